@@ -1,0 +1,10 @@
+// The library's version. CMake reads it from here, and every cache key includes it.
+#pragma once
+
+#include <string_view>
+
+namespace hoplite {
+
+inline constexpr std::string_view version = "0.1.0";
+
+}  // namespace hoplite
