@@ -1,0 +1,228 @@
+// hoplite's own IR: flat arrays of nodes, with stable ids and program order as links.
+#pragma once
+
+#include <cstdint>
+#include <iterator>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <hoplite/ir/detail/type_pool.hpp>
+#include <hoplite/ir/ir_traits.hpp>
+#include <hoplite/ops/argument.hpp>
+
+namespace hoplite {
+
+/// The top graph and all its subgraphs. An edit costs the size of the call that it changes, and checks nothing:
+/// `builder` does. Arguments, types and names are immutable once stored, so views of them outlive edits.
+class graph {
+ public:
+  class node_range;
+
+  graph() { add_body("GraphModule"); }
+
+  static constexpr body_id entry() { return body_id{0}; }
+
+  /// One past the largest id so far, erased nodes and bodies included.
+  std::size_t node_limit() const { return nodes_.size(); }
+  std::size_t body_limit() const { return bodies_.size(); }
+
+  std::span<const node_id> inputs(body_id body) const { return bodies_[body.index].inputs; }
+  node_range nodes(body_id body) const;
+  const argument& outputs(body_id body) const { return bodies_[body.index].outputs; }
+  std::string_view name(body_id body) const { return bodies_[body.index].name; }
+
+  op_id op(node_id node) const { return at(node).op; }
+  argument_span arguments(node_id node) const { return {at(node).arguments, at(node).argument_count}; }
+  /// Equal types have one address.
+  const value_type& type(node_id node) const { return *at(node).type; }
+  /// Empty for a node that nobody has named.
+  std::string_view name(node_id node) const { return at(node).name; }
+  /// Tests false once the node is erased.
+  body_id body_of(node_id node) const { return at(node).body; }
+  bool is_input(node_id node) const { return !at(node).op; }
+  node_id next(node_id node) const { return at(node).next; }
+
+  body_id add_body(std::string_view name = {}) {
+    bodies_.push_back({.name = storage_.copy(name)});
+    return body_id{bodies_.size() - 1};
+  }
+
+  node_id add_input(body_id body, const value_type& type, std::string_view name = {}) {
+    const node_id node = create(body, type, name);
+    bodies_[body.index].inputs.push_back(node);
+    return node;
+  }
+
+  /// With no `before`, the node comes last. The arguments are in schema order, and are copied.
+  node_id insert(body_id body, node_id before, op_id op, argument_span arguments, const value_type& type,
+                 std::string_view name = {}) {
+    const node_id node = create(body, type, name);
+    set_call(node, op, arguments);
+    link(node, before);
+    return node;
+  }
+
+  void set_call(node_id node, op_id op, argument_span arguments) {
+    const argument_span stored = deep_copy(storage_, arguments);
+    record& changed = nodes_[node.index];
+    changed.op = op;
+    changed.arguments = stored.data();
+    changed.argument_count = static_cast<std::uint32_t>(stored.size());
+  }
+
+  void set_outputs(body_id body, const argument& outputs) {
+    bodies_[body.index].outputs = deep_copy(storage_, {&outputs, 1})[0];
+  }
+
+  void set_type(node_id node, const value_type& type) { nodes_[node.index].type = types_.intern(type); }
+  void set_name(node_id node, std::string_view name) { nodes_[node.index].name = keep(name); }
+  void set_name(body_id body, std::string_view name) { bodies_[body.index].name = storage_.copy(name); }
+
+  /// The node must have no users.
+  void erase(node_id node) {
+    unlink(node);
+    nodes_[node.index].body = {};
+  }
+
+  /// With no `before`, the node comes last.
+  void move_before(node_id node, node_id before) {
+    unlink(node);
+    link(node, before);
+  }
+
+  /// The copy has the same names, and shares the subgraphs that the body calls.
+  body_id clone_body(body_id source);
+
+ private:
+  struct record {
+    op_id op;
+    body_id body;
+    node_id previous;
+    node_id next;
+    std::uint32_t argument_count = 0;
+    const argument* arguments = nullptr;
+    const value_type* type = nullptr;
+    const char* name = "";
+  };
+
+  struct body_record {
+    std::string_view name{};
+    std::vector<node_id> inputs{};
+    node_id first{};
+    node_id last{};
+    argument outputs = argument::tuple({});
+  };
+
+  const record& at(node_id node) const { return nodes_[node.index]; }
+  const char* keep(std::string_view name) { return name.empty() ? "" : storage_.copy(name).data(); }
+
+  node_id create(body_id body, const value_type& type, std::string_view name) {
+    record created;
+    created.body = body;
+    created.type = types_.intern(type);
+    created.name = keep(name);
+    nodes_.push_back(created);
+    return node_id{nodes_.size() - 1};
+  }
+
+  void link(node_id node, node_id before) {
+    record& linked = nodes_[node.index];
+    body_record& body = bodies_[linked.body.index];
+    linked.next = before;
+    linked.previous = std::exchange(before ? nodes_[before.index].previous : body.last, node);
+    (linked.previous ? nodes_[linked.previous.index].next : body.first) = node;
+  }
+
+  void unlink(node_id node) {
+    const record& old = at(node);
+    body_record& body = bodies_[old.body.index];
+    (old.previous ? nodes_[old.previous.index].next : body.first) = old.next;
+    (old.next ? nodes_[old.next.index].previous : body.last) = old.previous;
+  }
+
+  std::vector<record> nodes_;
+  std::vector<body_record> bodies_;
+  arena storage_;
+  detail::type_pool types_;
+};
+
+/// A body's nodes in program order, without its inputs.
+class graph::node_range {
+ public:
+  struct iterator {
+    using difference_type = std::ptrdiff_t;
+    using value_type = node_id;
+    using reference = node_id;
+    using pointer = void;
+    using iterator_category = std::forward_iterator_tag;
+
+    const graph* owner = nullptr;
+    node_id node;
+
+    node_id operator*() const { return node; }
+    iterator& operator++() {
+      node = owner->next(node);
+      return *this;
+    }
+    iterator operator++(int) { return std::exchange(*this, {owner, owner->next(node)}); }
+    friend bool operator==(const iterator& a, const iterator& b) { return a.node == b.node; }
+  };
+
+  node_range(const graph& owner, node_id first) : first_{&owner, first} {}
+  iterator begin() const { return first_; }
+  iterator end() const { return {first_.owner, node_id{}}; }
+
+ private:
+  iterator first_;
+};
+
+inline graph::node_range graph::nodes(body_id body) const { return {*this, bodies_[body.index].first}; }
+
+inline body_id graph::clone_body(body_id source) {
+  const body_id copy = add_body(name(source));
+  std::unordered_map<std::uint32_t, node_id> copies;
+  arena scratch;
+  const auto copied = [&](argument_span originals) {
+    return map_leaves(scratch, originals,
+                      [&](const argument& leaf) { return leaf.is_value() ? copies[leaf.node().index] : leaf; });
+  };
+  for (const node_id input : inputs(source)) copies[input.index] = add_input(copy, type(input), name(input));
+  for (const node_id node : nodes(source)) {
+    copies[node.index] = insert(copy, {}, op(node), copied(arguments(node)), type(node), name(node));
+  }
+  set_outputs(copy, copied({&outputs(source), 1})[0]);
+  return copy;
+}
+
+}  // namespace hoplite
+
+template <>
+struct hoplite::ir_traits<hoplite::graph> {
+  ir_traits(const graph& source, const op_table&) : source_(&source) {}
+
+  static body_id entry() { return graph::entry(); }
+  std::span<const node_id> inputs(body_id body) const { return source_->inputs(body); }
+  graph::node_range nodes(body_id body) const { return source_->nodes(body); }
+  argument outputs(body_id body, arena&) const { return source_->outputs(body); }
+  op_id op(node_id node) const { return source_->op(node); }
+  argument_span arguments(node_id node, arena&) const { return source_->arguments(node); }
+  const value_type& meta(node_id node) const { return source_->type(node); }
+  std::string_view name(node_id node) const { return source_->name(node); }
+  std::size_t node_limit() const { return source_->node_limit(); }
+
+  static node_id insert_before(graph& g, body_id body, node_id at, op_id op, argument_span arguments,
+                               const value_type& type) {
+    return g.insert(body, at, op, arguments, type);
+  }
+  static void set_call(graph& g, node_id node, op_id op, argument_span arguments) { g.set_call(node, op, arguments); }
+  static void set_outputs(graph& g, body_id body, const argument& outputs) { g.set_outputs(body, outputs); }
+  static void set_meta(graph& g, node_id node, const value_type& type) { g.set_type(node, type); }
+  static void erase(graph& g, node_id node) { g.erase(node); }
+  static void move_before(graph& g, node_id node, node_id at) { g.move_before(node, at); }
+  static body_id clone_subgraph(graph& g, body_id body) { return g.clone_body(body); }
+
+ private:
+  const graph* source_;
+};

@@ -1,0 +1,198 @@
+// The operators that a graph may call. Passes take this one plain table, whatever dialects filled it.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <hoplite/ops/check.hpp>
+#include <hoplite/ops/detail/default_value.hpp>
+#include <hoplite/ops/op_info.hpp>
+#include <hoplite/support/error.hpp>
+
+namespace hoplite {
+
+/// Owns its strings. Ids never change, and a copy keeps them. Adding to the table invalidates references into it.
+class op_table {
+ public:
+  op_table() = default;
+
+  /// From groups, or other arrays of `op_def`.
+  template <std::convertible_to<std::span<const op_def>>... Groups>
+  explicit op_table(const Groups&... groups) {
+    std::vector<op_def> defs;
+    (defs.insert(defs.end(), std::begin(groups), std::end(groups)), ...);
+    add(defs);
+  }
+
+  /// Checks and adds the declarations, or fails and adds none. Their twins are among them, or in the table already.
+  void add(std::span<const op_def> defs) {
+    std::vector<op_info> added;
+    names added_names;
+    added.reserve(defs.size());
+    for (const op_def& def : defs) {
+      const op_info& info = added.emplace_back(resolve(def, op_id{infos_.size() + added.size()}));
+      if (find(info.name) || !added_names.emplace(info.name, info.id).second) fail(info.name, ": declared twice");
+    }
+    const auto lookup = [&](std::string_view name) -> const op_info* {
+      const auto found = added_names.find(name);
+      if (found != added_names.end()) return &added[found->second.index - infos_.size()];
+      return find(name) ? &(*this)[find(name)] : nullptr;
+    };
+    for (op_info& info : added) link_twins(info, lookup);
+    const std::size_t first = infos_.size();
+    infos_.insert(infos_.end(), std::make_move_iterator(added.begin()), std::make_move_iterator(added.end()));
+    by_name_.merge(added_names);
+    for (std::size_t i = first; i < infos_.size(); ++i) link_back(infos_[i]);
+  }
+
+  op_id add(const op_def& def) {
+    add(std::span(&def, 1));
+    return infos_.back().id;
+  }
+
+  /// Adds the operator, or replaces the one of that name under its old id. Others then no longer have it as a twin.
+  op_id redefine(const op_def& def) {
+    const op_id old = find(detail::schema_name(def.schema));
+    if (!old) return add(def);
+    op_info info = resolve(def, old);
+    link_twins(info, [&](std::string_view name) { return find(name) ? &(*this)[find(name)] : nullptr; });
+    for (op_info& other : infos_) {
+      for (op_id* link : {&other.in_place, &other.out, &other.pure, &other.view, &other.scatter}) {
+        if (*link == old) *link = {};
+      }
+    }
+    std::replace(by_role_.begin(), by_role_.end(), old, op_id{});
+    link_back(infos_[old.index] = std::move(info));
+    return old;
+  }
+
+  std::size_t size() const { return infos_.size(); }
+  const op_info& operator[](op_id id) const { return infos_[id.index]; }
+
+  /// By a name such as `aten::add.Tensor` or `aten::mm`. An id that tests false if there is none.
+  op_id find(std::string_view name) const {
+    const auto found = by_name_.find(name);
+    return found == by_name_.end() ? op_id{} : found->second;
+  }
+  op_id find(role wanted) const { return by_role_[static_cast<std::size_t>(wanted)]; }
+
+  /// As `find`, but a missing operator is an error.
+  op_id at(std::string_view name) const {
+    if (!find(name)) fail("the operator table has no ", name);
+    return find(name);
+  }
+
+ private:
+  using names = std::unordered_map<std::string_view, op_id>;
+
+  op_def owned(op_def def) {
+    const auto own = [&](std::string_view& text) { text = text.empty() ? std::string_view{} : strings_.copy(text); };
+    for (std::string_view* text :
+         {&def.schema, &def.cacheable_with, &def.unkeyed, &def.overwrites, &def.also_writes, &def.also_writes_if,
+          &def.shape_only, &def.aliases, &def.may_alias, &def.in_place, &def.out, &def.scatter_of, &def.restrides,
+          &def.wrapped_names, &def.lists_writes_in}) {
+      own(*text);
+    }
+    for (subgraph_def& layout : def.subgraphs) {
+      own(layout.argument);
+      for (slot& each : layout.inputs) own(each.argument);
+      for (slot& each : layout.results) own(each.argument);
+    }
+    return def;
+  }
+
+  op_info resolve(const op_def& declared, op_id id) {
+    op_info info;
+    const op_def& def = info.def = owned(declared);
+    const detail::parsed_schema schema = detail::parse_schema(def.schema);
+    if (!schema.problem.empty()) {
+      fail("schema '", def.schema, "', column ", schema.problem_at + 1, ": ", schema.problem);
+    }
+    if (const detail::op_verdict verdict = detail::check_def(def, schema); verdict.fault != detail::op_fault::none) {
+      fail(schema.name, ": ", describe(verdict.fault), verdict.subject.empty() ? "" : ": ", verdict.subject);
+    }
+    info.id = id;
+    info.name = schema.name;
+    info.role = def.role;
+    info.parameters.assign(schema.parameters.begin(), schema.parameters.end());
+    info.results.assign(schema.results.begin(), schema.results.end());
+    info.takes_code = !def.subgraphs.empty();
+    for (std::size_t i = 0; i < info.parameters.size(); ++i) resolve_parameter(info, i);
+    for (const parameter& result : info.results) info.aliases.push_back(alias_of(info, result));
+    const bool does_nothing_visible = info.results.empty() && info.written.empty() && def.subgraphs.empty();
+    info.has_effect =
+        def.effects != effect::none || def.opaque || (does_nothing_visible && def.role != role::kernel_mutation);
+    info.cacheable = def.cacheable.value_or(!info.takes_code);
+    return info;
+  }
+
+  void resolve_parameter(op_info& info, std::size_t i) {
+    parameter& one = info.parameters[i];
+    one.written = detail::is_written(info.def, one);
+    if (one.written) info.written.add(i);
+    if (detail::lists_name(info.def.overwrites, one.name) || (info.def.out_tagged && one.written)) {
+      info.overwritten.add(i);
+    }
+    if (detail::lists_name(info.def.shape_only, one.name)) info.shape_only.add(i);
+    if (detail::lists_name(info.def.unkeyed, one.name)) info.unkeyed.add(i);
+    info.takes_code = info.takes_code || one.type == "Graph" || one.type == "Op";
+    argument value;
+    if (!one.default_text.empty() || one.rest || one.other_keywords) {
+      const auto literal = detail::default_value(one, strings_);
+      if (!literal) fail(info.name, ": the default of '", one.name, "' is no literal: ", one.default_text);
+      value = literal->spelled(spelling::omitted);
+    }
+    info.defaults.push_back(value);
+  }
+
+  static result_alias alias_of(const op_info& info, const parameter& result) {
+    const bool first = &result == info.results.data();
+    if (first && !info.def.may_alias.empty()) return {result_alias::maybe, info.position_of(info.def.may_alias)};
+    if (first && !info.def.aliases.empty()) return {result_alias::view, info.position_of(info.def.aliases)};
+    for (std::size_t i = 0; i < info.parameters.size() && !result.alias_set.empty(); ++i) {
+      if (info.parameters[i].alias_set != result.alias_set) continue;
+      return {info.parameters[i].written ? result_alias::same : result_alias::view, i};
+    }
+    return {};
+  }
+
+  template <class Lookup>
+  static void link_twins(op_info& info, const Lookup& lookup) {
+    const auto link = [&](std::string_view name, op_id& to, auto matches) {
+      if (name.empty()) return;
+      const op_info* twin = lookup(name);
+      if (twin == nullptr) fail(info.name, ": its twin ", name, " is not declared");
+      if (!matches(*twin)) fail(info.name, ": the schema of its twin ", name, " doesn't match");
+      to = twin->id;
+    };
+    link(info.def.in_place, info.in_place, [&](const op_info& twin) {
+      return detail::matches_in_place(info.parameters, info.results, twin.parameters, twin.results);
+    });
+    link(info.def.out, info.out,
+         [&](const op_info& twin) { return detail::matches_out(info.parameters, info.results, twin.parameters); });
+    link(info.def.scatter_of, info.view,
+         [&](const op_info& view) { return detail::matches_view(info.parameters, view.parameters); });
+    link(info.def.restrides, info.view,
+         [&](const op_info& view) { return view.parameters.size() == info.parameters.size(); });
+  }
+
+  /// Where several operators name one twin, the first is that twin's way back.
+  void link_back(const op_info& info) {
+    const auto claim = [&](op_id& link) { link = link ? link : info.id; };
+    if (info.in_place) claim(infos_[info.in_place.index].pure);
+    if (info.out) claim(infos_[info.out.index].pure);
+    if (!info.def.scatter_of.empty()) claim(infos_[info.view.index].scatter);
+    if (info.role != role::none) claim(by_role_[static_cast<std::size_t>(info.role)]);
+  }
+
+  arena strings_;
+  std::vector<op_info> infos_;
+  names by_name_;
+  std::array<op_id, static_cast<std::size_t>(role::count)> by_role_{};
+};
+
+}  // namespace hoplite
