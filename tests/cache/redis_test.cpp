@@ -1,0 +1,147 @@
+#include <hoplite/cache/redis_store.hpp>
+
+#include "cache/redis_server.hpp"
+#include "cache/store_contract.hpp"
+
+using namespace hoplite;
+using namespace hoplite::testing;
+
+namespace {
+
+std::string name_of(digest key) { return "hoplite:" + to_string(key); }
+
+redis_store store_at(const loopback_socket& socket, int timeout_ms) {
+  return redis_store(detail::concat("redis://127.0.0.1:", socket.port(), "?timeout_ms=", timeout_ms));
+}
+
+}  // namespace
+
+TEST_CASE("Redis URLs") {
+  const redis_params full =
+      parse_redis_url("redis://me:a%2Fb:c@d@[::1]:7000/3?timeout_ms=50&expiry_s=0&prefix=ci%20&retry_after_s=9");
+  CHECK(std::tuple(full.user, full.password, full.host, full.port, full.database, full.prefix) ==
+        std::tuple("me", "a/b:c@d", "::1", 7000, 3, "ci "));
+  CHECK(std::tuple(full.timeout.count(), full.expiry.count(), full.retry_after.count()) == std::tuple(50, 0, 9));
+  const redis_params plain = parse_redis_url("redis://secret@cache.invalid/");
+  CHECK(std::tuple(plain.password, plain.host, plain.port, plain.database) ==
+        std::tuple("secret", "cache.invalid", 6379, 0));
+  for (const char* url : {"http://:secret@h", "rediss://:secret@h", "redis://:secret@", "redis://:secret@h:0",
+                          "redis://:secret@h:", "redis://:secret@h/x", "redis://:secret%2@h", "redis://:secret",
+                          "redis://:secret@[::1", "redis://h?secret=1"}) {
+    CHECK_THROWS_WITH(parse_redis_url(url), mentions("bad Redis URL") && !mentions("secret"));
+  }
+}
+
+TEST_CASE("The Redis store, on a real server") {
+  redis_server server;
+  const digest key = key_number(1);
+  redis_store store(server.url("?timeout_ms=30000&expiry_s=1000"));
+
+  SECTION("keeps the store contract, and leaves other keys alone") {
+    server.call({"SET", "hoplite:notes", "mine"});
+    store.save(key, full_entry(), keep::all);
+    check_store_contract(redis_store(server.url("?timeout_ms=30000&prefix=*")));
+    CHECK(store.usage().keys == 1);
+    CHECK(store.clear().ok);
+    CHECK(server.call({"DBSIZE"})->integer == 1);
+  }
+  SECTION("uses its database, and renews the expiry on a hit") {
+    redis_store other(server.url("/2?timeout_ms=30000&expiry_s=0"));
+    other.save(key, full_entry(), keep::all);
+    CHECK_FALSE(find_guarded(store, key).entry);
+    CHECK(server.call({"TTL", name_of(key)}, "/2")->integer == -1);
+    store.save(key, full_entry(), keep::all);
+    CHECK(server.call({"TTL", name_of(key)})->integer > 500);
+    server.call({"EXPIRE", name_of(key), "400"});
+    CHECK(find_guarded(store, key).entry);
+    CHECK(server.call({"TTL", name_of(key)})->integer > 500);
+  }
+  SECTION("carries an entry larger than the socket's buffers") {
+    const cache_entry large{.code = std::string(std::size_t{8} << 20, 'x')};
+    CHECK(store.save(key, large, keep::all).ok);
+    CHECK((find_guarded(store, key).entry == large));
+  }
+  SECTION("loses no entry when connections race for one key") {
+    std::vector<std::thread> writers;
+    for (const char letter : {'a', 'b', 'c', 'd'}) {
+      writers.emplace_back([&, letter] {
+        const redis_store own(server.url("?timeout_ms=30000"));
+        for (const char digit : std::string("0123456789")) own.save(key, {.guards = {letter, digit}}, keep::all);
+      });
+    }
+    for (std::thread& writer : writers) writer.join();
+    CHECK(guards_under(store, key).size() == 80);
+  }
+  SECTION("replaces a damaged value, or one of another type") {
+    for (const char* command : {"SET", "LPUSH"}) {
+      server.call({"DEL", name_of(key)});
+      server.call({command, name_of(key), "this is no entry"});
+      CHECK_THAT(find_guarded(store, key).warnings.at(0), mentions("not a cache entry"));
+      CHECK(store.save(key, full_entry(), keep::first).ok);
+      CHECK(find_guarded(store, key).entry == full_entry());
+    }
+  }
+  SECTION("reports a full server, and still reads from it") {
+    store.save(key, full_entry(), keep::all);
+    server.call({"CONFIG", "SET", "maxmemory", "1"});
+    CHECK_THAT(store.save(key_number(2), {}, keep::all).warnings.at(0), mentions("OOM"));
+    CHECK(find_guarded(store, key).entry == full_entry());
+  }
+  SECTION("reports a wrong password without showing it") {
+    redis_params params = parse_redis_url(server.url());
+    params.password = "hunter2";
+    redis_store locked_out(params);
+    CHECK_THAT(find_guarded(locked_out, key).warnings.at(0), mentions("password") && !mentions("hunter2"));
+  }
+  SECTION("reconnects after the server has dropped it") {
+    store.save(key, full_entry(), keep::all);
+    CHECK(server.call({"CLIENT", "KILL", "TYPE", "normal"})->integer == 1);
+    const find_result found = find_guarded(store, key);
+    CHECK(found.entry == full_entry());
+    CHECK(found.warnings.empty());
+  }
+}
+
+TEST_CASE("A Redis server that is down, hangs or misbehaves costs one warning") {
+  const loopback_socket socket;
+  std::thread peer;
+  const auto answer = [&](const std::string& reply, bool trickle) {
+    socket.listen();
+    peer = std::thread([&socket, reply, trickle] {
+      const auto client = socket.accept();
+      ::send(client.get(), reply.data(), reply.size(), MSG_NOSIGNAL);
+      while (trickle && ::send(client.get(), "x", 1, MSG_NOSIGNAL) == 1) ::usleep(5000);
+    });
+  };
+  std::string cause;
+  int timeout_ms = 30'000;
+  SECTION("down") { cause = "cannot connect"; }
+  SECTION("silent") {
+    socket.listen();
+    cause = "timed out";
+    timeout_ms = 200;
+  }
+  SECTION("a reply that never ends") {
+    answer("$100000000\r\n", true);
+    cause = "timed out";
+    timeout_ms = 200;
+  }
+  SECTION("half a reply") {
+    answer("$100\r\nshort", false);
+    cause = "hung up";
+  }
+  SECTION("another protocol") {
+    answer("HTTP/1.1 400 Bad Request\r\n", true);
+    cause = "not Redis";
+  }
+  redis_store store = store_at(socket, timeout_ms);
+  const find_result first = find_guarded(store, key_number(1));
+  if (peer.joinable()) peer.join();
+  CHECK_FALSE(first.entry);
+  REQUIRE(first.warnings.size() == 1);
+  CHECK_THAT(first.warnings[0], mentions(cause));
+  const store_status saved = store.save(key_number(1), {}, keep::all);
+  CHECK_FALSE(saved.ok);
+  CHECK(saved.warnings.empty());
+  CHECK(find_guarded(store, key_number(2)).warnings.empty());
+}
