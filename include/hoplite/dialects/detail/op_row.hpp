@@ -1,0 +1,51 @@
+// A declaration without subgraphs, in a tenth of an `op_def`'s bytes, for tables of thousands of operators.
+#pragma once
+
+#include <hoplite/ops/op_def.hpp>
+
+namespace hoplite::detail {
+
+/// The fields are those of `op_def`.
+struct op_row {
+  const char* schema = "";
+  const char* unkeyed = "";
+  const char* overwrites = "";
+  const char* also_writes = "";
+  const char* also_writes_if = "";
+  const char* shape_only = "";
+  const char* aliases = "";
+  const char* may_alias = "";
+  bool elementwise = false;
+  bool factory = false;
+  bool undefined = false;
+  bool addresses_storage = false;
+  bool transforms = false;
+  bool opaque = false;
+  effect effects = effect::none;
+  const char* in_place = "";
+  const char* out = "";
+  shape_rule rule = nullptr;
+
+  constexpr op_def def() const {
+    return {.schema = schema,
+            .unkeyed = unkeyed,
+            .overwrites = overwrites,
+            .also_writes = also_writes,
+            .also_writes_if = also_writes_if,
+            .shape_only = shape_only,
+            .aliases = aliases,
+            .may_alias = may_alias,
+            .elementwise = elementwise,
+            .factory = factory,
+            .undefined = undefined,
+            .addresses_storage = addresses_storage,
+            .transforms = transforms,
+            .opaque = opaque,
+            .effects = effects,
+            .in_place = in_place,
+            .out = out,
+            .rule = rule};
+  }
+};
+
+}  // namespace hoplite::detail
