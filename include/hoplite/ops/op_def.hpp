@@ -102,6 +102,8 @@ struct op_def {
   /// An operator that returns nothing and writes nothing has an ordered effect without saying so.
   effect effects = effect::none;
 
+  /// The call copies its operands and then updates the copies, as index_put does, so `in_place` saves a copy.
+  bool copies_base = false;
   /// The twin with the same parameters that writes, in place, what this operator returns last.
   std::string_view in_place{};
   /// The twin that takes these parameters and a tensor to write the result to.
