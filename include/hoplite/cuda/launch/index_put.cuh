@@ -1,0 +1,122 @@
+// `target[indices...] = values`.
+#pragma once
+
+#include <hoplite/cuda/kernels/index_put.cuh>
+#include <hoplite/cuda/launch/detail/loop_nest.cuh>
+
+namespace hoplite::gpu {
+
+/// One tensor of int32_t or int64_t for each leading dimension of the target, all of the same sizes. To index other
+/// dimensions, permute the target.
+using index_list = std::span<const tensor_ref<const void>>;
+
+namespace detail {
+
+/// The loops over the updates (the index tensors, then the values) and over one row (the target, the values).
+struct put_nests {
+  loop_nest updates;
+  loop_nest row;
+};
+
+inline put_nests plan_put(const tensor_ref<void>& target, index_list indices, const tensor_ref<const void>& values,
+                          const index_fault* fault) {
+  if (indices.empty() || indices.size() > target.shape.rank()) {
+    fail("index_put: ", indices.size(), " index tensors for the target ", target.shape);
+  }
+  if (fault == nullptr) fail("index_put needs a place to report indices that are out of range");
+  if (target.element_bytes != values.element_bytes) {
+    fail("index_put: the target's elements take ", target.element_bytes, " bytes and the values' ",
+         values.element_bytes);
+  }
+  require_writable("index_put", target.shape);
+  const layout& updates = indices[0].shape;
+  const layout row = target.shape.part(indices.size(), target.shape.rank());
+  layout expected = updates;
+  for (const auto dimension : row) expected.push_back(dimension);
+  require_same_sizes("index_put: the indexed rows and the values", expected, values.shape);
+
+  put_nests nests{loop_nest(updates), loop_nest(row)};
+  for (const auto& index : indices) {
+    require_same_sizes("index_put: the index tensors", updates, index.shape);
+    if (index.element_bytes != 4 && index.element_bytes != 8) fail("index_put: an index is int32_t or int64_t");
+    nests.updates.add(index.data, index.element_bytes, index.shape);
+  }
+  nests.updates.add(values.data, values.element_bytes, values.shape.part(0, updates.rank()));
+  nests.updates.merge();
+  nests.row.add(target.data, target.element_bytes, row);
+  nests.row.add(values.data, values.element_bytes, values.shape.part(updates.rank(), values.shape.rank()));
+  return nests;
+}
+
+/// Divides the distance in bytes between any two rows of the target, and of the values.
+inline int64_t row_alignment(const tensor_ref<void>& target, std::size_t indexed, const loop_nest& updates) {
+  int64_t bits = widest_access;
+  for (const auto [size, stride] : target.shape.part(0, indexed)) bits |= size > 1 ? stride * target.element_bytes : 0;
+  for (std::size_t loop = 0; loop < updates.rank; ++loop)
+    bits |= updates.sizes[loop] > 1 ? updates.tensors.back().strides[loop] : 0;
+  return bits & -bits;
+}
+
+/// The weights are left to the caller.
+template <class Index>
+row_indices<Index> to_row_indices(const layout& target, const loop_nest& updates, index_fault* fault) {
+  row_indices<Index> result{};
+  result.updates = updates.to_extents<Index>();
+  result.dimensions = static_cast<int>(updates.tensors.size() - 1);
+  result.fault = fault;
+  for (std::size_t d = 0; d + 1 < updates.tensors.size(); ++d) {
+    result.tensors[d] = updates.to_operand<Index>(d);
+    result.is_64_bit[d] = updates.tensors[d].unit == 8;
+    result.sizes[d] = target[d].size;
+  }
+  return result;
+}
+
+template <class Index>
+void launch_put(const tensor_ref<void>& target, const put_nests& nests, index_fault* fault, cudaStream_t stream) {
+  const int64_t word_bytes = nests.row.tensors[0].unit;
+  const std::size_t indexed = nests.updates.tensors.size() - 1;
+  put_plan<Index> plan{to_row_indices<Index>(target.shape, nests.updates, fault),
+                       nests.updates.to_operand<Index>(indexed),
+                       nests.row.to_extents<Index>(),
+                       {nests.row.to_operand<Index>(0), nests.row.to_operand<Index>(1)},
+                       divide_by<Index>(nests.row.count())};
+  for (std::size_t d = 0; d < indexed; ++d) {
+    plan.indices.weights[d] = static_cast<Index>(target.shape[d].stride * target.element_bytes / word_bytes);
+  }
+  const void* kernel = kernel_for_word(static_cast<int>(word_bytes),
+                                       [](auto word) { return address_of(index_put_kernel<decltype(word), Index>); });
+  const int64_t blocks =
+      divide_up(nests.updates.count() * nests.row.count(), int64_t{put_threads} * put_words_per_thread);
+  launch("index_put", kernel, grid_size(blocks), put_threads, stream, &plan);
+}
+
+inline int64_t bytes_spanned(const tensor_ref<const void>& tensor) {
+  int64_t elements = 1;
+  for (const auto [size, stride] : tensor.shape) elements += (size - 1) * std::abs(stride);
+  return elements * tensor.element_bytes;
+}
+
+}  // namespace detail
+
+/// The sizes of `values` are those of an index tensor followed by the target's remaining ones. A negative index
+/// counts from the end. An update with an index out of range is skipped and counted in `fault`. Where two updates
+/// name one row, each of its elements comes from either.
+inline void index_put(const tensor_ref<void>& target, index_list indices, const tensor_ref<const void>& values,
+                      index_fault* fault, const launch_options& options = {}) {
+  auto nests = detail::plan_put(target, indices, values, fault);
+  if (values.shape.count() == 0) return;
+  nests.row.split_elements();
+  nests.row.sort();
+  nests.row.merge();
+  const int word_bytes = nests.row.pack_words(detail::row_alignment(target, indices.size(), nests.updates));
+  nests.updates.tensors.back().unit = word_bytes;
+  const std::int64_t reach =
+      std::max({nests.updates.reach(), nests.updates.count() * nests.row.count(),
+                detail::bytes_spanned(target) / word_bytes, detail::bytes_spanned(values) / word_bytes});
+  const auto launch =
+      detail::needs_64_bits(reach, options.index) ? detail::launch_put<std::int64_t> : detail::launch_put<std::int32_t>;
+  launch(target, nests, fault, options.stream);
+}
+
+}  // namespace hoplite::gpu

@@ -1,0 +1,441 @@
+// Every kernel against a reference on the host. One unit, so that shared kernels compile once.
+#include <hoplite/cuda/launch/copy.cuh>
+#include <hoplite/cuda/launch/digest.cuh>
+#include <hoplite/cuda/launch/index_accumulate.cuh>
+#include <hoplite/cuda/launch/scan.cuh>
+
+#include "cuda/device_tensor.cuh"
+#include "support/catch.hpp"
+
+using std::int64_t;
+using std::uint32_t;
+using std::uint8_t;
+using index_refs = std::vector<gpu::tensor_ref<const void>>;
+
+struct scale_and_compare {
+  float scale;
+  __device__ auto operator()(float x, float y) const { return cuda::std::tuple{scale * x + y, x < y}; }
+};
+
+struct add {
+  template <class T>
+  __device__ T operator()(T a, T b) const {
+    return static_cast<T>(a + b);
+  }
+};
+
+/// Composes maps x -> a x + b modulo 2^32: exact, and it does not commute.
+struct compose {
+  __device__ auto operator()(uint32_t a0, uint32_t b0, uint32_t a1, uint32_t b1) const {
+    return cuda::std::tuple{a0 * a1, a1 * b0 + b1};
+  }
+};
+
+namespace {
+
+/// An element whose size is no power of two.
+struct rgb {
+  rgb(int value = 0)
+      : channels{static_cast<uint8_t>(value), static_cast<uint8_t>(value * 3), static_cast<uint8_t>(value * 7)} {}
+  uint8_t channels[3];
+};
+
+arranged either_way(dice& roll) { return roll.one_in(3) ? arranged::densely : arranged::anyhow; }
+
+template <class T>
+void assign(const gpu::tensor_ref<T>& target, const gpu::tensor_ref<T>& source) {
+  for (int64_t i = 0; i < target.shape.count(); ++i)
+    twin_tensor<T>::element(target, i) = twin_tensor<T>::element(source, i);
+}
+
+/// Index tensors for the first dimensions of a target, and the row that each update names (-1 if out of range).
+struct random_indices {
+  random_indices(dice& roll, const sizes_t& target, std::size_t indexed, const sizes_t& updates, bool distinct)
+      : rows(static_cast<std::size_t>(gpu::layout(updates).count())) {
+    const int64_t row_count = gpu::layout(target).part(0, indexed).count();
+    const int64_t hot = roll.below(3) * 45;
+    std::vector<bool> used(static_cast<std::size_t>(row_count));
+    for (int64_t& row : rows) {
+      row = row_count == 0 || roll.one_in(50) ? -1
+            : roll.below(100) < hot           ? roll.below(2) % row_count
+                                              : roll.below(row_count);
+      if (row >= 0 && distinct && used[static_cast<std::size_t>(row)]) row = -1;
+      if (row >= 0) used[static_cast<std::size_t>(row)] = true;
+    }
+    const auto fill = [&](auto& tensor, std::size_t d) {
+      const int64_t weight = std::max<int64_t>(gpu::layout(target).part(d + 1, indexed).count(), 1);
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        const int64_t outside = roll.one_in(2) ? target[d] : -target[d] - 1;
+        const int64_t index = rows[i] < 0 ? (d + 1 == indexed ? outside : 0)
+                                          : rows[i] / weight % target[d] - (roll.one_in(3) ? target[d] : 0);
+        tensor[static_cast<int64_t>(i)] = static_cast<std::int32_t>(index);
+      }
+      tensor.upload();
+      refs.emplace_back(tensor.device());
+    };
+    for (std::size_t d = 0; d < indexed; ++d) {
+      if (roll.one_in(2))
+        fill(wide.emplace_back(roll, updates, either_way(roll)), d);
+      else
+        fill(narrow.emplace_back(roll, updates, either_way(roll)), d);
+    }
+  }
+
+  std::vector<int64_t> rows;
+  std::vector<twin_tensor<int64_t>> wide;
+  std::vector<twin_tensor<std::int32_t>> narrow;
+  index_refs refs;
+};
+
+/// Calls `test(target, indices, values, elements of a row, fault)` on random shapes.
+template <class T, class Test>
+void for_random_updates(bool distinct, Test test) {
+  dice roll{std::mt19937_64(sizeof(T))};
+  for (int round = 0; round < 150; ++round) {
+    sizes_t target_sizes = roll.sizes(2, 300), value_sizes = roll.sizes(2, 2000);
+    if (target_sizes.empty()) target_sizes.push_back(5);
+    random_indices indices(roll, target_sizes, target_sizes.size(), value_sizes, distinct);
+    const sizes_t row = roll.sizes(2, 300);
+    target_sizes.insert(target_sizes.end(), row.begin(), row.end());
+    value_sizes.insert(value_sizes.end(), row.begin(), row.end());
+    const arranged how = either_way(roll);
+    twin_tensor<T> target(roll, target_sizes, how), values(roll, value_sizes, how);
+    const device_array<gpu::index_fault> fault(std::vector<gpu::index_fault>(1));
+    CAPTURE(round, to_string(target.device().shape), to_string(values.device().shape));
+    test(target, indices, values, gpu::layout(row).count(), fault.data(), roll.options());
+    REQUIRE(target.twins_agree());
+    const auto outside = values.count() == 0 ? 0 : std::count(indices.rows.begin(), indices.rows.end(), -1);
+    REQUIRE(static_cast<int64_t>(fault.read()[0].count) == outside);
+  }
+}
+
+hoplite::digest device_digest(const gpu::tensor_ref<const void>& values) {
+  const odd_scratch scratch(gpu::digest_scratch_bytes(values));
+  const device_array<hoplite::digest> result(1);
+  gpu::constant_digest(result.data(), values, scratch.memory);
+  return result.read()[0];
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("copy follows any strides", "", uint8_t, std::int16_t, rgb, float, double) {
+  skip_without_gpu();
+  dice roll{std::mt19937_64(sizeof(TestType))};
+  for (int round = 0; round < 200; ++round) {
+    const sizes_t sizes = roll.sizes(round % 10 == 0 ? 8 : 3, 100'000);
+    sizes_t source_sizes = sizes;
+    for (auto& size : source_sizes) size = roll.one_in(10) ? 1 : size;
+    twin_tensor<TestType> target(roll, sizes, either_way(roll)), source(roll, source_sizes, either_way(roll));
+    CAPTURE(round, to_string(target.device().shape), to_string(source.device().shape));
+    gpu::copy(target.device(), source.device().broadcast(target.device().shape), roll.options());
+    assign(target.host(), source.host().broadcast(target.host().shape));
+    REQUIRE(target.twins_agree());
+  }
+}
+
+TEST_CASE("a batch of copies overflows one launch's table") {
+  skip_without_gpu();
+  dice roll;
+  for (const arranged how : {arranged::densely, arranged::anyhow}) {
+    std::vector<twin_tensor<std::int16_t>> tensors;
+    std::vector<gpu::copy_job> jobs;
+    for (std::size_t job = 0; job < 1000; ++job) {
+      const sizes_t sizes = job == 500 ? sizes_t{600, 500} : roll.sizes(4, 10'000);
+      for (int side = 0; side < 2; ++side) tensors.emplace_back(roll, sizes, how);
+      jobs.push_back({tensors[2 * job].device(), tensors[2 * job + 1].device()});
+      assign(tensors[2 * job].host(), tensors[2 * job + 1].host());
+    }
+    gpu::batched_copy(jobs);
+    REQUIRE(std::all_of(tensors.begin(), tensors.end(), [](const auto& tensor) { return tensor.twins_agree(); }));
+  }
+}
+
+TEST_CASE("slice_scatter replaces a slice and keeps the rest") {
+  skip_without_gpu();
+  dice roll;
+  for (int round = 0; round < 100; ++round) {
+    sizes_t sizes = roll.sizes(2, 2000);
+    sizes.push_back(1 + roll.below(40));
+    twin_tensor<float> result(roll, sizes, either_way(roll)), base(roll, sizes, either_way(roll));
+    const auto d = static_cast<std::size_t>(roll.below(std::ssize(sizes)));
+    const int64_t start = roll.below(sizes[d] + 1), step = 1 + roll.below(2);
+    sizes[d] = roll.below((sizes[d] - start + step - 1) / step + 1);
+    twin_tensor<float> source(roll, sizes, either_way(roll));
+    gpu::slice_scatter(result.device(), base.device(), source.device(), d, start, step);
+    assign(result.host(), base.host());
+    assign(result.host().slice(d, start, sizes[d], step), source.host());
+    CAPTURE(round);
+    REQUIRE(result.twins_agree());
+  }
+}
+
+TEST_CASE("map and foreach_map mix types, give several results and work in place") {
+  skip_without_gpu();
+  dice roll;
+  const bool one_by_one = GENERATE(true, false);
+  std::vector<twin_tensor<__half>> xs;
+  std::vector<twin_tensor<float>> ys;
+  std::vector<twin_tensor<uint8_t>> flags;
+  std::vector<gpu::tensor_ref<__half>> x_refs;
+  std::vector<gpu::tensor_ref<float>> y_refs;
+  std::vector<gpu::tensor_ref<uint8_t>> flag_refs;
+  for (int job = 0; job < (one_by_one ? 200 : 1500); ++job) {
+    const sizes_t sizes = job % 100 == 0 ? sizes_t{20'001} : roll.sizes(3, 9000);
+    const arranged how = roll.one_in(3) ? arranged::anyhow : arranged::densely;
+    auto& x = xs.emplace_back(roll, sizes, how);
+    auto& y = ys.emplace_back(roll, sizes, how);
+    auto& flag = flags.emplace_back(roll, sizes, how);
+    const int64_t skip = job % 200 == 0;  // dense, but misaligned
+    const auto view = [&](auto tensor) { return skip ? tensor.slice(0, 1, sizes[0] - 1) : tensor; };
+    x_refs.push_back(view(x.device()));
+    y_refs.push_back(view(y.device()));
+    flag_refs.push_back(view(flag.device()));
+    for (int64_t i = skip; i < x.count(); ++i) {
+      flag[i] = static_cast<float>(x[i]) < y[i];
+      x[i] = 0.25F * static_cast<float>(x[i]) + y[i];
+    }
+    if (!one_by_one) continue;
+    gpu::launch_options options = roll.options();
+    options.map_threads = 64 << roll.below(4);
+    gpu::map(scale_and_compare{0.25F}, std::tuple{x_refs.back(), flag_refs.back()},
+             std::tuple{x_refs.back(), y_refs.back()}, options);
+  }
+  if (!one_by_one) gpu::foreach_map(scale_and_compare{0.25F}, std::tie(x_refs, flag_refs), std::tie(x_refs, y_refs));
+  for (std::size_t job = 0; job < xs.size(); ++job) {
+    CAPTURE(job, to_string(x_refs[job].shape));
+    REQUIRE((xs[job].twins_agree() && flags[job].twins_agree()));
+  }
+}
+
+TEMPLATE_TEST_CASE("index_put wraps negative indices and skips those out of range", "", uint8_t, rgb, float) {
+  skip_without_gpu();
+  for_random_updates<TestType>(true,
+                               [](auto& target, auto& indices, auto& values, int64_t width, auto* fault, auto options) {
+                                 gpu::index_put(target.device(), indices.refs, values.device(), fault, options);
+                                 for (int64_t i = 0; i < values.count(); ++i) {
+                                   const int64_t row = indices.rows[static_cast<std::size_t>(i / width)];
+                                   if (row >= 0) target[row * width + i % width] = values[i];
+                                 }
+                               });
+}
+
+TEMPLATE_TEST_CASE("index_accumulate adds every update and rounds once", "", __nv_bfloat16, float, double,
+                   std::int32_t) {
+  skip_without_gpu();
+  using sum_type = gpu::compute_t<TestType>;
+  for_random_updates<TestType>(
+      false, [](auto& target, auto& indices, auto& values, int64_t width, auto* fault, auto options) {
+        const odd_scratch scratch(gpu::index_accumulate_scratch_bytes(target.device(), indices.refs));
+        gpu::index_accumulate(target.device(), indices.refs, values.device(), fault, scratch.memory, options);
+        std::vector<sum_type> sums(static_cast<std::size_t>(target.count()));
+        for (int64_t i = 0; i < values.count(); ++i) {
+          const int64_t row = indices.rows[static_cast<std::size_t>(i / width)];
+          if (row >= 0) sums[static_cast<std::size_t>(row * width + i % width)] += static_cast<sum_type>(values[i]);
+        }
+        for (int64_t i = 0; i < target.count(); ++i)
+          target[i] = static_cast<sum_type>(target[i]) + sums[static_cast<std::size_t>(i)];
+      });
+}
+
+TEST_CASE("index_accumulate gives the same bits on every run, though its sums are inexact") {
+  skip_without_gpu();
+  dice roll;
+  random_indices indices(roll, {40}, 1, {30'000}, false);
+  twin_tensor<float> values(roll, {30'000, 12}, arranged::densely);
+  for (int64_t i = 0; i < values.count(); ++i) values[i] /= static_cast<float>(1 + roll.below(1000));
+  values.upload();
+  const device_array<gpu::index_fault> fault(std::vector<gpu::index_fault>(1));
+  const auto run = [&] {
+    const device_array<float> sums(std::vector<float>(480));
+    const gpu::tensor_ref target(sums.data(), {40, 12});
+    const odd_scratch scratch(gpu::index_accumulate_scratch_bytes(target, indices.refs));
+    gpu::index_accumulate(target, indices.refs, values.device(), fault.data(), scratch.memory);
+    return sums.read();
+  };
+  const auto first = run();
+  for (int again = 0; again < 5; ++again) REQUIRE((run() == first));
+  const gpu::index_fault found = fault.read()[0];
+  REQUIRE((found.dimension == 0 && (found.index == 40 || found.index == -41)));
+}
+
+TEST_CASE("associative_scan keeps the order of its operands on any dimension") {
+  skip_without_gpu();
+  dice roll;
+  const std::vector<sizes_t> long_lines{{300'000}, {300'001}, {3, 70'000}, {70'001, 3}, {5000, 40}, {700, 1028}};
+  for (std::size_t round = 0; round < 240; ++round) {
+    sizes_t sizes = round < 36 ? long_lines[round % 6] : roll.sizes(4, 60'000);
+    if (sizes.empty()) sizes.push_back(4096);
+    const auto d = round < 12 ? round / 6 % sizes.size() : static_cast<std::size_t>(roll.below(std::ssize(sizes)));
+    const arranged how = round < 12 ? arranged::densely : either_way(roll);
+    twin_tensor<uint32_t> a(roll, sizes, how), b(roll, sizes, how), result(roll, sizes, how);
+    // Odd factors never multiply to zero, so the first step still counts in the last result.
+    for (int64_t i = 0; i < a.count(); ++i) a[i] |= 1;
+    a.upload();
+    const std::tuple outputs{a.device(), result.device()}, inputs{a.device(), b.device()};
+    const odd_scratch scratch(gpu::scan_scratch_bytes(outputs, inputs, d));
+    gpu::associative_scan(compose{}, outputs, inputs, d, scratch.memory, roll.options());
+    const int64_t back = gpu::layout(sizes)[d].stride;
+    for (int64_t i = 0; i < a.count(); ++i) {
+      const bool starts = i / back % sizes[d] == 0;
+      result[i] = starts ? b[i] : a[i] * result[i - back] + b[i];
+      if (!starts) a[i] *= a[i - back];
+    }
+    CAPTURE(round, d, to_string(result.device().shape));
+    REQUIRE((a.twins_agree() && result.twins_agree()));
+  }
+}
+
+TEST_CASE("a scan of 16-bit floats carries its state in float") {
+  skip_without_gpu();
+  dice roll;
+  for (const sizes_t& sizes : {sizes_t{5, 4096}, sizes_t{5, 4099}, sizes_t{70, 100}}) {
+    twin_tensor<__nv_bfloat16> x(roll, sizes, arranged::densely);
+    const std::tuple tensors{x.device()};
+    const odd_scratch scratch(gpu::scan_scratch_bytes(tensors, tensors, 1));
+    gpu::associative_scan(add{}, tensors, tensors, 1, scratch.memory);
+    float sum = 0;
+    for (int64_t i = 0; i < x.count(); ++i) x[i] = sum = (i % sizes[1] == 0 ? 0 : sum) + static_cast<float>(x[i]);
+    REQUIRE(x.twins_agree());
+  }
+}
+
+TEMPLATE_TEST_CASE("the device's digest equals the host's", "", uint8_t, rgb, double) {
+  skip_without_gpu();
+  dice roll;
+  const sizes_t edges{0, 1, 511, 512, 4088, 4089, 4096, 4097, 255 * 4096, 255 * 4096 + 1, 256 * 4096 + 16};
+  for (std::size_t round = 0; round < 80; ++round) {
+    const bool at_edge = round < edges.size();
+    twin_tensor<TestType> values(roll, at_edge ? sizes_t{edges[round]} : roll.sizes(4, 100'000),
+                                 at_edge ? arranged::densely : arranged::anyhow);
+    std::vector<TestType> in_order;
+    for (int64_t i = 0; i < values.count(); ++i) in_order.push_back(values[i]);
+    CAPTURE(round, to_string(values.device().shape));
+    REQUIRE(to_string(device_digest(values.device())) ==
+            to_string(hoplite::constant_digest(std::as_bytes(std::span(in_order)))));
+  }
+}
+
+TEST_CASE("every kernel can be captured in a CUDA graph and replayed") {
+  skip_without_gpu();
+  dice roll;
+  twin_tensor<float> x(roll, {64, 64}, arranged::densely), y(roll, {64, 64}, arranged::densely);
+  twin_tensor<__nv_bfloat16> line(roll, {20'000}, arranged::densely);
+  twin_tensor<__half> halves(roll, {64, 64}, arranged::densely);
+  twin_tensor<uint8_t> flags(roll, {64, 64}, arranged::densely);
+  const random_indices distinct(roll, {64}, 1, {64}, true), repeated(roll, {64}, 1, {20'000}, false);
+  const device_array<gpu::index_fault> fault(std::vector<gpu::index_fault>(1));
+  const device_array<hoplite::digest> hashes(3);
+  const odd_scratch scratch(1 << 22);
+  cudaStream_t stream = nullptr;
+  gpu::check(cudaStreamCreate(&stream), "stream");
+  const auto enqueue = [&] {
+    const std::array half_list{halves.device()};
+    const std::array float_list{y.device()};
+    const std::array flag_list{flags.device()};
+    gpu::copy(y.device(), x.device().permute({1, 0}), stream);
+    gpu::index_put(y.device(), distinct.refs, x.device(), fault.data(), stream);
+    gpu::index_accumulate(y.device(), repeated.refs, x.device().slice(0, 3, 1).broadcast({20'000, 64}), fault.data(),
+                          scratch.memory, stream);
+    gpu::slice_scatter(x.device(), y.device(), y.device().slice(1, 0, 8), 1, 20, 1, stream);
+    gpu::foreach_map(scale_and_compare{2}, std::tie(half_list, flag_list), std::tie(half_list, float_list), stream);
+    gpu::associative_scan(add{}, std::tuple{line.device()}, std::tuple{line.device()}, 0, scratch.memory, stream);
+    gpu::constant_digest(hashes.data(), x.device(), scratch.memory, stream);
+    gpu::constant_digest(hashes.data() + 1, halves.device(), scratch.memory, stream);
+    gpu::constant_digest(hashes.data() + 2, line.device(), scratch.memory, stream);
+  };
+  enqueue();
+  enqueue();
+  const auto expected = hashes.read();
+
+  x.upload();
+  halves.upload();
+  line.upload();
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  gpu::check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "capture");
+  enqueue();
+  gpu::check(cudaStreamEndCapture(stream, &graph), "capture");
+  gpu::check(cudaGraphInstantiate(&replay, graph), "instantiate");
+  gpu::check(cudaGraphLaunch(replay, stream), "replay");
+  REQUIRE((hashes.read() != expected));
+  gpu::check(cudaGraphLaunch(replay, stream), "replay");
+  REQUIRE((hashes.read() == expected));
+  cudaGraphExecDestroy(replay);
+  cudaGraphDestroy(graph);
+  cudaStreamDestroy(stream);
+}
+
+TEST_CASE("every kernel reaches past 2^31 elements", "[large]") {
+  skip_without_gpu();
+  // Odd sizes keep the kernels from moving several bytes as one word.
+  constexpr int64_t rows = 46'349, columns = 46'351, count = rows * columns;
+  constexpr auto bytes = static_cast<std::size_t>(count);
+  std::vector<uint8_t> x(bytes);
+  std::mt19937_64 engine;
+  for (std::size_t i = 0; i < bytes; i += 8) {
+    const std::uint64_t word = engine();
+    std::memcpy(&x[i], &word, std::min<std::size_t>(8, bytes - i));
+  }
+  const device_array<uint8_t> x_buffer(x), y_buffer(bytes);
+  const gpu::tensor_ref source(x_buffer.data(), {rows, columns}), target(y_buffer.data(), {rows, columns});
+  const gpu::tensor_ref flat_source(x_buffer.data(), {count}), flat_target(y_buffer.data(), {count});
+  const odd_scratch scratch(1 << 24);
+  const auto holds = [&](auto expected) {
+    const std::vector<uint8_t> y = y_buffer.read();
+    for (std::size_t i = 0; i < bytes; ++i) {
+      if (y[i] != static_cast<uint8_t>(expected(i))) return false;
+    }
+    return true;
+  };
+  CHECK((device_digest(source) == hoplite::constant_digest(std::as_bytes(std::span(x)))));
+
+  gpu::copy(flat_target, flat_source.flip(0));
+  CHECK(holds([&](std::size_t i) { return x[bytes - 1 - i]; }));
+  gpu::launch_options narrow;
+  narrow.index = gpu::indexing::bits32;
+  CHECK_THROWS_WITH(gpu::copy(flat_target, flat_source.flip(0), narrow), mentions("32-bit indexing cannot reach"));
+
+  gpu::copy(target, gpu::tensor_ref(x_buffer.data(), {columns, rows}).permute({1, 0}));
+  CHECK(holds([&](std::size_t i) { return x[i % columns * rows + i / columns]; }));
+
+  const std::array sources{source}, targets{target};
+  gpu::foreach_map(add{}, std::tie(targets), std::tie(sources, sources));
+  gpu::map(add{}, std::tuple{target}, std::tuple{target, source});
+  CHECK(holds([&](std::size_t i) { return 3 * x[i]; }));
+
+  gpu::associative_scan(add{}, std::tuple{flat_target}, std::tuple{flat_source}, 0, scratch.memory);
+  CHECK(holds([&, sum = 0U](std::size_t i) mutable { return sum += x[i]; }));
+
+  const device_array<int64_t> last_rows(std::vector<int64_t>{-1, rows - 2});
+  const index_refs indices{gpu::tensor_ref(last_rows.data(), {2})};
+  const device_array<gpu::index_fault> fault(std::vector<gpu::index_fault>(1));
+  gpu::copy(target, source);
+  gpu::index_put(target, indices, source.slice(0, 0, 2), fault.data());
+  gpu::index_accumulate(target, indices, source.slice(0, 0, 2), fault.data(), scratch.memory);
+  CHECK(holds([&](std::size_t i) {
+    return i / columns < rows - 2 ? x[i] : 2 * x[(rows - 1 - i / columns) * columns + i % columns];
+  }));
+}
+
+TEST_CASE("bad arguments are refused before anything is launched", "[host]") {
+  const gpu::tensor_ref<float> wide(nullptr, {2, 3}), tall(nullptr, {3, 2}), row(nullptr, {3});
+  const gpu::tensor_ref<__nv_bfloat16> line(nullptr, {1 << 20});
+  const index_refs two{gpu::tensor_ref<int64_t>(nullptr, {2})};
+  gpu::index_fault fault{};
+  CHECK_THROWS_WITH(gpu::copy(wide, tall), mentions("the sizes of [2, 3][3, 1] and [3, 2][2, 1] differ"));
+  CHECK_THROWS_WITH(gpu::copy(row.broadcast(wide.shape), wide), mentions("cannot write to the broadcast tensor"));
+  CHECK_THROWS_WITH(gpu::copy(gpu::tensor_ref<void>(nullptr, {3}, 2), row),
+                    mentions("take 2 bytes and the source's 4"));
+  CHECK_THROWS_WITH(gpu::slice_scatter(wide, wide, wide, 1, 1), mentions("do not fit dimension 1"));
+  CHECK_THROWS_WITH(gpu::index_put(wide, two, tall, &fault), mentions("the indexed rows and the values"));
+  CHECK_THROWS_WITH(gpu::index_put(wide, two, wide, nullptr), mentions("out of range"));
+  CHECK_THROWS_WITH(gpu::index_put(wide, {}, wide, &fault), mentions("0 index tensors"));
+  CHECK_THROWS_WITH(gpu::associative_scan(add{}, std::tuple{line}, std::tuple{line}, 1, {}),
+                    mentions("no dimension 1"));
+  CHECK_THROWS_WITH(gpu::associative_scan(add{}, std::tuple{line}, std::tuple{line}, 0, {}),
+                    mentions("scratch memory"));
+  CHECK_THROWS_WITH(gpu::constant_digest(nullptr, line, {}), mentions("scratch memory"));
+  const std::vector<gpu::tensor_ref<uint8_t>> one{{nullptr, {3}}}, none;
+  CHECK_THROWS_WITH(gpu::foreach_map(add{}, std::tie(one), std::tie(one, none)),
+                    mentions("one list has 1 tensors and another 0"));
+}
