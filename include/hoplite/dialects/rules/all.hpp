@@ -1,0 +1,19 @@
+// Every shape rule.
+#pragma once
+
+#include <hoplite/dialects/rules/attention.hpp>
+#include <hoplite/dialects/rules/convolution.hpp>
+#include <hoplite/dialects/rules/copies.hpp>
+#include <hoplite/dialects/rules/factories.hpp>
+#include <hoplite/dialects/rules/foreach.hpp>
+#include <hoplite/dialects/rules/forms.hpp>
+#include <hoplite/dialects/rules/indexing.hpp>
+#include <hoplite/dialects/rules/joins.hpp>
+#include <hoplite/dialects/rules/matmul.hpp>
+#include <hoplite/dialects/rules/normalization.hpp>
+#include <hoplite/dialects/rules/pointwise.hpp>
+#include <hoplite/dialects/rules/reductions.hpp>
+#include <hoplite/dialects/rules/reshapes.hpp>
+#include <hoplite/dialects/rules/scalars.hpp>
+#include <hoplite/dialects/rules/splits.hpp>
+#include <hoplite/dialects/rules/views.hpp>

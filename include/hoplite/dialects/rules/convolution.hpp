@@ -1,0 +1,176 @@
+// Shape rules for convolution, pooling and resampling. They take their settings by name.
+#pragma once
+
+#include <hoplite/dialects/rules/detail/broadcast.hpp>
+
+namespace hoplite::detail::inferring {
+
+/// One value for each spatial dimension, from a setting that may give one for all, or none.
+inline dims setting(reader& in, std::string_view name, std::size_t count, dims fallback, std::int64_t least) {
+  dims values = in.sizes(in.find(name));
+  if (values.empty()) values = std::move(fallback);
+  if (values.size() == 1) values = dims(count, values[0]);
+  for (const sym& value : values) in.require(!provably_less(value, least), "'", name, "' must be at least ", least);
+  return in.require(values.size() == count, "'", name, "' needs ", count, " values") ? values : dims(count, 1);
+}
+
+/// Convolution keeps channels last if either operand has that layout and the device has a kernel for it.
+inline bool convolves_channels_last(const tensor_type& input, const tensor_type& weight) {
+  if (input.rank() != weight.rank() || is_empty(input)) return false;
+  if (input.device.kind == device_kind::cpu ? input.rank() == 5 : input.dtype == dtype::f64) return false;
+  return input.device.kind != device_kind::meta && (suggests_channels_last(input) || suggests_channels_last(weight));
+}
+
+inline value_type convolved(reader& in, bool transposed) {
+  const tensor_type& input = in.tensor(0);
+  const tensor_type& weight = in.tensor(1);
+  if (!in.require_rank(weight, 3, 5, "the weight")) return {};
+  const std::size_t spatial = weight.rank() - 2;
+  const sym groups = in.size(in.find("groups"));
+  const argument padding_mode = in[in.find("padding")];
+  const dims stride = setting(in, "stride", spatial, {1}, 1);
+  const dims padding = padding_mode.has_text() ? dims(spatial, 0) : setting(in, "padding", spatial, {0}, 0);
+  const dims dilation = setting(in, "dilation", spatial, {1}, 1);
+  const dims extra = transposed ? setting(in, "output_padding", spatial, {0}, 0) : dims();
+  in.require(!provably_less(groups, 1), "'groups' must be at least 1");
+  if (!in.require_rank(input, spatial + 1, spatial + 2, "the input")) return {};
+  const std::size_t channel = input.rank() - spatial - 1;
+  dims sizes = input.sizes;
+  in.require_same(sizes[channel], transposed ? weight.sizes[0] : weight.sizes[1] * groups,
+                  "the input's and weight's channels");
+  if (sizes[channel] != 0) sizes[channel] = transposed ? weight.sizes[1] * groups : weight.sizes[0];
+  for (std::size_t i = 0; i < spatial && !(padding_mode.has_text() && padding_mode.text() == "same"); ++i) {
+    sym& size = sizes[channel + 1 + i];
+    const sym reach = dilation[i] * (weight.sizes[2 + i] - 1) - 2 * padding[i];
+    size = transposed ? (size - 1) * stride[i] + reach + extra[i] + 1 : floor_div(size - reach - 1, stride[i]) + 1;
+    in.require(!provably_less(size, is_empty(input) ? 0 : 1), "the kernel ", weight.sizes, " doesn't fit ",
+               input.sizes);
+  }
+  return in ? fresh(input, std::move(sizes), convolves_channels_last(input, weight)) : value_type();
+}
+
+/// A batch keeps channels last.
+inline tensor_type resampled(const tensor_type& self, const dims& spatial) {
+  dims sizes = part_of(self.sizes, 0, self.rank() - spatial.size());
+  append(sizes, spatial);
+  return fresh(self, std::move(sizes), self.rank() == spatial.size() + 2 && suggests_channels_last(self));
+}
+
+inline value_type with_indices_if_returned(const shape_call& call, const tensor_type& values,
+                                           dtype index = dtype::i64) {
+  return call.op.results.size() == 2 ? value_type::of_tuple({values, with_dtype(values, index)}) : values;
+}
+
+inline value_type pooled(shape_call& call, std::size_t spatial, dtype index = dtype::i64) {
+  reader in(call);
+  const tensor_type& self = in.tensor(0);
+  const dims kernel = setting(in, "kernel_size", spatial, {}, 1);
+  const dims stride = setting(in, "stride", spatial, kernel, 1);
+  const dims padding = setting(in, "padding", spatial, {0}, 0);
+  const dims dilation = setting(in, "dilation", spatial, {1}, 1);
+  const bool rounds_up = in.flag(in.find("ceil_mode"));
+  if (!in.require_rank(self, spatial + 1, spatial + 2, "the input")) return {};
+  dims sizes;
+  for (std::size_t i = 0; i < spatial; ++i) {
+    const sym& size = self.sizes[self.rank() - spatial + i];
+    const sym room = size + 2 * padding[i] - dilation[i] * (kernel[i] - 1) - 1;
+    sym last = floor_div(rounds_up ? room + stride[i] - 1 : room, stride[i]);
+    if (rounds_up) last -= sym_le(size + padding[i], last * stride[i]);  // No window starts in the padding.
+    in.require(!provably_less(last, 0), "the kernel ", kernel, " doesn't fit ", self.sizes);
+    sizes.push_back(last + 1);
+  }
+  return in ? with_indices_if_returned(call, resampled(self, sizes), index) : value_type();
+}
+
+inline value_type adapted(shape_call& call, std::size_t spatial) {
+  reader in(call);
+  const tensor_type& self = in.tensor(0);
+  const dims sizes = setting(in, "output_size", spatial, {}, 0);
+  if (!in.require_rank(self, spatial + 1, spatial + 2, "the input")) return {};
+  return with_indices_if_returned(
+      call, spatial == 3 ? in_format(resampled(self, sizes), format::contiguous) : resampled(self, sizes));
+}
+
+}  // namespace hoplite::detail::inferring
+
+namespace hoplite::rules {
+
+inline value_type convolution(shape_call& call) {
+  impl::reader in(call);
+  return impl::convolved(in, in.flag(in.find("transposed")));
+}
+
+/// conv1d to conv3d, and their transposes.
+inline value_type conv(shape_call& call) {
+  impl::reader in(call);
+  return impl::convolved(in, in.find("output_padding") != impl::reader::absent);
+}
+
+/// (grad_output, input, weight, ..., output_mask)
+inline value_type convolution_backward(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& gradient = in.tensor(0);
+  const tensor_type& input = in.tensor(1);
+  const tensor_type& weight = in.tensor(2);
+  const dims wanted = in.sizes(in.find("output_mask"));
+  in.require(wanted.size() == 3, "'output_mask' needs 3 values");
+  if (!in.require_rank(gradient, 3, 5, "the gradient")) return {};
+  const bool channels_last = impl::convolves_channels_last(input, weight);
+  std::vector<value_type> results{impl::fresh(gradient, input.sizes, channels_last),
+                                  impl::fresh(gradient, weight.sizes, channels_last),
+                                  impl::fresh(gradient, {gradient.sizes[1]})};
+  for (std::size_t i = 0; i < 3; ++i) {
+    if (wanted[i] == 0) results[i] = value_type::none();
+  }
+  return value_type::of_tuple(std::move(results));
+}
+
+template <std::size_t Spatial>
+value_type max_pool(shape_call& call) {
+  return impl::pooled(call, Spatial);
+}
+
+template <std::size_t Spatial>
+value_type avg_pool(shape_call& call) {
+  return impl::pooled(call, Spatial);
+}
+
+template <std::size_t Spatial>
+value_type adaptive_pool(shape_call& call) {
+  return impl::adapted(call, Spatial);
+}
+
+/// Returns the maxima, and their int8 offsets within each window.
+inline value_type low_memory_max_pool(shape_call& call) {
+  return impl::pooled(call, std::max<std::size_t>(call.arguments[1].items().size(), 2), dtype::i8);
+}
+
+/// (grad_output, self)
+inline value_type pool_backward(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& self = in.tensor(1);
+  return in ? impl::fresh(self, self.sizes, impl::suggests_channels_last(self)) : value_type();
+}
+
+/// (self, output_size), or with `scale_factors` in its place.
+inline value_type upsample(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& self = in.tensor(0);
+  dims sizes = in.extents(1);
+  const argument_span factors = in[in.find("scale_factors")].items();
+  if (!in.require_rank(self, 3, 5, "the input")) return {};
+  for (std::size_t i = 0; !in.given(1) && i < factors.size() && i + 2 < self.rank(); ++i) {
+    if (factors[i].is_value()) return {};
+    const double factor = factors[i].is_integer() ? static_cast<double>(factors[i].as_integer()) : factors[i].as_real();
+    const sym& size = self.sizes[i + 2];
+    const bool whole = factor >= 0 && factor < 1e9 && factor == std::floor(factor);
+    sizes.push_back(
+        whole ? size * static_cast<std::int64_t>(factor)
+              : sym_call("TruncToInt", std::array{sym_call("*", std::array{real_constant(factor),
+                                                                           sym_call("ToFloat", std::array{size})})}));
+  }
+  if (!in.require(sizes.size() + 2 == self.rank(), "the output sizes ", sizes, " don't fit ", self.sizes)) return {};
+  return impl::resampled(self, sizes);
+}
+
+}  // namespace hoplite::rules

@@ -1,0 +1,149 @@
+// Shape rules for operators that make a tensor from sizes and options.
+#pragma once
+
+#include <hoplite/dialects/rules/detail/broadcast.hpp>
+
+namespace hoplite::detail::inferring {
+
+/// A tensor with the call's `dtype`, `device`, `memory_format`, `stride` and `physical_layout`, where it gives them.
+inline value_type created(reader& in, dims sizes, dtype element, device where = {}) {
+  for (const sym& size : sizes) in.require(!provably_less(size, 0), "the sizes ", sizes, " include a negative one");
+  const std::size_t rank = sizes.size();
+  const tensor_type model{in.dtype_or(in.find("dtype"), element), in.device_or(in.find("device"), where), {}, {}, 0};
+  const bool channels_last = format_of(in, rank, format::contiguous) == format::channels_last;
+  if (!in) return {};
+  tensor_type result = fresh(model, std::move(sizes), channels_last);
+  if (const std::size_t stride = in.find("stride"); stride != reader::absent) {
+    result.strides = in.sizes(stride);
+    in.require(result.strides.size() == rank, "sizes and strides differ in length");
+  } else if (const std::size_t layout = in.find("physical_layout"); layout != reader::absent) {
+    axis_list order = in.distinct_axes(layout, rank);
+    std::reverse(order.begin(), order.end());
+    if (in.require(order.size() == rank, "sizes and layout differ in length")) {
+      result.strides = strides_in_order(result.sizes, order);
+    }
+  }
+  return in ? std::move(result) : value_type();
+}
+
+inline dtype type_of_number(reader& in, std::size_t position) {
+  const auto type = number_type(in, in[position]);
+  if (!type && !in.given(in.find("dtype"))) in.give_up();
+  return type.value_or(dtype::f32);
+}
+
+inline sym number_of(reader& in, std::size_t position) {
+  if (in[position].is(argument_kind::real)) return real_constant(in[position].as_real());
+  const bool symbolic = in[position].is_value() && in.type(in[position]).is_scalar();
+  return symbolic ? in.type(in[position]).scalar() : in.size(position);
+}
+
+}  // namespace hoplite::detail::inferring
+
+namespace hoplite::rules {
+
+/// (size, options)
+inline value_type sized(shape_call& call) {
+  impl::reader in(call);
+  return impl::created(in, in.sizes(in.find("size")), dtype::f32);
+}
+
+/// (size, fill_value, options)
+inline value_type full(shape_call& call) {
+  impl::reader in(call);
+  return impl::created(in, in.sizes(0), impl::type_of_number(in, 1));
+}
+
+inline value_type randint(shape_call& call) {
+  impl::reader in(call);
+  return impl::created(in, in.sizes(in.find("size")), dtype::i64);
+}
+
+/// (self, options)
+inline value_type like(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& self = in.tensor(0);
+  tensor_type result = impl::in_format(self, impl::format_of(in, self.rank(), impl::format::preserve));
+  result.dtype = in.dtype_or(in.find("dtype"), self.dtype);
+  result.device = in.device_or(in.find("device"), self.device);
+  return in ? std::move(result) : value_type();
+}
+
+/// (self, size, options)
+inline value_type new_sized(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& self = in.tensor(0);
+  return impl::created(in, in.sizes(1), self.dtype, self.device);
+}
+
+inline value_type scalar_tensor(shape_call& call) {
+  impl::reader in(call);
+  return impl::created(in, {}, dtype::f32);
+}
+
+/// Takes `start`, `end` and `step` by name.
+inline value_type arange(shape_call& call) {
+  impl::reader in(call);
+  dtype element = dtype::i64;
+  const auto number = [&](std::string_view name, const sym& fallback) {
+    const std::size_t position = in.find(name);
+    if (!in.given(position)) return fallback;
+    if (impl::number_type(in, in[position]) == dtype::f32) element = dtype::f32;
+    return impl::number_of(in, position);
+  };
+  const sym start = number("start", 0);
+  const sym end = number("end", 0);
+  const sym step = number("step", 1);
+  if (!in.require(step != 0 && step != real_constant(0), "the step is 0")) return {};
+  const sym span = sym_call("-", std::array{end, start});
+  sym count = element == dtype::i64
+                  ? -floor_div(-span, step)
+                  : sym_call("CeilToInt", std::array{sym_call("FloatTrueDiv", std::array{span, step})});
+  in.require(!provably_less(count, 0), "a step of ", step, " doesn't lead from ", start, " to ", end);
+  return impl::created(in, {std::move(count)}, element);
+}
+
+/// (length, options)
+inline value_type iota(shape_call& call) {
+  impl::reader in(call);
+  return impl::created(in, {in.size(0)}, dtype::i64);
+}
+
+inline value_type randperm(shape_call& call) { return iota(call); }
+
+inline value_type eye(shape_call& call) {
+  impl::reader in(call);
+  const sym rows = in.size(0);
+  return impl::created(in, {rows, in.size_or(in.find("m"), rows)}, dtype::f32);
+}
+
+inline value_type linspace(shape_call& call) {
+  impl::reader in(call);
+  return impl::created(in, {in.size(2)}, dtype::f32);
+}
+
+inline value_type token(shape_call& /*call*/) { return hoplite::contiguous(dtype::f32, {0}); }
+
+/// (count, device)
+inline value_type inductor_seeds(shape_call& call) { return iota(call); }
+
+/// (seeds, index)
+inline value_type inductor_lookup_seed(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& seeds = in.tensor(0);
+  return in ? impl::fresh(seeds, {}) : value_type();
+}
+
+/// (size, seed, mode)
+inline value_type inductor_random(shape_call& call) {
+  impl::reader in(call);
+  return impl::created(in, in.sizes(0), dtype::f32, in.tensor(1).device);
+}
+
+/// (low, high, size, seed)
+inline value_type inductor_randint(shape_call& call) {
+  impl::reader in(call);
+  return impl::created(in, in.sizes(2), dtype::i64, in.tensor(3).device);
+}
+
+}  // namespace hoplite::rules

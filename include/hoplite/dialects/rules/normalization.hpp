@@ -1,0 +1,109 @@
+// Shape rules for layer, group and batch normalization.
+#pragma once
+
+#include <hoplite/dialects/rules/detail/broadcast.hpp>
+
+namespace hoplite::detail::inferring {
+
+/// Saved statistics have the input's dtype on the CPU, and the accumulating one elsewhere.
+inline tensor_type statistics(const tensor_type& input, dims sizes) {
+  const dtype element = input.device.kind == device_kind::cpu ? input.dtype : widened(input.dtype);
+  return contiguous(element, std::move(sizes), input.device);
+}
+
+/// The gradients of the input, weight and bias, or None where `output_mask` is false.
+inline value_type norm_gradients(reader& in, tensor_type of_input, const dims& parameter_sizes) {
+  const dims wanted = in.sizes(in.find("output_mask"));
+  const tensor_type* weight = in.optional_tensor(in.find("weight"));
+  if (!in.require(wanted.size() == 3, "'output_mask' needs 3 values")) return {};
+  const tensor_type of_parameter = fresh(weight ? *weight : of_input, parameter_sizes);
+  std::vector<value_type> results{std::move(of_input), of_parameter, of_parameter};
+  for (std::size_t i = 0; i < 3; ++i) {
+    if (wanted[i] == 0) results[i] = value_type::none();
+  }
+  return value_type::of_tuple(std::move(results));
+}
+
+inline tensor_type in_suggested_format(const tensor_type& input) {
+  return fresh(input, input.sizes, suggests_channels_last(input));
+}
+
+}  // namespace hoplite::detail::inferring
+
+namespace hoplite::rules {
+
+/// (input, normalized_shape, weight, bias). Returns the result, the mean and the reciprocal deviation.
+inline value_type layer_norm(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& input = in.tensor(0);
+  const dims normalized = in.sizes(1);
+  if (!in.require_rank(input, normalized.size(), impl::any_rank, "the input")) return {};
+  dims sizes = impl::part_of(input.sizes, 0, input.rank() - normalized.size());
+  in.require_sizes(impl::part_of(input.sizes, sizes.size(), input.rank()), normalized, "the end of the input");
+  if (const tensor_type* weight = in.optional_tensor(2)) in.require_sizes(weight->sizes, normalized, "the weight");
+  if (const tensor_type* bias = in.optional_tensor(3)) in.require_sizes(bias->sizes, normalized, "the bias");
+  sizes.resize(input.rank(), 1);
+  const tensor_type saved = impl::statistics(input, std::move(sizes));
+  return in ? value_type::of_tuple({impl::fresh(input, input.sizes), saved, saved}) : value_type();
+}
+
+/// (grad_out, input, normalized_shape, ...)
+inline value_type layer_norm_backward(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& input = in.tensor(1);
+  return impl::norm_gradients(in, impl::fresh(input, input.sizes), in.sizes(2));
+}
+
+/// (input, weight, bias, N, C, HxW, group)
+inline value_type group_norm(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& input = in.tensor(0);
+  const tensor_type saved = impl::fresh(input, {in.size(3), in.size(6)});
+  if (!in.require_rank(input, 2, impl::any_rank, "the input")) return {};
+  const bool on_cpu = input.device.kind == device_kind::cpu;
+  return value_type::of_tuple(
+      {on_cpu ? impl::in_suggested_format(input) : impl::fresh(input, input.sizes), saved, saved});
+}
+
+/// (grad_out, input, ...)
+inline value_type group_norm_backward(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& input = in.tensor(1);
+  const bool on_cpu = input.device.kind == device_kind::cpu;
+  return impl::norm_gradients(in, on_cpu ? impl::in_suggested_format(input) : impl::fresh(input, input.sizes),
+                              {in.size(in.find("C"))});
+}
+
+/// Returns the result and two saved statistics; the functional form adds the new running ones.
+inline value_type batch_norm(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& input = in.tensor(0);
+  const bool training = in.flag(in.find("training"));
+  if (!in.require_rank(input, 2, impl::any_rank, "the input")) return {};
+  const bool saves = training || input.device.kind != device_kind::cpu;
+  const tensor_type saved = impl::statistics(input, {saves ? input.sizes[1] : 0});
+  std::vector<value_type> results{impl::preserved(input), saved, saved};
+  for (const std::string_view name : {"weight", "bias", "running_mean", "running_var"}) {
+    const tensor_type* given = in.optional_tensor(in.find(name));
+    if (!given) continue;
+    in.require_same(element_count(*given), input.sizes[1], "the sizes of a parameter and of the channels");
+    if (name.starts_with("running") && results.size() < call.op.results.size())
+      results.emplace_back(impl::preserved(*given));
+  }
+  if (!in) return {};
+  return call.op.results.size() == 1 ? results[0] : value_type::of_tuple(std::move(results));
+}
+
+/// (grad_out, input, ...)
+inline value_type batch_norm_backward(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& input = in.tensor(1);
+  if (!in.require_rank(input, 2, impl::any_rank, "the input")) return {};
+  impl::elementwise operands(in);
+  operands.add(0);
+  operands.add(1);
+  const value_type gradient = operands.finish(input.dtype);
+  return in ? impl::norm_gradients(in, gradient.tensor(), {input.sizes[1]}) : value_type();
+}
+
+}  // namespace hoplite::rules
