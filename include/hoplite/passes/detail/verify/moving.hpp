@@ -1,0 +1,76 @@
+// Runs the operators that move elements or change a layout, and so derive nothing.
+#pragma once
+
+#include <hoplite/passes/detail/verify/computing.hpp>
+
+namespace hoplite::detail::verifying {
+
+inline void copy_counted(machine& run, const tensor& target, const tensor& source) {
+  run.move(target, source);
+  run.bytes_written += target.count() * target.width();
+}
+
+/// A new tensor that holds the first argument's elements, laid out as the call's result is.
+inline value copy_of_first(machine& run, const call& at, bool keeps_gaps) {
+  const tensor& base = *at.tensor_at(0);
+  std::optional<layout> shape = constant_layout(at.infer(run).type);
+  if (!shape && keeps_gaps) shape = base;
+  if (!shape && at.declared.is_tensor()) shape = at.symbols.evaluate(at.declared.tensor());
+  if (!shape) return run.stop(halt::cannot_tell, "the layout of its result is not known");
+  run.bytes_written += shape->count() * shape->width();
+  if (keeps_gaps && shape->same_place(base)) return value::of(duplicate(base, base.memory->bytes()));
+  const tensor result = run.fresh(*shape);
+  run.move(result, base);
+  return value::of(result);
+}
+
+inline value scatter(machine& run, const call& at) {
+  value result = copy_of_first(run, at, true);
+  if (!run.running()) return {};
+  std::vector<argument> of_view(at.arguments.begin() + 1, at.arguments.end());
+  of_view[0] = at.operands.add(result);
+  const call viewing = at.to(run.ops[at.op.view], of_view, unknown_type());
+  const value view = view_of(run, viewing, result, viewing.infer(run).type, unknown_type());
+  if (view.tensor) run.move(*view.tensor, *at.tensor_at(1));
+  return result;
+}
+
+inline value restride(machine& run, const call& at) {
+  value self = at.operands[at.arguments[0]];
+  const call viewing = at.to(run.ops[at.op.view], at.arguments, at.declared);
+  const value view = view_of(run, viewing, self, viewing.infer(run).type, at.declared);
+  if (view.tensor) *self.tensor = *view.tensor;
+  return self;
+}
+
+inline bool moves_elements(const call& at, const op_info& op) {
+  const bool takes_source = op.role == role::copy || op.role == role::copy_into || !op.def.scatter_of.empty();
+  return at.tensor_at(0) != nullptr && (op.role == role::clone || (takes_source && at.tensor_at(1) != nullptr));
+}
+
+/// Runs any operator that takes no code.
+inline value run_operator(machine& run, const call& at) {
+  const op_info& op = at.op;
+  if (!op.def.restrides.empty()) return restride(run, at);
+  if (moves_elements(at, op)) {
+    if (!op.def.scatter_of.empty()) return scatter(run, at);
+    if (op.role == role::clone) return copy_of_first(run, at, false);
+    if (op.role == role::copy_into) {
+      copy_counted(run, *at.tensor_at(0), *at.tensor_at(1));
+      return at.operands[at.arguments[0]];
+    }
+    value result = copy_of_first(run, at, true);
+    if (result.tensor) run.move(*result.tensor, *at.tensor_at(1));
+    return result;
+  }
+  if (op.pure && moves_elements(at, run.ops[op.pure])) {
+    const op_info& pure = run.ops[op.pure];
+    const std::size_t target = op.parameters.size() > pure.parameters.size() ? pure.parameters.size() : 0;
+    const value result = run_operator(run, at.to(pure, at.arguments.first(pure.parameters.size()), at.declared));
+    if (result.tensor && at.tensor_at(target) != nullptr) run.move(*at.tensor_at(target), *result.tensor);
+    return at.operands[at.arguments[target]];
+  }
+  return computation(run, at).run();
+}
+
+}  // namespace hoplite::detail::verifying
