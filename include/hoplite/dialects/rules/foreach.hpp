@@ -35,10 +35,10 @@ inline value_type for_each_item(shape_call& call, shape_rule rule) {
 namespace hoplite::rules {
 
 /// Applies the rule for one tensor to each position of the lists.
+// clang-format off
 template <shape_rule Item>
-value_type foreach (shape_call& call) {
-  return impl::for_each_item(call, Item);
-}
+value_type foreach(shape_call& call) { return impl::for_each_item(call, Item); }
+// clang-format on
 
 /// One number for each tensor.
 inline value_type foreach_norm(shape_call& call) {
