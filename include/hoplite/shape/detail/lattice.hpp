@@ -50,6 +50,31 @@ inline void normalize(axes& all) {
   all.resize(kept);
 }
 
+/// The sum of (slope * i + base) / divisor for i below `count`, rounded down each time. Nothing is negative.
+inline algebra::wide floor_sum(algebra::wide count, algebra::wide slope, algebra::wide base, algebra::wide divisor) {
+  algebra::wide sum = 0;
+  while (count > 0) {
+    sum += count * (count - 1) / 2 * (slope / divisor) + count * (base / divisor);
+    slope %= divisor;
+    // What is left counts the grid points under a line; count them along the other direction.
+    const algebra::wide top = slope * count + base % divisor;
+    count = top / divisor;
+    base = top % divisor;
+    std::swap(slope, divisor);
+  }
+  return sum;
+}
+
+/// How many pairs of indices on two axes give a point of at most `limit`.
+inline algebra::wide pairs_up_to(axis a, axis b, std::int64_t limit) {
+  if (limit < 0) return 0;
+  const std::int64_t last = std::min(a.last, limit / a.step);
+  const std::int64_t slack = limit - b.step * b.last;
+  const std::int64_t full = slack < 0 ? 0 : std::min(last, slack / a.step) + 1;  // Indices on a that admit all of b.
+  const std::int64_t partial = last + 1 - full;
+  return algebra::wide{full} * (b.last + 1) + partial + floor_sum(partial, a.step, limit - last * a.step, b.step);
+}
+
 /// Decides whether normalized axes reach a point.
 class search {
  public:
@@ -85,6 +110,10 @@ class search {
     if (count == 1) return truth::yes;
     const axis outer = axes_[count - 1];
     const summary inner = below_[count - 1];
+    if (count == 3 && axes_[0].step == 1 && std::min(outer.last, inner.reach / outer.step) > 2) {
+      // A diagonal against a block would take a step for each row; counting takes a few.
+      return to_truth(pairs_up_to(outer, axes_[1], point) > pairs_up_to(outer, axes_[1], point - axes_[0].last - 1));
+    }
     // Only indices that leave a multiple of the inner gcd, within the inner reach, can succeed.
     const std::int64_t period = inner.gcd / below_[count].gcd;
     const std::int64_t last = std::min(outer.last, point / outer.step);
