@@ -14,6 +14,7 @@ import torch
 
 NAMESPACES = ("aten", "prims", "_c10d_functional")
 REGISTERING_MODULES = ("torch._inductor.inductor_prims", "torch.distributed._functional_collectives")
+IN_PLACE_GUESTS = {f"aten::{name}" for name in facts.IN_PLACE}
 
 
 def is_written(argument: Any) -> bool:
@@ -62,7 +63,9 @@ class Operator:
 
     @property
     def is_pure(self) -> bool:
-        return not (self.written or self.is_view or self.traits.keys() & {"also_writes", "aliases", "may_alias", "opaque"})
+        return not (
+            self.written or self.is_view or self.traits.keys() & {"also_writes", "aliases", "may_alias", "opaque"}
+        )
 
 
 @functools.cache
@@ -152,6 +155,8 @@ def _link_twins(op: Operator, by_base: Mapping[str, list[Operator]]) -> None:
     for twin in (each for name in _in_place_names(op) for each in by_base.get(name, [])):
         if _is_in_place_twin(op, twin):
             op.traits["in_place"] = twin.name
+            if op.among(facts.COPIES_BASE) and not op.among("normal_functional"):
+                op.traits["copies_base"] = True
             _inherit(twin, op)
             if "overwrites" in twin.traits:
                 op.traits["overwrites"] = twin.traits["overwrites"]
@@ -161,7 +166,7 @@ def _link_twins(op: Operator, by_base: Mapping[str, list[Operator]]) -> None:
         elif "opaque" not in twin.traits:
             _inherit(twin, op)
             # PyTorch's generated `out` forms compute and then copy, and no program calls them.
-            if "generated" not in twin.tags:
+            if "generated" not in twin.tags and not op.among(facts.NO_OUT_TWIN):
                 op.traits["out"] = twin.name
 
 
@@ -179,7 +184,11 @@ def _link_view(op: Operator, by_base: Mapping[str, list[Operator]]) -> None:
         trait, form, view = "restrides", "restride", _view_named(op.base[:-1], op.arguments, by_base)
     elif op.base.endswith("_scatter"):
         arguments = [op.arguments[0], *op.arguments[2:]]
-        trait, form, view = "scatter_of", "scatter_view", _view_named(op.base.removesuffix("_scatter"), arguments, by_base)
+        trait, form, view = (
+            "scatter_of",
+            "scatter_view",
+            _view_named(op.base.removesuffix("_scatter"), arguments, by_base),
+        )
     elif "view_copy" in op.tags and not op.among("view_copy.default lift_fresh_copy"):
         trait, form, view = "", "view_copy", _view_named(op.base.removesuffix("_copy"), op.arguments, by_base)
     else:
@@ -216,9 +225,6 @@ def _derive_rules(ops: Mapping[str, Operator]) -> None:
             op.traits["rule"] = "nothing"
         elif "opaque" not in op.traits and all(is_written(each) for each in op.schema.returns):
             op.traits.setdefault("rule", "written")
-
-
-IN_PLACE_GUESTS = {f"aten::{name}" for name in facts.IN_PLACE}
 
 
 def operators() -> dict[str, Operator]:

@@ -59,7 +59,7 @@ HIDDEN_VIEWS = """_unsafe_view unsafe_split unsafe_split_with_sizes unsafe_chunk
 MAY_ALIAS = """reshape reshape_as flatten ravel contiguous to type_as _cast_* chalf resolve_conj resolve_neg
     conj_physical pin_memory coalesce _autocast_to_* dropout feature_dropout alpha_dropout feature_alpha_dropout
     sum_to_size to_dense to_dense_backward to_sparse* _to_sparse* dequantize.self diff _reshape_from_tensor
-    prims::device_put"""
+    prims::device_put prims::inductor_force_stride_order prims::inductor_lookup_seed"""
 
 # These change a tensor's size or storage, may alias several arguments, or work on what strides can't describe.
 OPAQUE = """resize_ resize_as_ set_ set set_data is_set_to _resize_output_ *sparse_resize* resize_as_sparse_ _coalesced_
@@ -67,8 +67,8 @@ OPAQUE = """resize_ resize_as_ set_ set set_data is_set_to _resize_output_ *spar
     _copy_from_and_resize atleast_*.Sequence broadcast_tensors meshgrid einsum cartesian_prod _to_cpu
     flatten_dense_tensors unflatten_dense_tensors dequantize.tensors _saturate_weight_to_fp16 _cudnn_rnn_flatten_weight
     *sparse_*_tensor* _nested_* _make_dual _unpack_dual _add_batch_dim _remove_batch_dim _test_* _foobar
-    _pad_packed_sequence _pack_padded_sequence to_mkldnn_backward _lazy_clone _convolution_double_backward
-    prims::resize prims::inductor_resize_storage_bytes _c10d_functional::isend _c10d_functional::irecv
+    _pad_packed_sequence _pack_padded_sequence to_mkldnn_backward _lazy_clone histogramdd _convolution_double_backward
+    prims::resize prims::as_strided _c10d_functional::isend _c10d_functional::irecv
     _c10d_functional::batch_p2p_ops"""
 
 # The running statistics change though the schema doesn't say so; the value is the flag that turns that on.
@@ -116,6 +116,14 @@ RANDOM = """prims::inductor_seed prims::inductor_seeds prims::inductor_random pr
 # Tagged for their `dropout_p`, which these kernels refuse unless it is 0.
 NOT_RANDOM = "_scaled_dot_product_flash_attention_for_cpu"
 ASSERTIONS = "_assert_* _functional_assert_* *sym_constrain_range* _linalg_check_errors"
+
+# Pure operators that clone their first argument and then update it, so that their in-place twin saves a copy.
+COPIES_BASE = """index_put _unsafe_index_put _index_put_impl index_add index_copy index_fill index_reduce scatter
+    scatter_add scatter_reduce masked_scatter put _fused_adam _fused_adamw _fused_adagrad _fused_sgd *_functional
+    _c10d_functional::all_reduce* _c10d_functional::broadcast"""
+
+# Their `out` form computes something else, or resizes `out`.
+NO_OUT_TWIN = "fft_* binary_cross_entropy"
 
 # In-place twins that the name doesn't give.
 IN_PLACE = {"_unsafe_index_put": "index_put_"}

@@ -15,7 +15,8 @@ from aten_registry import Operator, operators
 DIALECTS = Path(__file__).resolve().parents[2] / "include/hoplite/dialects"
 # In the order of op_def's fields.
 FIELDS = """unkeyed overwrites also_writes also_writes_if shape_only aliases may_alias elementwise factory undefined
-    keeps_layout addresses_storage transforms opaque effects in_place out scatter_of restrides role rule""".split()
+    keeps_layout addresses_storage transforms opaque effects copies_base in_place out scatter_of restrides role
+    rule""".split()
 GROUP_SIZE = 25
 TITLES = {
     "views": "Every ATen view, and the operators that change a tensor's layout in place.",
@@ -84,7 +85,9 @@ def type_name(op: Operator) -> str:
 
 def wrapped(items: Iterable[str], first: str) -> list[str]:
     text = ", ".join(item.replace(" ", "\0") for item in items)
-    lines = textwrap.wrap(text, 115, initial_indent=first, subsequent_indent="    ", break_on_hyphens=False, break_long_words=False)
+    lines = textwrap.wrap(
+        text, 115, initial_indent=first, subsequent_indent="    ", break_on_hyphens=False, break_long_words=False
+    )
     return [line.replace("\0", " ") for line in lines]
 
 
@@ -132,9 +135,8 @@ def others_header(ops: list[Operator], headers: Mapping[str, str]) -> list[str]:
 
 def generate() -> dict[str, list[str]]:
     ops, headers = operators(), rule_headers()
-    for op in ops.values():
-        if not headers.keys() >= set(rule_names(op)):  # TEMPORARY
-            del op.traits["rule"]
+    if unknown := {name for op in ops.values() for name in rule_names(op)} - headers.keys():
+        sys.exit(f"no header in dialects/rules/ defines {', '.join(sorted(unknown))}")
     left = dict(ops)
     files = {}
     for family, names in facts.FAMILIES.items():

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include <hoplite/dialects/rules/attention.hpp>
 #include <hoplite/ops/group.hpp>
 
 namespace hoplite::higher_order {
@@ -182,7 +183,8 @@ struct flex_attention {
           "float scale, Any kernel_options, Any[] score_mod_other_buffers=[], Any[] mask_mod_other_buffers=[]) "
           "-> (Tensor, Tensor, Tensor)",
       .cacheable = true,
-      .subgraphs = {detail::score("score_mod"), detail::mask}};
+      .subgraphs = {detail::score("score_mod"), detail::mask},
+      .rule = rules::flex_attention};
 };
 struct flex_attention_backward {
   static constexpr op_def def{
@@ -192,13 +194,14 @@ struct flex_attention_backward {
           "Any kernel_options, Any[] score_mod_other_buffers=[], Any[] mask_mod_other_buffers=[]) "
           "-> (Tensor, Tensor, Tensor, Tensor?[])",
       .cacheable = true,
-      .subgraphs = {
-          detail::score("fw_graph"),
-          {"joint_graph",
-           runs::per_element,
-           {synthesized("query"), synthesized_indices(4), synthesized("query"), capture("score_mod_other_buffers")},
-           {internal}},
-          detail::mask}};
+      .subgraphs = {detail::score("fw_graph"),
+                    {"joint_graph",
+                     runs::per_element,
+                     {synthesized("query"), synthesized_indices(4), synthesized("query"),
+                      capture("score_mod_other_buffers")},
+                     {internal}},
+                    detail::mask},
+      .rule = rules::flex_attention_backward};
 };
 
 inline constexpr auto attention = group<flex_attention, flex_attention_backward>;

@@ -4,12 +4,15 @@
 #include <array>
 #include <span>
 
+#include <hoplite/dialects/rules/forms.hpp>
+#include <hoplite/dialects/rules/scalars.hpp>
 #include <hoplite/ops/group.hpp>
 
 namespace hoplite::python {
 
 struct getitem {
-  static constexpr op_def def{.schema = "python::getitem(Any tuple, Any index) -> Any", .role = role::getitem};
+  static constexpr op_def def{
+      .schema = "python::getitem(Any tuple, Any index) -> Any", .role = role::getitem, .rule = rules::getitem};
 };
 /// Graph text doesn't show a constant's values, so without their digest no key can cover it.
 struct attribute {
@@ -19,7 +22,7 @@ struct attribute {
 };
 /// `a = b`
 struct identity {
-  static constexpr op_def def{.schema = "python::identity(Tensor(a) self) -> Tensor(a)"};
+  static constexpr op_def def{.schema = "python::identity(Tensor(a) self) -> Tensor(a)", .rule = rules::same_as_self};
 };
 /// Constructs a host object, such as the options of `invoke_quant`.
 struct call {
@@ -31,67 +34,67 @@ inline constexpr auto structure = group<getitem, attribute, identity, call>;
 // Named as in Python's `operator` module.
 
 struct add {
-  static constexpr op_def def{.schema = "python::add(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::add(Any a, Any b) -> Any", .rule = rules::python::add};
 };
 struct sub {
-  static constexpr op_def def{.schema = "python::sub(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::sub(Any a, Any b) -> Any", .rule = rules::python::sub};
 };
 struct mul {
-  static constexpr op_def def{.schema = "python::mul(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::mul(Any a, Any b) -> Any", .rule = rules::python::mul};
 };
 struct truediv {
-  static constexpr op_def def{.schema = "python::truediv(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::truediv(Any a, Any b) -> Any", .rule = rules::python::truediv};
 };
 struct floordiv {
-  static constexpr op_def def{.schema = "python::floordiv(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::floordiv(Any a, Any b) -> Any", .rule = rules::python::floordiv};
 };
 struct mod {
-  static constexpr op_def def{.schema = "python::mod(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::mod(Any a, Any b) -> Any", .rule = rules::python::mod};
 };
 struct pow {
-  static constexpr op_def def{.schema = "python::pow(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::pow(Any a, Any b) -> Any", .rule = rules::python::pow};
 };
 struct lshift {
-  static constexpr op_def def{.schema = "python::lshift(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::lshift(Any a, Any b) -> Any", .rule = rules::python::lshift};
 };
 struct rshift {
-  static constexpr op_def def{.schema = "python::rshift(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::rshift(Any a, Any b) -> Any", .rule = rules::python::rshift};
 };
 struct and_ {
-  static constexpr op_def def{.schema = "python::and_(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::and_(Any a, Any b) -> Any", .rule = rules::python::and_};
 };
 struct or_ {
-  static constexpr op_def def{.schema = "python::or_(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::or_(Any a, Any b) -> Any", .rule = rules::python::or_};
 };
 struct xor_ {
   static constexpr op_def def{.schema = "python::xor(Any a, Any b) -> Any"};
 };
 struct eq {
-  static constexpr op_def def{.schema = "python::eq(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::eq(Any a, Any b) -> Any", .rule = rules::python::eq};
 };
 struct ne {
-  static constexpr op_def def{.schema = "python::ne(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::ne(Any a, Any b) -> Any", .rule = rules::python::ne};
 };
 struct lt {
-  static constexpr op_def def{.schema = "python::lt(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::lt(Any a, Any b) -> Any", .rule = rules::python::lt};
 };
 struct le {
-  static constexpr op_def def{.schema = "python::le(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::le(Any a, Any b) -> Any", .rule = rules::python::le};
 };
 struct gt {
-  static constexpr op_def def{.schema = "python::gt(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::gt(Any a, Any b) -> Any", .rule = rules::python::gt};
 };
 struct ge {
-  static constexpr op_def def{.schema = "python::ge(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::ge(Any a, Any b) -> Any", .rule = rules::python::ge};
 };
 struct neg {
-  static constexpr op_def def{.schema = "python::neg(Any a) -> Any"};
+  static constexpr op_def def{.schema = "python::neg(Any a) -> Any", .rule = rules::python::neg};
 };
 struct pos {
-  static constexpr op_def def{.schema = "python::pos(Any a) -> Any"};
+  static constexpr op_def def{.schema = "python::pos(Any a) -> Any", .rule = rules::python::pos};
 };
 struct not_ {
-  static constexpr op_def def{.schema = "python::not_(Any a) -> Any"};
+  static constexpr op_def def{.schema = "python::not_(Any a) -> Any", .rule = rules::python::not_};
 };
 struct invert {
   static constexpr op_def def{.schema = "python::invert(Any a) -> Any"};
@@ -103,43 +106,44 @@ inline constexpr auto infix = group<add, sub, mul, truediv, floordiv, mod, pow, 
 // Named as in `torch`, `math` and the builtins.
 
 struct sym_min {
-  static constexpr op_def def{.schema = "python::sym_min(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::sym_min(Any a, Any b) -> Any", .rule = rules::python::min};
 };
 struct sym_max {
-  static constexpr op_def def{.schema = "python::sym_max(Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::sym_max(Any a, Any b) -> Any", .rule = rules::python::max};
 };
 struct sym_not {
-  static constexpr op_def def{.schema = "python::sym_not(Any a) -> Any"};
+  static constexpr op_def def{.schema = "python::sym_not(Any a) -> Any", .rule = rules::python::not_};
 };
 struct sym_float {
-  static constexpr op_def def{.schema = "python::sym_float(Any a) -> Any"};
+  static constexpr op_def def{.schema = "python::sym_float(Any a) -> Any", .rule = rules::python::to_float};
 };
 struct sym_int {
-  static constexpr op_def def{.schema = "python::sym_int(Any a) -> Any"};
+  static constexpr op_def def{.schema = "python::sym_int(Any a) -> Any", .rule = rules::python::to_int};
 };
 struct sym_sqrt {
-  static constexpr op_def def{.schema = "python::sym_sqrt(Any a) -> Any"};
+  static constexpr op_def def{.schema = "python::sym_sqrt(Any a) -> Any", .rule = rules::python::sqrt};
 };
 struct sym_ite {
-  static constexpr op_def def{.schema = "python::sym_ite(Any condition, Any a, Any b) -> Any"};
+  static constexpr op_def def{.schema = "python::sym_ite(Any condition, Any a, Any b) -> Any",
+                              .rule = rules::python::ite};
 };
 struct sym_sum {
   static constexpr op_def def{.schema = "python::sym_sum(Any *terms) -> Any"};
 };
 struct trunc {
-  static constexpr op_def def{.schema = "python::trunc(Any a) -> Any"};
+  static constexpr op_def def{.schema = "python::trunc(Any a) -> Any", .rule = rules::python::to_int};
 };
 struct abs {
-  static constexpr op_def def{.schema = "python::abs(Any a) -> Any"};
+  static constexpr op_def def{.schema = "python::abs(Any a) -> Any", .rule = rules::python::abs};
 };
 struct floor {
-  static constexpr op_def def{.schema = "python::floor(Any a) -> Any"};
+  static constexpr op_def def{.schema = "python::floor(Any a) -> Any", .rule = rules::python::floor};
 };
 struct ceil {
-  static constexpr op_def def{.schema = "python::ceil(Any a) -> Any"};
+  static constexpr op_def def{.schema = "python::ceil(Any a) -> Any", .rule = rules::python::ceil};
 };
 struct round {
-  static constexpr op_def def{.schema = "python::round(Any a, Any ndigits=None) -> Any"};
+  static constexpr op_def def{.schema = "python::round(Any a, Any ndigits=None) -> Any", .rule = rules::python::round};
 };
 
 inline constexpr auto functions =

@@ -22,6 +22,7 @@ struct op_row {
   bool transforms = false;
   bool opaque = false;
   effect effects = effect::none;
+  bool copies_base = false;
   const char* in_place = "";
   const char* out = "";
   shape_rule rule = nullptr;
@@ -42,6 +43,7 @@ struct op_row {
             .transforms = transforms,
             .opaque = opaque,
             .effects = effects,
+            .copies_base = copies_base,
             .in_place = in_place,
             .out = out,
             .rule = rule};

@@ -1,0 +1,53 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+find_package(Catch2 REQUIRED)
+add_library(hoplite_catch STATIC support/catch_main.cpp)
+target_include_directories(hoplite_catch PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(hoplite_catch PUBLIC $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
+target_compile_definitions(hoplite_catch PUBLIC HOPLITE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_compile_features(hoplite_catch PUBLIC cxx_std_20)
+# Compiling takes far longer than running, so tests aren't optimized. They keep their assertions in any build type.
+set(test_options -O0 -UNDEBUG)
+target_compile_options(hoplite_catch PRIVATE ${test_options})
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(catch_main|ops)\\.cpp$")
+add_library(hoplite_test_support STATIC ${sources})
+target_link_libraries(hoplite_test_support PUBLIC hoplite_catch hoplite_ops)
+target_compile_options(hoplite_test_support PRIVATE ${test_options})
+
+find_program(HOPLITE_REDIS_SERVER redis-server)
+file(GLOB units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+foreach(unit IN LISTS units)
+  string(REGEX REPLACE "^(.*)/(.*)\\.cpp$" "\\1_\\2" name ${unit})
+  cmake_path(GET unit PARENT_PATH folder)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    continue()
+  elseif(name MATCHES "redis" AND NOT (TARGET hoplite::redis AND HOPLITE_REDIS_SERVER))
+    hoplite_skip(${name} "it needs hiredis and redis-server")
+    continue()
+  endif()
+  add_executable(${name} ${unit})
+  target_link_libraries(${name} PRIVATE hoplite_test_support $<TARGET_NAME_IF_EXISTS:hoplite::redis>)
+  target_compile_options(${name} PRIVATE ${test_options})
+  target_compile_definitions(${name} PRIVATE HOPLITE_OPT="$<TARGET_FILE:hoplite-opt>")
+  add_test(NAME ${name} COMMAND ${name})
+  file(STRINGS ${unit} thread_lines REGEX "std::(j?thread|async)|store_contract")
+  if(thread_lines)
+    set_tests_properties(${name} PROPERTIES LABELS threaded)
+    list(APPEND threaded ${name})
+  endif()
+endforeach()
+add_custom_target(threaded_tests DEPENDS ${threaded})
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME structure COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/structure/check_structure.py)
+set(folders "$<TARGET_PROPERTY:hoplite,INTERFACE_INCLUDE_DIRECTORIES>")
+add_test(NAME compile_fail
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/check_messages.py ${CMAKE_CXX_COMPILER}
+                 "-I$<JOIN:$<FILTER:${folders},EXCLUDE,^(/usr/include)?$>,;-I>"
+         COMMAND_EXPAND_LISTS)
+set_tests_properties(structure compile_fail PROPERTIES LABELS source)
+
+hoplite_add_part(cuda "nvcc" hoplite::cuda)
+hoplite_add_part(bench "")

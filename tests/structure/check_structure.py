@@ -1,0 +1,120 @@
+"""Checks the rules of the source tree that no compiler enforces."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+
+ROOT = Path(__file__).resolve().parents[2]
+Files = Mapping[str, str]
+
+# A folder may include those named here, and all that they may.
+ARROWS = {
+    "support": [],
+    "shape": ["support"],
+    "ops": ["shape"],
+    "ir": ["ops"],
+    "analysis": ["ir"],
+    "passes": ["analysis"],
+    "dialects": ["ops"],
+    "text": ["ir"],
+    "config": ["support"],
+    "cache": ["passes", "config"],
+    "cuda": ["shape"],
+}
+# What must build with nvcc, and without exceptions or RTTI.
+CORE = {"support", "shape", "ops", "ir", "analysis", "passes", "dialects"}
+BANNED = {r"\bvirtual\b": "virtual", r"\bstd::function\b": "std::function", r"\bstd::(ranges::)?views\b": "std::views"}
+BANNED_IN_CORE = {
+    r"\b(try|throw|catch)\b": "exceptions",
+    r"\b(typeid|dynamic_cast)\b": "RTTI",
+    r"<range/v3": "range-v3",
+}
+MUTABLE_GLOBAL = re.compile(
+    r"^\s*(?:(?:static|inline|thread_local) +)+(?!.*\bconst(?:expr)?\b)[\w:<>, *]+ \w+ *[={;]", re.M
+)
+
+
+def reachable(folder: str) -> set[str]:
+    return {folder}.union(*map(reachable, ARROWS[folder]))
+
+
+def code_of(text: str) -> str:
+    return re.sub(
+        r"""R"(\w*)\(.*?\)\1"|'(?:\\.|[^'\\])'|"(?:\\.|[^"\\\n])*"|//[^\n]*|/\*.*?\*/""", "", text, flags=re.S
+    )
+
+
+def is_pass(path: str) -> bool:
+    """A pass's parameters and results are in a header of their own, which anyone above `ir` may include."""
+    return PurePosixPath(path).parent.name == "passes" and not path.endswith("_types.hpp")
+
+
+def may_include(path: str, included: str) -> bool:
+    folder, other = path.split("/")[0], included.split("/")[0]
+    if folder == "passes" and is_pass(included):
+        return False
+    return other in reachable(folder) or (folder == "text" and other == "passes" and included.endswith("_types.hpp"))
+
+
+def header_faults(headers: Files) -> Iterator[str]:
+    for path, text in headers.items():
+        folder, code = path.split("/")[0], code_of(text)
+        if folder not in ARROWS:
+            yield f"{path}: its folder has no place among the arrows"
+            continue
+        for included in re.findall(r"#include <hoplite/(.*)>", text):
+            if not may_include(path, included):
+                yield f"{path}: may not include {included}"
+        for pattern, name in (BANNED | BANNED_IN_CORE if folder in CORE else BANNED).items():
+            if re.search(pattern, code):
+                yield f"{path}: uses {name}"
+        if found := MUTABLE_GLOBAL.search(code):
+            yield f"{path}: has global mutable state: {found[0].strip()}"
+        if "#pragma once" not in text:
+            yield f"{path}: lacks #pragma once"
+
+
+def flattened(text: str) -> str:
+    return "\n".join(line.strip() for line in text.splitlines() if line.strip())
+
+
+def page_faults(pages: Files, sources: Files) -> Iterator[str]:
+    """A snippet is a run of lines of one file that the tests build or run. Indentation doesn't count."""
+    known = [f"\n{flattened(text)}\n" for text in sources.values()]
+    for path, text in pages.items():
+        for snippet in re.findall(r"^ *```(?:cpp|c\+\+|cuda|cmake)\n(.*?)^ *```", text, re.M | re.S):
+            if not any(f"\n{flattened(snippet)}\n" in source for source in known):
+                yield f"{path}: no example or test holds the snippet that starts {flattened(snippet)[:60]!r}"
+        for target in re.findall(r"\]\((?!\w+://)([^)#\s]+)", re.sub(r"```.*?```|`[^`]*`", "", text, flags=re.S)):
+            if not (ROOT / path).parent.joinpath(target).exists():
+                yield f"{path}: the link to {target} leads nowhere"
+
+
+def read(base: Path, *patterns: str) -> Files:
+    paths = sorted(path for pattern in patterns for path in base.glob(pattern))
+    return {path.relative_to(base).as_posix(): path.read_text() for path in paths}
+
+
+def planted_faults_found() -> bool:
+    bad = (
+        "#include <hoplite/passes/other.hpp>\n#include <hoplite/text/reader.hpp>\nvirtual void f();\ninline int n = 0;"
+    )
+    pages = {"README.md": "```cpp\nint unseen;\n```\n[a page](nowhere.md)"}
+    return len([*header_faults({"passes/one.hpp": bad}), *page_faults(pages, {"a.cpp": "int seen;"})]) == 7
+
+
+def main() -> int:
+    headers = read(ROOT / "include/hoplite", "**/*.hpp", "**/*.cuh")
+    pages = read(ROOT, "README.md", "docs/**/*.md", "examples/**/*.md")
+    names = ("*.cpp", "*.hpp", "*.cu", "*.cuh", "CMakeLists.txt")
+    sources = read(ROOT, *(f"{folder}/**/{name}" for folder in ("examples", "tests") for name in names))
+    faults = [*header_faults(headers), *page_faults(pages, sources)]
+    if not headers or not planted_faults_found():
+        faults.append("this check is itself broken")
+    print(*faults, f"{len(headers)} headers, {len(pages)} pages, {len(faults)} faults", sep="\n")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
