@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <hoplite/ir/detail/edit_log.hpp>
 #include <hoplite/ir/detail/type_pool.hpp>
 #include <hoplite/ir/ir_traits.hpp>
 #include <hoplite/ops/argument.hpp>
@@ -42,7 +43,9 @@ class graph {
   /// Tests false once the node is erased.
   body_id body_of(node_id node) const { return at(node).body; }
   bool is_input(node_id node) const { return !at(node).op; }
+  /// The neighbours in program order; none at the ends of the body.
   node_id next(node_id node) const { return at(node).next; }
+  node_id previous(node_id node) const { return at(node).previous; }
 
   body_id add_body(std::string_view name = {}) {
     bodies_.push_back({.name = storage_.copy(name)});
@@ -52,6 +55,7 @@ class graph {
   node_id add_input(body_id body, const value_type& type, std::string_view name = {}) {
     const node_id node = create(body, type, name);
     bodies_[body.index].inputs.push_back(node);
+    log(detail::edit_kind::added, node);
     return node;
   }
 
@@ -59,41 +63,60 @@ class graph {
   node_id insert(body_id body, node_id before, op_id op, argument_span arguments, const value_type& type,
                  std::string_view name = {}) {
     const node_id node = create(body, type, name);
-    set_call(node, op, arguments);
+    store_call(node, op, deep_copy(storage_, arguments));
     link(node, before);
+    log(detail::edit_kind::added, node);
     return node;
   }
 
   void set_call(node_id node, op_id op, argument_span arguments) {
-    const argument_span stored = deep_copy(storage_, arguments);
-    record& changed = nodes_[node.index];
-    changed.op = op;
-    changed.arguments = stored.data();
-    changed.argument_count = static_cast<std::uint32_t>(stored.size());
+    log(detail::edit_kind::called, node);
+    store_call(node, op, deep_copy(storage_, arguments));
+  }
+
+  /// Replaces the argument for one parameter.
+  void set_argument(node_id node, std::size_t position, const argument& value) {
+    if (position >= at(node).argument_count) fail("the call has no argument ", position);
+    log(detail::edit_kind::called, node);
+    const std::span<argument> changed = storage_.copy(arguments(node));
+    const bool was_positional = changed[position].spelling() == spelling::positional;
+    changed[position] =
+        deep_copy(storage_, {&value, 1})[0].spelled(was_positional ? spelling::positional : spelling::keyword);
+    store_call(node, op(node), changed);
   }
 
   void set_outputs(body_id body, const argument& outputs) {
     bodies_[body.index].outputs = deep_copy(storage_, {&outputs, 1})[0];
+    if (!logs_.empty()) logs_.record({detail::edit_kind::outputs, body});
   }
 
-  void set_type(node_id node, const value_type& type) { nodes_[node.index].type = types_.intern(type); }
+  void set_type(node_id node, const value_type& type) {
+    log(detail::edit_kind::typed, node);
+    nodes_[node.index].type = types_.intern(type);
+  }
   void set_name(node_id node, std::string_view name) { nodes_[node.index].name = keep(name); }
   void set_name(body_id body, std::string_view name) { bodies_[body.index].name = storage_.copy(name); }
 
   /// The node must have no users.
   void erase(node_id node) {
+    log(detail::edit_kind::erased, node);
     unlink(node);
     nodes_[node.index].body = {};
   }
 
   /// With no `before`, the node comes last.
   void move_before(node_id node, node_id before) {
+    if (node == before) return;
+    log(detail::edit_kind::moved, node);
     unlink(node);
     link(node, before);
   }
 
   /// The copy has the same names, and shares the subgraphs that the body calls.
   body_id clone_body(body_id source);
+
+  /// For `use_index` and `meta_updater`, which follow edits. While no log is open, edits record nothing.
+  detail::edit_log open_log() { return logs_.open(); }
 
  private:
   struct record {
@@ -127,6 +150,19 @@ class graph {
     return node_id{nodes_.size() - 1};
   }
 
+  void store_call(node_id node, op_id op, argument_span stored) {
+    record& changed = nodes_[node.index];
+    changed.op = op;
+    changed.arguments = stored.data();
+    changed.argument_count = static_cast<std::uint32_t>(stored.size());
+  }
+
+  void log(detail::edit_kind kind, node_id node) {
+    if (!logs_.empty()) [[unlikely]] {
+      logs_.record({kind, body_of(node), node, op(node), arguments(node), at(node).type});
+    }
+  }
+
   void link(node_id node, node_id before) {
     record& linked = nodes_[node.index];
     body_record& body = bodies_[linked.body.index];
@@ -146,6 +182,7 @@ class graph {
   std::vector<body_record> bodies_;
   arena storage_;
   detail::type_pool types_;
+  detail::edit_logs logs_;
 };
 
 /// A body's nodes in program order, without its inputs.
@@ -200,6 +237,8 @@ inline body_id graph::clone_body(body_id source) {
 
 template <>
 struct hoplite::ir_traits<hoplite::graph> {
+  static constexpr bool keeps_old_values = true;
+
   ir_traits(const graph& source, const op_table&) : source_(&source) {}
 
   static body_id entry() { return graph::entry(); }

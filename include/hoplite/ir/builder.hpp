@@ -1,0 +1,217 @@
+// Builds a graph call by call, inferring each type and refusing what doesn't fit.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include <hoplite/ir/detail/operand_binding.hpp>
+#include <hoplite/ir/detail/staged_call.hpp>
+#include <hoplite/ir/graph.hpp>
+#include <hoplite/ir/operand.hpp>
+
+namespace hoplite {
+
+/// A light handle that adds to one body of a graph. A call that it refuses leaves the graph as it was.
+/// As an operand, it stands for its body.
+class builder {
+ public:
+  /// The graph and the table must outlive the builder.
+  builder(graph& g, const op_table& ops, body_id body = graph::entry())
+      : g_(&g), ops_(&ops), body_(body), memory_(std::make_shared<detail::typing::builder_memory>()) {}
+
+  body_id body() const { return body_; }
+  operator operand() const { return body_; }
+  const value_type& type(node_id value) const { return g_->type(value); }
+
+  /// A builder for a new subgraph. Give it its inputs, calls and outputs, and then pass it to a call.
+  builder subgraph(std::string_view name = {}) const {
+    builder inner = *this;
+    inner.body_ = g_->add_body(name);
+    inner.before_ = {};
+    return inner;
+  }
+
+  /// A builder whose calls go just before `node`, in its body.
+  builder before(node_id node) const {
+    if (!exists(node) || g_->is_input(node)) fail("calls can only go before a call that is in the graph");
+    builder other = *this;
+    other.body_ = g_->body_of(node);
+    other.before_ = node;
+    return other;
+  }
+
+  node_id input(std::string_view name, const value_type& type) {
+    require_sound(name, type);
+    return g_->add_input(body_, type, name);
+  }
+
+  /// Takes positional operands and then `keyword`s, as Python does.
+  template <class... Operands>
+  node_id call(std::string_view op, const Operands&... operands) {
+    return apply(ops_->at(op), std::array<operand, sizeof...(Operands)>{operand(operands)...});
+  }
+
+  /// As `call`, for an operator with no rule, or to name a size that depends on data. What can be inferred still is.
+  template <class... Operands>
+  node_id call_as(const value_type& type, std::string_view op, const Operands&... operands) {
+    return apply(ops_->at(op), std::array<operand, sizeof...(Operands)>{operand(operands)...}, type);
+  }
+
+  /// One of several results: `index` is a position, or a key of a map.
+  node_id item(node_id tuple, const operand& index, const value_type& type = {}) {
+    if (!ops_->find(role::getitem)) fail("the operator table has no getitem");
+    return apply(ops_->find(role::getitem), std::array{operand(tuple), index}, type);
+  }
+
+  /// The list that a wrapper takes after the operator: its arguments in schema order, defaults filled in.
+  template <class... Operands>
+  operand arguments_for(op_id op, const Operands&... operands) const {
+    const std::array<operand, sizeof...(Operands)> given{operand(operands)...};
+    arena scratch;
+    return argument::list(deep_copy(memory_->wrapped, detail::bind_operands((*ops_)[op], given, scratch)));
+  }
+
+  /// The general form of `call`.
+  node_id apply(op_id id, std::span<const operand> operands, const value_type& given = {}) {
+    if (id.index >= ops_->size()) fail("the operator is from another table");
+    const op_info& op = (*ops_)[id];
+    arena scratch;
+    const argument_span arguments = detail::bind_operands(op, operands, scratch);
+    require_visible(op.name, arguments);
+    detail::typing::staged_call staged(*g_, *ops_, *memory_);
+    const value_type type = staged.infer(node_id{g_->node_limit()}, op, arguments, &given);
+    if (type.is_unknown() && op.results.size() == 1 && op.results[0].is_tensor() && !op.results[0].list) {
+      fail(op.name, ": its result cannot be inferred; give the type with call_as");
+    }
+    if (given.is_tensor() && !detail::typing::same_form(given, type)) fail(op.name, " gives ", type, ", not ", given);
+    require_sound(op.name, type);
+    require_inside_bases(op, arguments, type);
+    staged.commit(*g_);
+    return g_->insert(body_, before_, id, arguments, type);
+  }
+
+  /// The body returns a tuple of these.
+  template <class... Operands>
+  void output(const Operands&... operands) {
+    output_bare({argument_kind::tuple, {operand(operands)...}});
+  }
+
+  /// The body returns just this, as a loop's condition does.
+  void output_bare(const operand& result) {
+    arena scratch;
+    const argument outputs = result.lowered(scratch);
+    require_visible("output", {&outputs, 1});
+    g_->set_outputs(body_, outputs);
+  }
+
+ private:
+  bool exists(node_id value) const { return value.index < g_->node_limit() && g_->body_of(value); }
+
+  /// Searches both ways from the place of insertion, so the cost is the distance to the value or to the nearer end.
+  bool comes_first(node_id value) const {
+    if (g_->is_input(value)) return true;
+    for (node_id back = g_->previous(before_), ahead = before_;; back = g_->previous(back), ahead = g_->next(ahead)) {
+      if (back == value || !ahead) return true;
+      if (ahead == value || !back) return false;
+    }
+  }
+
+  void require_visible(std::string_view user, argument_span arguments) const {
+    for_each_leaf(arguments, [&](const argument& leaf) {
+      if (leaf.is(argument_kind::subgraph)) require_callable(user, leaf.body());
+      if (!leaf.is_value()) return;
+      if (!exists(leaf.node())) fail(user, ": an operand is not in the graph");
+      if (g_->body_of(leaf.node()) != body_) {
+        fail(user, ": an operand belongs to '", g_->name(g_->body_of(leaf.node())), "', not to '", g_->name(body_),
+             "'; a subgraph sees only its own inputs");
+      }
+      if (before_ && !comes_first(leaf.node())) fail(user, ": an operand is defined later");
+    });
+  }
+
+  void require_callable(std::string_view user, body_id callee) const {
+    if (callee.index >= g_->body_limit()) fail(user, ": a subgraph is not in the graph");
+    if (callee == graph::entry()) fail(user, ": the top graph would call itself");
+    if (body_ == graph::entry()) return;
+    std::unordered_set<std::uint32_t> seen{callee.index};
+    for (std::vector<body_id> left{callee}; !left.empty();) {
+      const body_id body = left.back();
+      left.pop_back();
+      if (body == body_) fail(user, ": the subgraph '", g_->name(body_), "' would call itself");
+      for (const node_id node : g_->nodes(body)) {
+        for_each_leaf(g_->arguments(node), [&](const argument& leaf) {
+          if (leaf.is(argument_kind::subgraph) && seen.insert(leaf.body().index).second) left.push_back(leaf.body());
+        });
+      }
+    }
+  }
+
+  static void require_sound(std::string_view name, const value_type& type) {
+    for (const value_type& item : type.elements()) require_sound(name, item);
+    if (!type.is_tensor()) return;
+    const tensor_type& tensor = type.tensor();
+    if (tensor.sizes.size() != tensor.strides.size()) fail(name, ": ", type, " needs as many strides as sizes");
+    if (provably_less(tensor.offset, 0)) fail(name, ": the offset of ", type, " is negative");
+    for (const sym& size : tensor.sizes) {
+      if (provably_less(size, 0)) fail(name, ": ", type, " has a negative size");
+    }
+    // The arithmetic itself fails if it overflows.
+    byte_count(tensor);
+    end_in_bytes(tensor);
+  }
+
+  static sym end_in_bytes(const tensor_type& type) {
+    return is_empty(type) ? 0 : (type.offset + storage_extent(type)) * element_size(type.dtype);
+  }
+
+  /// The value that a chain of views starts from; none if a link may be a copy.
+  node_id base_of(node_id value) const {
+    while (!g_->is_input(value)) {
+      const op_info& op = (*ops_)[g_->op(value)];
+      const argument_span arguments = g_->arguments(value);
+      if (op.aliases.empty() || op.takes_code || op.def.opaque) return {};
+      if (op.role != role::getitem && op.aliases[0].kind == result_alias::fresh) break;
+      const argument& source = arguments[op.role == role::getitem ? 0 : op.aliases[0].parameter];
+      if (!source.is_value()) return {};
+      value = source.node();
+    }
+    return value;
+  }
+
+  void require_inside(std::string_view user, const value_type& view, const argument& viewed) const {
+    const node_id base = viewed.is_value() ? base_of(viewed.node()) : node_id{};
+    // A subgraph's input may itself be a view of something larger.
+    if (!base || !view.is_tensor() || !type(base).is_tensor() || (g_->is_input(base) && body_ != graph::entry()))
+      return;
+    if (!provably_less(end_in_bytes(type(base).tensor()), end_in_bytes(view.tensor()))) return;
+    fail(user, ": the view ", view, " at offset ", view.tensor().offset, " lies outside its base ", type(base));
+  }
+
+  void require_inside_bases(const op_info& op, argument_span arguments, const value_type& result) const {
+    if (op.def.addresses_storage && !op.aliases.empty() && op.aliases[0].kind == result_alias::view) {
+      require_inside(op.name, result, arguments[op.aliases[0].parameter]);
+    }
+    if (op.role != role::functional_v2) return;
+    for (const argument& parameter : arguments[1].items()) {
+      for (const argument& each : elements_of(parameter)) {
+        if (!each.is(argument_kind::base_view) || base_view::decode(each).form != view_form::as_strided) continue;
+        const base_view view = base_view::decode(each);
+        const argument& base = arguments[2].items()[view.base];
+        const auto type_of = [&](node_id value) -> const value_type& { return type(value); };
+        if (base.is_value())
+          require_inside(op.name, detail::typing::rebuilt_view(view, type(base.node()), type_of), base);
+      }
+    }
+  }
+
+  graph* g_;
+  const op_table* ops_;
+  body_id body_;
+  node_id before_;
+  std::shared_ptr<detail::typing::builder_memory> memory_;
+};
+
+}  // namespace hoplite
