@@ -34,7 +34,7 @@ std::string guards_under(Store& store, digest key) {
 inline cache_entry full_entry() {
   return {.guards = "s0 <= 4",
           .code = std::string("code\0\xff\r\n", 8),
-          .links = {{digest{1, 2}, {1, inner_link::unshared}}},
+          .links = {{digest{1, 2}, {1, inner_link::unshared}, {0}}},
           .counters = {{"kernels", 3}, {"debt", -1}},
           .compile_time = std::chrono::milliseconds(1500)};
 }

@@ -22,6 +22,8 @@ struct inner_link {
   digest key;
   /// For each input symbol of the inner graph, its number among the outer graph's, or `unshared`.
   std::vector<std::uint32_t> symbols;
+  /// Likewise for attributes, all of which are shared.
+  std::vector<std::uint32_t> attributes;
 
   friend bool operator==(const inner_link&, const inner_link&) = default;
 };

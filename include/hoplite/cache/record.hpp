@@ -31,8 +31,10 @@ inline std::string encode_payload(digest key, const cache_entry& entry) {
   out.number(entry.links.size());
   for (const inner_link& link : entry.links) {
     out.key(link.key);
-    out.number(link.symbols.size());
-    for (const std::uint32_t symbol : link.symbols) out.number(symbol);
+    for (const auto* positions : {&link.symbols, &link.attributes}) {
+      out.number(positions->size());
+      for (const std::uint32_t position : *positions) out.number(position);
+    }
   }
   out.number(entry.counters.size());
   for (const auto& [name, count] : entry.counters) {
@@ -50,9 +52,11 @@ inline std::optional<cache_entry> decode_payload(digest key, std::string_view pa
   entry.guards = in.text();
   entry.compile_time = std::chrono::nanoseconds(static_cast<std::int64_t>(in.number()));
   for (std::uint64_t links = in.number(); links > 0 && in.ok(); --links) {
-    inner_link& link = entry.links.emplace_back(inner_link{in.key(), {}});
-    for (std::uint64_t symbols = in.number(); symbols > 0 && in.ok(); --symbols) {
-      link.symbols.push_back(static_cast<std::uint32_t>(in.number()));
+    inner_link& link = entry.links.emplace_back(inner_link{in.key(), {}, {}});
+    for (auto* positions : {&link.symbols, &link.attributes}) {
+      for (std::uint64_t left = in.number(); left > 0 && in.ok(); --left) {
+        positions->push_back(static_cast<std::uint32_t>(in.number()));
+      }
     }
   }
   for (std::uint64_t counters = in.number(); counters > 0 && in.ok(); --counters) {

@@ -51,17 +51,18 @@ inline cache_key_result hash_all(const ir_index& ir, const cache_key_params& par
   setting("the set of donated inputs", spell_positions(params.inputs.donated, input_count));
   out.word(params.parts.size());
   for (const auto& [name, value] : params.parts) {
-    if (!value) return {.bypassed = bypass{bypass_cause::unstable_part, {}, {}, name + " has no stable identifier"}};
-    setting(name, *value);
+    if (!value && !result.bypassed)
+      result.bypassed = bypass{bypass_cause::unstable_part, {}, {}, name + " has no stable identifier"};
+    setting(name, value.value_or(""));
   }
 
   key_visitor visitor(ir, params, out);
-  if (std::optional<bypass> found = visitor.hash_graph()) return {.bypassed = std::move(found)};
+  if (std::optional<bypass> found = visitor.hash_graph()) result.bypassed = std::move(found);
   out.flush();
   result.symbols = visitor.symbols().symbols();
   result.input_symbols = visitor.input_symbols();
   result.attributes = visitor.attributes();
-  if (params.describe) describer(ir, visitor, result.facts).describe_graph(params);
+  if (params.describe && !result.bypassed) describer(ir, visitor, result.facts).describe_graph(params);
   return result;
 }
 

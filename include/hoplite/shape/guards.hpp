@@ -90,20 +90,20 @@ class shape_env {
   /// Whether the value fits in `int32_t`. Where that can't be guarded on, the answer is the safe one: no.
   bool fits_in_32_bits(const sym& value) { return ask(is_32_bit(value)) == truth::yes; }
 
-  /// Whether the element count fits in `int32_t`, and the position in storage of every element too.
+  /// Whether the element count fits in `int32_t`, and every position in storage up to one past its last element too.
   bool fits_in_32_bits(const tensor_type& type) {
     // The unchecked operations turn an overflow into an unknown, which gets the safe answer.
     namespace algebra = detail::algebra;
     sym count = 1;
-    sym last = type.offset;
+    sym end = algebra::add(type.offset, 1);
     sym first = type.offset;
     for (std::size_t i = 0; i < type.rank(); ++i) {
       count = algebra::multiply(count, type.sizes[i]);
       const sym steps = algebra::subtract(type.sizes[i], 1);
-      last = algebra::add(last, algebra::multiply(steps, max(type.strides[i], 0)));
+      end = algebra::add(end, algebra::multiply(steps, max(type.strides[i], 0)));
       first = algebra::add(first, algebra::multiply(steps, min(type.strides[i], 0)));
     }
-    return ask(sym_and(sym_le(count, INT32_MAX), sym_and(sym_le(last, INT32_MAX), sym_le(INT32_MIN, first)))) ==
+    return ask(sym_and(sym_le(count, INT32_MAX), sym_and(sym_le(end, INT32_MAX), sym_le(INT32_MIN, first)))) ==
            truth::yes;
   }
 

@@ -17,7 +17,8 @@ class key_visitor : public dataflow_visitor {
   key_visitor(const ir_index& ir, const cache_key_params& params, word_stream& out)
       : ir_(ir), params_(params), out_(out), op_memos_(ir.ops().size()), body_numbers_(ir.body_limit()) {}
 
-  /// Hashes each body once, callees first, and then the tables. Stops early at a bypass.
+  /// Hashes each body once, callees first, and then the tables. Goes on past a bypass, to list all symbols
+  /// and attributes.
   std::optional<bypass> hash_graph() {
     for (const node_id input : ir_.inputs(ir_.entry())) types_.number_of(ir_.type(input));
     bool representable = types_.hash_new_types(out_);
@@ -25,16 +26,19 @@ class key_visitor : public dataflow_visitor {
     out_.word(ir_.bodies().size());
     for (std::uint32_t number = 0; const body_id body : ir_.bodies()) {
       body_numbers_[body.index] = number++;
+      if (!bypass_) culprit_body_ = body;
       input_count_ = ir_.inputs(body).size();
       out_.word(input_count_);
       out_.word(ir_.nodes(body).size());
       visit_in_program_order(dataflow_graph(ir_, body), *this);
-      if (bypass_) return with_path(std::move(*bypass_), ir_, body, culprit_);
-      if (returns_code(body))
-        return bypass{bypass_cause::opaque_object, {}, {}, "a graph returns an operator or a subgraph"};
-      walk_argument(ir_.outputs(body), *this);
+      if (!returns_code(body)) {
+        walk_argument(ir_.outputs(body), *this);
+      } else if (!bypass_) {
+        bypass_ = bypass{bypass_cause::opaque_object, {}, {}, "a graph returns an operator or a subgraph"};
+      }
     }
     representable = representable && types_.hash_new_types(out_);
+    if (bypass_) return with_path(std::move(*bypass_), ir_, culprit_body_, culprit_);
     if (!representable) return bypass{bypass_cause::unrepresentable_size, {}, {}, "a symbolic size overflows"};
     hash_operators();
     return std::nullopt;
@@ -115,7 +119,7 @@ class key_visitor : public dataflow_visitor {
   void check(node_id node) {
     if (bypass_) return;
     bypass_ = check_node(ir_, node, params_);
-    culprit_ = node;
+    if (bypass_) culprit_ = node;
   }
 
   void rare_leaf(const argument& given) {
@@ -171,6 +175,7 @@ class key_visitor : public dataflow_visitor {
   std::size_t input_symbols_ = 0;
   node_id current_;
   node_id culprit_;
+  body_id culprit_body_;
   std::optional<bypass> bypass_;
 };
 

@@ -46,8 +46,8 @@ void for_each_trait(const op_info& info, Visit&& visit) {
   // Binding every member makes a new trait a compile error here, until it enters the key.
   const auto& [schema, cacheable, op_version, cacheable_with, unkeyed, overwrites, also_writes, also_writes_if,
                shape_only, aliases, may_alias, elementwise, factory, undefined, keeps_layout, addresses_storage,
-               transforms, out_tagged, opaque, effects, in_place, out, scatter_of, restrides, op_role, subgraphs,
-               wrapped_names, lists_writes_in, rule] = info.def;
+               transforms, out_tagged, opaque, effects, copies_base, in_place, out, scatter_of, restrides, op_role,
+               subgraphs, wrapped_names, lists_writes_in, rule] = info.def;
   const auto flag = [&](std::string_view name, bool value) { visit(name, value ? "true" : ""); };
   const auto number = [&](std::string_view name, int value) { visit(name, value != 0 ? std::to_string(value) : ""); };
   visit("name", info.name);
@@ -71,6 +71,7 @@ void for_each_trait(const op_info& info, Visit&& visit) {
   flag("out_tagged", out_tagged);
   flag("opaque", opaque);
   number("effects", static_cast<int>(effects));
+  flag("copies_base", copies_base);
   visit("in_place", in_place);
   visit("out", out);
   visit("scatter_of", scatter_of);
