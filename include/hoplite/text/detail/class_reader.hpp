@@ -1,0 +1,124 @@
+// Reads each class: its signature here, and its statements through `statement_reader`.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <hoplite/text/detail/statement_reader.hpp>
+
+namespace hoplite::detail::text {
+
+class class_reader {
+ public:
+  explicit class_reader(reading& shared) : shared_(shared), in_(shared.in), statements_(shared) {}
+
+  /// Stops at the first line after the last `return`.
+  void read() {
+    const std::vector<class_entry>& classes = shared_.plan.classes;
+    graph& g = shared_.into.graph;
+    g.set_name(graph::entry(), classes[0].name);
+    for (std::size_t i = 1; i < classes.size(); ++i) g.add_body(classes[i].name);
+    if (in_.at_line_end()) in_.next_line();
+    for (std::size_t i = 0; i < classes.size(); ++i) {
+      if (in_.place() != classes[i].place) in_.fail("expected a nested class, or the end of the graph");
+      in_.skip_until("");
+      in_.next_line();
+      read_signature();
+      read_flattening();
+      statements_.begin(body_id{i});
+      add_inputs(body_id{i});
+      statements_.read();
+      in_.next_line();
+    }
+  }
+
+ private:
+  struct input {
+    std::string_view name;
+    const value_type* type = nullptr;
+  };
+
+  void read_signature() {
+    if (!in_.take_word("def") || !in_.take_word("forward")) in_.fail("expected `def forward(self, ...):`");
+    in_.open('(');
+    if (!in_.take_word("self")) in_.fail("expected 'self'");
+    inputs_.clear();
+    while (in_.more_before(')')) {
+      inputs_.push_back({in_.word(), &shared_.annotation()});
+      if (in_.take('=')) in_.skip_until(",)");
+    }
+    if (in_.peek() == '-') in_.skip_until(":");
+    in_.expect(':');
+    in_.next_line();
+  }
+
+  /// A graph that takes nested containers declares its real inputs first, and then unpacks them.
+  void read_flattening() {
+    lexer ahead = in_;
+    if (ahead.peek_word() == "return") return;
+    ahead.skip_until("=;,");
+    const bool declares = ahead.peek() != '=';
+    if (!declares && !(ahead.take('=') && ahead.peek_path() == "fx_pytree.tree_flatten_spec")) return;
+    name_table<const value_type*> declared;
+    inputs_.clear();
+    while (!in_.take('=')) {
+      const std::string_view name = in_.word();
+      const value_type& type = shared_.annotation();
+      if (in_.take(',')) {
+        inputs_.push_back({name, *declared.insert(name, &type).first});
+      } else if (in_.peek() != '=') {
+        declared.insert(name, &type);
+        if (!in_.take(';') && type.is_unknown()) in_.fail("expected '='");
+        if (in_.at_line_end()) in_.next_line();
+      } else {
+        shared_.from.fail_at(name.data(), "expected `a, b, = fx_pytree.tree_flatten_spec(...)`");
+      }
+    }
+    if (in_.peek_path() != "fx_pytree.tree_flatten_spec") in_.fail("expected fx_pytree.tree_flatten_spec");
+    in_.skip_until("");
+    in_.next_line();
+  }
+
+  void add_inputs(body_id body) {
+    graph& g = shared_.into.graph;
+    const bool is_top = body == graph::entry();
+    for (const auto& [name, type] : inputs_) {
+      shared_.note_place(name.data());
+      statements_.define(
+          name, is_top ? g.add_input(body, shared_.placed(name, *type), name) : g.add_input(body, *type, name));
+    }
+    if (is_top) resolve_input_facts();
+  }
+
+  /// The top graph's inputs are the first nodes, so an input's id is its position.
+  std::size_t tensor_input(std::string_view name) {
+    const argument* found = statements_(name);
+    if (found == nullptr) shared_.from.fail_at(name.data(), "the graph has no input '", name, '\'');
+    if (!inputs_[found->node().index].type->is_tensor()) shared_.from.fail_at(name.data(), name, " is no tensor");
+    return found->node().index;
+  }
+
+  void resolve_input_facts() {
+    input_facts& facts = shared_.into.inputs;
+    for (const auto& [name, offset] : shared_.facts.offsets.entries()) {
+      if (!name.starts_with("self.")) tensor_input(name);
+    }
+    for (const std::string_view name : shared_.facts.donated) facts.donated.push_back(tensor_input(name));
+    std::vector<bool> is_shared(inputs_.size());
+    for (const std::vector<std::string_view>& group : shared_.facts.shared) {
+      facts.shared.emplace_back();
+      for (const std::string_view name : group) {
+        const std::size_t position = facts.shared.back().emplace_back(tensor_input(name));
+        if (is_shared[position]) shared_.from.fail_at(name.data(), "list all that shares ", name, "'s memory at once");
+        is_shared[position] = true;
+      }
+    }
+  }
+
+  reading& shared_;
+  lexer& in_;
+  statement_reader statements_;
+  std::vector<input> inputs_;
+};
+
+}  // namespace hoplite::detail::text

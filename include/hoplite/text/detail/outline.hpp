@@ -1,0 +1,99 @@
+// One quick sweep over the lines, for the header and the nesting of classes: a body uses a subgraph before its text.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <hoplite/ir/ir_index.hpp>
+#include <hoplite/text/detail/source.hpp>
+
+namespace hoplite::detail::text {
+
+/// In the order in which they take effect.
+inline constexpr auto header_keys = std::to_array<std::string_view>(
+    {"format", "op", "traits", "range", "offset", "shared", "donated", "constant", "kernel"});
+
+struct header_line {
+  std::string_view key;
+  std::string_view value;
+};
+
+/// For a trimmed line such as `# key: value`.
+inline std::optional<header_line> as_header_line(std::string_view line) {
+  if (!line.starts_with('#')) return std::nullopt;
+  const std::string_view comment = trim(line.substr(1));
+  for (const std::string_view key : header_keys) {
+    if (comment.starts_with(key) && comment.substr(key.size()).starts_with(':')) {
+      return header_line{key, trim(comment.substr(key.size() + 1))};
+    }
+  }
+  return std::nullopt;
+}
+
+/// For a trimmed line such as `class <lambda>(torch.nn.Module):`.
+inline std::optional<std::string_view> class_name(std::string_view line) {
+  if (!line.starts_with("class") || line.size() < 7 || !is_blank(line[5])) return std::nullopt;
+  line = trim(line.substr(0, line.find('#')));
+  if (!line.ends_with(':')) return std::nullopt;
+  return trim(line.substr(5, line.find_first_of("(:") - 5));
+}
+
+/// Removes a line's indentation, and returns its width.
+inline std::size_t take_indentation(std::string_view& line) {
+  std::size_t width = 0;
+  std::size_t count = 0;
+  for (; count < line.size() && is_blank(line[count]); ++count) width += line[count] == '\t' ? 4U : 1U;
+  line.remove_prefix(count);
+  return width;
+}
+
+struct class_entry {
+  std::string_view name;
+  const char* place = nullptr;
+  std::size_t indentation = 0;
+  std::size_t parent = 0;
+  std::size_t end = 0;  ///< one past the last class that is nested in it
+};
+
+struct outline {
+  std::vector<header_line> header;
+  /// In the order of the text. A class's position is its body's id.
+  std::vector<class_entry> classes;
+};
+
+/// Nothing unless the text is one class among comments. `stray` is then the first line that doesn't fit.
+inline std::optional<outline> outline_of(const source& from, const char*& stray) {
+  outline found;
+  std::vector<std::size_t> open;
+  const auto close_one = [&] {
+    found.classes[open.back()].end = found.classes.size();
+    open.pop_back();
+  };
+  for (std::string_view rest = from.text; !rest.empty();) {
+    std::string_view line = cut(rest, '\n');
+    const std::size_t indentation = take_indentation(line);
+    if (line.empty()) continue;
+    stray = line.data();
+    const bool outermost = open.empty() || indentation <= found.classes[0].indentation;
+    if (line[0] == '#') {
+      if (const auto header = outermost ? as_header_line(line) : std::nullopt) found.header.push_back(*header);
+    } else if (const auto name = class_name(line)) {
+      if (outermost && !open.empty()) return std::nullopt;
+      while (!open.empty() && found.classes[open.back()].indentation >= indentation) close_one();
+      if (open.size() > max_subgraph_depth)
+        from.fail_at(stray, "subgraphs nest more than ", max_subgraph_depth, " deep");
+      found.classes.push_back({*name, line.data(), indentation, open.empty() ? 0 : open.back()});
+      open.push_back(found.classes.size() - 1);
+    } else if (open.empty()) {
+      return std::nullopt;
+    }
+  }
+  if (open.empty()) return std::nullopt;
+  while (!open.empty()) close_one();
+  return found;
+}
+
+}  // namespace hoplite::detail::text

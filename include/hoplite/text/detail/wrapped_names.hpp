@@ -1,0 +1,60 @@
+// The keywords under which a functional wrapper's text gives the wrapped operator's arguments.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <hoplite/ops/base_view.hpp>
+#include <hoplite/ops/op_info.hpp>
+#include <hoplite/text/detail/letters.hpp>
+
+namespace hoplite::detail::text {
+
+struct wrapped_name {
+  std::string stem;
+  /// The parameter is a list, and each item has a keyword: the stem and a number that counts from `first`.
+  bool numbered = false;
+  std::size_t first = 0;
+};
+
+inline wrapped_name wrapped_name_of(const op_info& op, std::size_t position) {
+  const parameter& one = op.parameters[position];
+  std::string_view names = op.def.wrapped_names;
+  if (!names.empty()) {
+    for (std::size_t i = 0; i < position; ++i) cut(names, ',');
+    const std::string_view name = trim(cut(names, ','));
+    if (name.ends_with('#')) return {std::string(name.substr(0, name.size() - 1)), true};
+    if (!name.empty()) return {std::string(name)};
+  } else if (op.takes_code && !one.keyword_only) {
+    return one.rest ? wrapped_name{"arg", true, position} : wrapped_name{"arg" + std::to_string(position)};
+  }
+  return {std::string(one.name)};
+}
+
+/// The fields of a view `x` have the keywords `_x_` and one of these.
+inline std::span<const std::string_view> field_names(view_form form) {
+  static constexpr std::array<std::string_view, 3> slice{"slice_dim", "slice_start", "slice_end"};
+  static constexpr std::array<std::string_view, 3> strided{"size", "stride", "storage_offset"};
+  static constexpr std::array<std::string_view, 4> fresh{"size", "stride", "dtype", "device"};
+  if (form == view_form::slice) return slice;
+  if (form == view_form::as_strided) return strided;
+  if (form == view_form::fresh) return fresh;
+  return {};
+}
+
+inline bool is_wrapper(const op_info& op) {
+  return op.role == role::functional_v1 || op.role == role::functional_v2 || op.role == role::with_effects;
+}
+
+inline bool is_kernel(const op_info& op) {
+  return op.role == role::kernel_mutation || op.role == role::kernel_functional;
+}
+
+/// Whether a `# kernel:` line gives this parameter, and the call's text does not.
+inline bool is_kernel_fact(const op_info& op, const parameter& one) {
+  return is_kernel(op) && (one.name == "writes" || one.name == "source");
+}
+
+}  // namespace hoplite::detail::text

@@ -1,0 +1,24 @@
+// A graph together with all that its text says about it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <hoplite/ir/graph.hpp>
+#include <hoplite/ir/input_facts.hpp>
+#include <hoplite/ops/op_table.hpp>
+
+namespace hoplite {
+
+/// The version in the `# format:` line. Text without that line, such as PyTorch's own, counts as version 1.
+inline constexpr int text_format_version = 1;
+
+struct module {
+  op_table ops;
+  hoplite::graph graph{};
+  input_facts inputs{};
+  /// The file's own `# op:` and `# traits:` lines. `ops` holds their meaning; the printer repeats them.
+  std::vector<std::string> declarations{};
+};
+
+}  // namespace hoplite
