@@ -22,6 +22,10 @@ struct function {
   hoplite::arena storage;
 };
 
+hoplite::op_table operators();
+/// Null, or what went wrong.
+const char* run_passes(function& f, const hoplite::op_table& ops);
+
 }  // namespace toy
 
 template <>

@@ -21,8 +21,8 @@ FAMILIES = {
         _fused_adamw""",
     "factories": """empty.memory_format empty_strided empty_like new_empty new_empty_strided zeros zeros_like new_zeros
         ones ones_like new_ones full full_like new_full scalar_tensor arange prims::iota""",
-    "reductions": """sum mean amax amin max min argmax argmin any.default any.dim all.default all.dim var_mean.correction
-        linalg_vector_norm cumsum topk sort.default _softmax _log_softmax""",
+    "reductions": """sum mean amax amin max min argmax argmin any.default any.dim all.default all.dim
+        var_mean.correction linalg_vector_norm cumsum topk sort.default _softmax _log_softmax""",
     "networks": """mm bmm mv addmm matmul linear convolution max_pool2d_with_indices native_layer_norm native_batch_norm
         _native_batch_norm_legit_functional _native_batch_norm_legit_no_training nll_loss_forward
         _scaled_dot_product_flash_attention_for_cpu _scaled_dot_product_flash_attention_for_cpu_backward
@@ -107,8 +107,8 @@ TRANSFORMS = """_conj conj _neg_view mH adjoint matrix_H prims::conj indices _in
 ELEMENTWISE = """copy fill zero floor_divide __and__ __or__ absolute arccos* arcsin* arctan* divide multiply subtract
     negative fix greater greater_equal less less_equal not_equal hardswish _add_relu elu_backward hardtanh_backward
     hardswish_backward hardsigmoid_backward leaky_relu_backward softplus_backward mish_backward _foreach_*"""
-NOT_ELEMENTWISE = """equal positive rrelu _foreach_norm _foreach_max _foreach_powsum _foreach_mm _foreach_addcmul*.Tensor*
-    _foreach_addcdiv*.Tensor*"""
+NOT_ELEMENTWISE = """equal positive rrelu _foreach_norm _foreach_max _foreach_powsum _foreach_mm
+    _foreach_addcmul*.Tensor* _foreach_addcdiv*.Tensor*"""
 
 # Besides those that PyTorch tags `nondeterministic_seeded`. Run eagerly, Inductor's primitives draw from the generator.
 RANDOM = """prims::inductor_seed prims::inductor_seeds prims::inductor_random prims::inductor_randint prims::normal
@@ -171,20 +171,21 @@ RULES = {
     "to_copy": "_to_copy prims::convert_element_type",
     "to": "to type_as",
     "fresh_contiguous": "lift_fresh_copy triu tril layer_norm rms_norm _c10d_functional::all_reduce",
-    "fresh_like": """fill zero bernoulli.default bernoulli.Tensor normal_functional uniform flip random exponential cauchy
-        geometric log_normal""",
+    "fresh_like": """fill zero bernoulli.default bernoulli.Tensor normal_functional uniform flip random exponential
+        cauchy geometric log_normal""",
     "pointwise": """add sub subtract rsub mul multiply neg negative relu clamp clamp_min clamp_max clip maximum minimum
         max.other min.other fmax fmin remainder fmod floor_divide bitwise_* __and__ __or__ __xor__ __lshift__ __rshift__
         gcd lcm lerp addcmul floor ceil round trunc fix frac sign sgn gelu silu mish selu relu6 hardswish hardsigmoid
         heaviside nextafter gelu_backward silu_backward sigmoid_backward tanh_backward threshold_backward
         hardtanh_backward prims::fma""",
-    "pointwise_float": """div.Tensor div.Scalar divide.Tensor divide.Scalar true_divide addcdiv sin cos tan sinh cosh tanh
-        asin acos atan asinh acosh atanh arcsin arccos arctan arcsinh arccosh arctanh atan2 arctan2 sinc exp exp2 expm1
-        log log2 log10 log1p logaddexp logaddexp2 logit sqrt rsqrt sigmoid reciprocal erf erfc erfinv lgamma digamma i0
-        deg2rad rad2deg copysign xlogy hypot igamma igammac special_*bessel* special_*polynomial* special_airy_ai
-        special_entr special_erf* special_i0* special_i1* special_log_ndtr special_ndtr* special_xlog* special_zeta""",
-    "pointwise_bool": """eq ne lt le gt ge less less_equal greater greater_equal not_equal logical_* isnan isinf isfinite
-        isposinf isneginf signbit""",
+    "pointwise_float": """div.Tensor div.Scalar divide.Tensor divide.Scalar true_divide addcdiv sin cos tan sinh cosh
+        tanh asin acos atan asinh acosh atanh arcsin arccos arctan arcsinh arccosh arctanh atan2 arctan2 sinc exp exp2
+        expm1 log log2 log10 log1p logaddexp logaddexp2 logit sqrt rsqrt sigmoid reciprocal erf erfc erfinv lgamma
+        digamma i0 deg2rad rad2deg copysign xlogy hypot igamma igammac special_*bessel* special_*polynomial*
+        special_airy_ai special_entr special_erf* special_i0* special_i1* special_log_ndtr special_ndtr* special_xlog*
+        special_zeta""",
+    "pointwise_bool": """eq ne lt le gt ge less less_equal greater greater_equal not_equal logical_* isnan isinf
+        isfinite isposinf isneginf signbit""",
     "pointwise_real": "abs absolute",
     "pointwise_self": "hardtanh leaky_relu elu celu threshold softplus hardshrink softshrink nan_to_num",
     "power": "pow square",

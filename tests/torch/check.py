@@ -40,7 +40,7 @@ def all_same(before: list[Any], after: list[Any]) -> bool:
 
 def strides(result: Run) -> list[list[int]]:
     tensors = [t for t in result.outputs if isinstance(t, torch.Tensor) and t.numel()]
-    return [[stride for size, stride in zip(t.shape, t.stride()) if size > 1] for t in tensors]
+    return [[stride for size, stride in zip(t.shape, t.stride(), strict=False) if size > 1] for t in tensors]
 
 
 def mutations(file: Path) -> list[str]:
@@ -75,8 +75,14 @@ def sharing(result: Run) -> list[int]:
 def faults(before: Run, after: Run, options: argparse.Namespace) -> list[str]:
     if (len(before.inputs), len(before.outputs)) != (len(after.inputs), len(after.outputs)):
         return ["the number of inputs or outputs differs"]
-    found = [f"output {i} differs" for i, p in enumerate(zip(before.outputs, after.outputs)) if not same(*p)]
-    found += [f"input {i} ends differently" for i, p in enumerate(zip(before.inputs, after.inputs)) if not same(*p)]
+    found = [
+        f"output {i} differs" for i, p in enumerate(zip(before.outputs, after.outputs, strict=False)) if not same(*p)
+    ]
+    found += [
+        f"input {i} ends differently"
+        for i, p in enumerate(zip(before.inputs, after.inputs, strict=False))
+        if not same(*p)
+    ]
     if strides(before) != strides(after):
         found.append(f"output strides {strides(before)} became {strides(after)}")
     if not all_same(before.meter.effects, after.meter.effects):
@@ -144,7 +150,7 @@ def main() -> int:
     if len(options.files) % 2:
         parser.error("files come in pairs")
     prepare(options.ops)
-    pairs = zip(options.files[::2], options.files[1::2])
+    pairs = zip(options.files[::2], options.files[1::2], strict=False)
     return 0 if all([check(before, after, options) for before, after in pairs]) else 1
 
 

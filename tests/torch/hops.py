@@ -33,7 +33,7 @@ def _snapshot(values: Sequence[Any]) -> list[Any]:
 
 
 def _stack(steps: Sequence[Sequence[Any]]) -> list[torch.Tensor]:
-    return [torch.stack(column) for column in zip(*steps)]
+    return [torch.stack(column) for column in zip(*steps, strict=False)]
 
 
 def cond(pred: Any, if_true: Body, if_false: Body, operands: Sequence[Any]) -> Any:
@@ -52,9 +52,7 @@ def _iterate(test: Body, body: Body, carry: Sequence[Any], extra: Sequence[Any])
 
 
 def while_loop(test: Body, body: Body, carry: Sequence[Any], extra: Sequence[Any], **_: Any) -> Any:
-    for carry in _iterate(test, body, carry, extra):
-        pass
-    return tuple(carry)
+    return tuple([carry, *_iterate(test, body, carry, extra)][-1])
 
 
 def while_loop_stack_output(test: Body, body: Body, carry: Sequence[Any], extra: Sequence[Any]) -> Any:
@@ -63,12 +61,12 @@ def while_loop_stack_output(test: Body, body: Body, carry: Sequence[Any], extra:
 
 
 def map_impl(body: Body, xs: Sequence[torch.Tensor], extra: Sequence[Any]) -> Any:
-    return _stack([_snapshot(body(*row, *extra)) for row in zip(*xs)])
+    return _stack([_snapshot(body(*row, *extra)) for row in zip(*xs, strict=False)])
 
 
 def scan(body: Body, init: Sequence[Any], xs: Sequence[torch.Tensor], additional_inputs: Sequence[Any]) -> Any:
     carry, steps = list(init), []
-    for row in zip(*xs):
+    for row in zip(*xs, strict=False):
         results = list(body(*carry, *row, *additional_inputs))
         carry = results[: len(init)]
         steps.append(_snapshot(results[len(init) :]))
@@ -77,7 +75,7 @@ def scan(body: Body, init: Sequence[Any], xs: Sequence[torch.Tensor], additional
 
 def associative_scan(combine: Body, xs: Sequence[torch.Tensor], additional_inputs: Sequence[Any]) -> Any:
     steps: list[list[Any]] = []
-    for row in zip(*xs):
+    for row in zip(*xs, strict=False):
         steps.append(_snapshot(combine(*steps[-1], *row, *additional_inputs) if steps else row))
     return _stack(steps)
 
@@ -128,7 +126,7 @@ def _rebuild_views(kwargs: dict[str, Any], bases: list[torch.Tensor]) -> dict[st
     lists = [key[1 : -len("_length")] for key in kwargs if re.fullmatch(r"_\w+_length", key)]
     names = [key[1 : -len("_base_index")] for key in kwargs if key.endswith("_base_index")]
     singles = [name for name in names if name.rpartition("_")[0] not in lists]
-    types = [torch.ListType.ofTensors()] * len(lists) + [torch.TensorType.get()] * len(singles)
+    types: list[Any] = [torch.ListType.ofTensors()] * len(lists) + [torch.TensorType.get()] * len(singles)
     views = auto_functionalize.read_view_information_from_args(lists + singles, types, kwargs, bases)
     return {**kwargs, **tree_map_only(auto_functionalize.ViewInfo, lambda v: v.regenerate_view(bases), views)}
 

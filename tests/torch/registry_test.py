@@ -106,7 +106,7 @@ class Auditor(TorchDispatchMode):
     """In inference mode it sees composite operators whole, as an exported graph has them."""
 
     def __init__(self, ops: dict[str, Operator]) -> None:
-        super().__init__()
+        TorchDispatchMode.__init__(self)
         self.ops = ops
         self.calls: Counter[str] = Counter()
         self.faults: set[str] = set()

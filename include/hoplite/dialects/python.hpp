@@ -103,32 +103,28 @@ struct invert {
 inline constexpr auto infix = group<add, sub, mul, truediv, floordiv, mod, pow, lshift, rshift, and_, or_, xor_, eq, ne,
                                     lt, le, gt, ge, neg, pos, not_, invert>;
 
-// Named as in `torch`, `math` and the builtins.
+// The functions of `math`, the builtins and `torch.sym_*`.
 
-struct sym_min {
-  static constexpr op_def def{.schema = "python::sym_min(Any a, Any b) -> Any", .rule = rules::python::min};
+struct min {
+  static constexpr op_def def{.schema = "python::min(Any a, Any b) -> Any", .rule = rules::python::min};
 };
-struct sym_max {
-  static constexpr op_def def{.schema = "python::sym_max(Any a, Any b) -> Any", .rule = rules::python::max};
+struct max {
+  static constexpr op_def def{.schema = "python::max(Any a, Any b) -> Any", .rule = rules::python::max};
 };
-struct sym_not {
-  static constexpr op_def def{.schema = "python::sym_not(Any a) -> Any", .rule = rules::python::not_};
+struct to_float {
+  static constexpr op_def def{.schema = "python::to_float(Any a) -> Any", .rule = rules::python::to_float};
 };
-struct sym_float {
-  static constexpr op_def def{.schema = "python::sym_float(Any a) -> Any", .rule = rules::python::to_float};
+struct to_int {
+  static constexpr op_def def{.schema = "python::to_int(Any a) -> Any", .rule = rules::python::to_int};
 };
-struct sym_int {
-  static constexpr op_def def{.schema = "python::sym_int(Any a) -> Any", .rule = rules::python::to_int};
+struct sqrt {
+  static constexpr op_def def{.schema = "python::sqrt(Any a) -> Any", .rule = rules::python::sqrt};
 };
-struct sym_sqrt {
-  static constexpr op_def def{.schema = "python::sym_sqrt(Any a) -> Any", .rule = rules::python::sqrt};
+struct ite {
+  static constexpr op_def def{.schema = "python::ite(Any condition, Any a, Any b) -> Any", .rule = rules::python::ite};
 };
-struct sym_ite {
-  static constexpr op_def def{.schema = "python::sym_ite(Any condition, Any a, Any b) -> Any",
-                              .rule = rules::python::ite};
-};
-struct sym_sum {
-  static constexpr op_def def{.schema = "python::sym_sum(Any *terms) -> Any"};
+struct sum {
+  static constexpr op_def def{.schema = "python::sum(Any[] terms) -> Any"};
 };
 struct trunc {
   static constexpr op_def def{.schema = "python::trunc(Any a) -> Any", .rule = rules::python::to_int};
@@ -146,8 +142,7 @@ struct round {
   static constexpr op_def def{.schema = "python::round(Any a, Any ndigits=None) -> Any", .rule = rules::python::round};
 };
 
-inline constexpr auto functions =
-    group<sym_min, sym_max, sym_not, sym_float, sym_int, sym_sqrt, sym_ite, sym_sum, trunc, abs, floor, ceil, round>;
+inline constexpr auto functions = group<min, max, to_float, to_int, sqrt, ite, sum, trunc, abs, floor, ceil, round>;
 
 /// Every group above.
 inline constexpr std::array<std::span<const op_def>, 3> groups{structure, infix, functions};
