@@ -1,0 +1,17 @@
+// `hoplite::verify` on flat graphs, compiled once for all tests.
+#pragma once
+
+#include <hoplite/ir/graph.hpp>
+#include <hoplite/passes/verify_types.hpp>
+
+namespace hoplite_test {
+
+struct verified : hoplite::verify_result {
+  /// The most bytes that `after` wrote beyond `before` in one trial, counted as tests/torch/program.py counts them.
+  std::int64_t extra_bytes = 0;
+};
+
+verified verify(const hoplite::graph& before, const hoplite::graph& after, const hoplite::op_table& ops,
+                const hoplite::verify_params& params = {});
+
+}  // namespace hoplite_test
