@@ -3,6 +3,7 @@
 `generate_aten_table.py --check` ties the declarations judged here to the headers.
 """
 
+import contextlib
 import itertools
 import sys
 import warnings
@@ -13,21 +14,37 @@ from typing import Any
 import torch
 from aten_registry import Operator, is_written, operators
 from torch._prims_common import clone_preserve_strides
-from torch.testing._internal.common_methods_invocations import op_db
+from torch.testing._internal.common_methods_invocations import (
+    foreach_binary_op_db,
+    foreach_other_op_db,
+    foreach_pointwise_op_db,
+    foreach_reduce_op_db,
+    foreach_unary_op_db,
+    op_db,
+)
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 SAMPLES_PER_FUNCTION = 25
 CALLS_PER_OPERATOR = 60
+FOREACH = [
+    *foreach_unary_op_db,
+    *foreach_binary_op_db,
+    *foreach_pointwise_op_db,
+    *foreach_reduce_op_db,
+    *foreach_other_op_db,
+]
 Call = dict[str, Any]
 
 
 def tensors(tree: Any) -> list[torch.Tensor]:
-    return [t for t in tree_leaves(tree) if isinstance(t, torch.Tensor) and t.layout == torch.strided and t.numel()]
+    """Those that have memory."""
+    strided = (t for t in tree_leaves(tree) if isinstance(t, torch.Tensor) and t.layout == torch.strided)
+    return [t for t in strided if t.numel() and not t._is_zerotensor()]
 
 
 def copied(tree: Any) -> Any:
-    return tree_map_only(torch.Tensor, lambda t: clone_preserve_strides(t) if t.layout == torch.strided else t, tree)
+    return tree_map_only(torch.Tensor, lambda t: clone_preserve_strides(t) if tensors(t) else t, tree)
 
 
 def same(a: Any, b: Any, tolerance: float = 0.0) -> bool:
@@ -80,7 +97,7 @@ def undeclared_reads(op: Operator, call: Call, expected: Any) -> Iterator[str]:
     for name in names(op, "shape_only") + names(op, "overwrites"):
         poisoned = copied(call)
         for tensor in tensors(poisoned[name]):
-            tensor.copy_(torch.full((), 7).to(tensor.dtype)) if 0 not in tensor.stride() else None
+            tensor.fill_(7)
         if not same(expected, seeded(op, list(poisoned.values()), {}), 1e-4):
             yield f"reads {name}"
 
@@ -100,6 +117,27 @@ def unequal_twins(op: Operator, ops: dict[str, Operator], call: Call, expected: 
         seeded(twin, list(copied(call).values()), {each.name: out for each, out in zip(twin.outs, outs, strict=True)})
         if not same(outs, results, 1e-4):
             yield f"differs from {twin.name}"
+
+
+def order_dependence(op: Operator, ops: dict[str, Operator], call: Call, expected: Any) -> Iterator[str]:
+    """An element-wise twin may write the very tensor that it reads."""
+    if "elementwise" not in op.traits or "effects" in op.traits or len(op.schema.returns) != 1:
+        return
+    layout = [(t.shape, t.stride(), t.dtype) for t in tensors(expected)]
+    alike = [n for n, v in call.items() if layout and [(t.shape, t.stride(), t.dtype) for t in tensors(v)] == layout]
+    for name in alike:
+        if twin := ops.get(op.text("out")):
+            values = copied(call)
+            seeded(twin, list(values.values()), {twin.outs[0].name: values[name]})
+            if not same(values[name], expected, 1e-4):
+                yield f"is not element-wise in {name} as {twin.name}"
+        if (twin := ops.get(op.text("in_place"))) and (first := op.arguments[0].name) in alike:
+            values = copied(call)
+            values[name] = values[first]
+            pure = seeded(op, list(values.values()), {})
+            seeded(twin, list(values.values()), {})
+            if not same(values[first], pure, 1e-4):
+                yield f"is not element-wise in {name} as {twin.name}"
 
 
 class Auditor(TorchDispatchMode):
@@ -131,24 +169,29 @@ class Auditor(TorchDispatchMode):
             self.faults.update(f"{op.name} {fault}" for fault in found)
             if "undefined" not in op.traits and same(result, seeded(op, list(copied(call).values()), {})):
                 for fault in itertools.chain(
-                    undeclared_reads(op, call, result), unequal_twins(op, self.ops, call, result)
+                    undeclared_reads(op, call, result),
+                    unequal_twins(op, self.ops, call, result),
+                    order_dependence(op, self.ops, call, result),
                 ):
                     self.faults.add(f"{op.name} {fault}")
-        except (RuntimeError, NotImplementedError):  # this form has no CPU kernel, or refuses these arguments
+        except RuntimeError:  # this form has no CPU kernel, or refuses these arguments
             pass
 
 
 def run_samples(auditor: Auditor, only: tuple[str, ...] = ()) -> None:
-    for info in op_db:
+    """Each sample runs once whole, and once with gradients, which shows what it decomposes to and its backward."""
+    for info in [*op_db, *FOREACH]:
         dtypes = [d for d in (torch.float32, torch.int64, torch.complex64) if d in info.supported_dtypes("cpu")]
         if not dtypes or info.name.startswith("jiterator") or (only and info.name not in only):
             continue
-        for sample in itertools.islice(info.sample_inputs("cpu", dtypes[0]), SAMPLES_PER_FUNCTION):
-            with torch.inference_mode(), auditor:
-                try:
-                    info(sample.input, *sample.args, **sample.kwargs)
-                except (RuntimeError, NotImplementedError):
-                    continue
+        for train in (False, True) if info.supports_autograd and dtypes[0].is_floating_point else (False,):
+            samples = info.sample_inputs("cpu", dtypes[0], requires_grad=train)
+            for sample in itertools.islice(samples, SAMPLES_PER_FUNCTION):
+                with contextlib.suppress(RuntimeError, TypeError), torch.inference_mode(not train), auditor:
+                    function = info.op or info.method_variant
+                    results = tensors(function(sample.input, *sample.args, **sample.kwargs))
+                    if train:
+                        torch.autograd.backward(results[:1], [torch.ones_like(t) for t in results[:1]])
 
 
 def notices_missing_traits(ops: dict[str, Operator]) -> bool:
@@ -156,7 +199,7 @@ def notices_missing_traits(ops: dict[str, Operator]) -> bool:
     wrong: dict[str, dict[str, str | bool]] = {
         "aten::native_batch_norm": {},
         "aten::dropout": {},
-        "aten::sin": {"in_place": "aten::cos_", "shape_only": "self"},
+        "aten::sin": {"in_place": "aten::cos_", "shape_only": "self", "elementwise": True},
     }
     auditor = Auditor(ops | {name: Operator(name, ops[name].overload, traits) for name, traits in wrong.items()})
     run_samples(auditor, ("native_batch_norm", "nn.functional.dropout", "sin"))
@@ -166,6 +209,7 @@ def notices_missing_traits(ops: dict[str, Operator]) -> bool:
         "aten::dropout draws random numbers",
         "aten::sin differs from aten::cos_",
         "aten::sin reads self",
+        "aten::sin is not element-wise in self as aten::cos_",
     }
 
 
