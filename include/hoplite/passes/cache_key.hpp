@@ -36,7 +36,7 @@ inline std::string spell_sharing(const input_facts& facts, std::size_t input_cou
 
 /// Hands `update` all the bytes of the key. The result lacks only the digest.
 inline cache_key_result hash_all(const ir_index& ir, const cache_key_params& params,
-                                 function_ref<void(std::string_view)> update) {
+                                 function_ref<void(std::string_view)> update, std::string_view release = version) {
   cache_key_result result;
   word_stream out(update);
   const auto setting = [&](std::string_view name, std::string_view value) {
@@ -46,7 +46,7 @@ inline cache_key_result hash_all(const ir_index& ir, const cache_key_params& par
   };
   const std::size_t input_count = ir.inputs(ir.entry()).size();
   out.word(key_format);
-  setting("hoplite's version", version);
+  setting("hoplite's version", release);
   setting("the set of inputs that share memory", spell_sharing(params.inputs, input_count));
   setting("the set of donated inputs", spell_positions(params.inputs.donated, input_count));
   out.word(params.parts.size());

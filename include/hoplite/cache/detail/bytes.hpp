@@ -15,6 +15,12 @@ struct byte_writer {
     for (int shift = 0; shift < 64; shift += 8) bytes += static_cast<char>(value >> shift);
   }
 
+  /// Seven bits to a byte, for numbers that are usually small.
+  void short_number(std::uint64_t value) {
+    for (; value >= 128; value >>= 7U) bytes += static_cast<char>(value | 128U);
+    bytes += static_cast<char>(value);
+  }
+
   void text(std::string_view value) {
     number(value.size());
     bytes += value;
@@ -51,6 +57,17 @@ class byte_reader {
     for (const char byte : take(8)) {
       value |= std::uint64_t{static_cast<unsigned char>(byte)} << shift;
       shift += 8;
+    }
+    return value;
+  }
+
+  std::uint64_t short_number() {
+    std::uint64_t value = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+      const std::string_view next = take(1);
+      const std::uint64_t byte = next.empty() ? 0 : static_cast<unsigned char>(next[0]);
+      value |= (byte & 127U) << shift;
+      if (byte < 128) break;
     }
     return value;
   }
