@@ -19,6 +19,8 @@ struct shape_call {
   function_ref<const value_type&(node_id)> type_of;
   /// The call's type so far, if any. A size that depends on data keeps the symbol that it has here.
   const value_type* previous = nullptr;
+  /// If set, makes up the symbol for such a size when `previous` has none.
+  function_ref<sym(interval)> new_symbol{};
 
   /// The rule of a `may_alias` operator says here whether this call's result is a view.
   truth is_view = truth::maybe;

@@ -165,35 +165,24 @@ class call_typer {
 
   value_type by_rule(const op_info& op, argument_span arguments, const value_type* previous, truth& is_view) {
     const auto type_of = [&](node_id value) -> const value_type& { return scope_.type(value); };
-    const auto apply = [&](const value_type* old) {
-      shape_call call{op, arguments, type_of, old != nullptr && !old->is_unknown() ? old : nullptr};
-      value_type type = op.def.rule(call);
-      if (!call.problem.empty()) scope_.refuse(call.problem);
-      is_view = call.is_view;
-      return type;
-    };
-    value_type type = apply(previous);
-    if (!has_unknown_sym(type)) return type;
-    // Once the sizes have names, the rule can tell the strides.
-    const value_type sized = named(type, previous, false);
-    return named(apply(&sized), previous, true, &sized);
+    const auto new_symbol = [&](interval range) { return scope_.new_symbol(range); };
+    shape_call call{op, arguments, type_of, previous != nullptr && !previous->is_unknown() ? previous : nullptr};
+    call.new_symbol = new_symbol;
+    value_type type = op.def.rule(call);
+    if (!call.problem.empty()) scope_.refuse(call.problem);
+    is_view = call.is_view;
+    return has_unknown_sym(type) ? named(type, previous) : type;
   }
 
   /// Puts a symbol for each number that the rule could not tell: the one that stood there before, or a new one.
-  value_type named(const value_type& type, const value_type* previous, bool layout_too,
-                   const value_type* sized = nullptr) {
-    const auto name_all = [&](const sym& value, const sym* old, sym_place place) {
-      if (!value.is_unknown() || (!layout_too && (place == sym_place::stride || place == sym_place::offset)))
-        return value;
+  value_type named(const value_type& type, const value_type* previous) {
+    return map_syms(type, previous, [&](const sym& value, const sym* old, sym_place place) {
+      if (!value.is_unknown()) return value;
       if (old != nullptr && depends_on_data(*old)) return *old;
       if (place != sym_place::scalar) return scope_.new_symbol(non_negative);
       const bool boolean = type.scalar_kind() == scalar_kind::boolean;
       return scope_.new_symbol(boolean ? interval{0, 1} : interval{}, type.scalar_kind() == scalar_kind::floating);
-    };
-    const auto as_sized = [](const sym& value, const sym* old, sym_place) {
-      return value.is_unknown() && old ? *old : value;
-    };
-    return map_syms(map_syms(type, sized, as_sized), previous, name_all);
+    });
   }
 
   /// Adds the memory that the schema promises for one result. A written argument that is returned needs no rule.

@@ -35,11 +35,13 @@ class staged_call {
       ran.outputs = typed_argument(g_.outputs(subgraph.body()), {type_of, memory_of});
       return ran;
     };
-    const auto new_name = [&](node_id owner, std::uint32_t number) { return name_for(owner, number); };
+    const auto new_symbol = [&](node_id owner, std::uint32_t number, interval range) {
+      return sym::symbol(name_for(owner, number), range);
+    };
     const auto name_of = [&](node_id value) {
       return value.index < g_.node_limit() ? std::string(g_.name(value)) : "";
     };
-    const typing_host host{&ops_, {type_of, memory_of}, call_of, inputs_of, type_of, run_body, new_name, name_of};
+    const typing_host host{&ops_, {type_of, memory_of}, call_of, inputs_of, type_of, run_body, new_symbol, name_of};
     bool borrowed = false;
     return completed(call_typer(host, node, op).infer(op, arguments, previous).type, previous, borrowed);
   }

@@ -108,8 +108,7 @@ class subgraph_typer {
     const value_type& declared = host_.declared(input);
     const sym old = declared.is_tensor() ? declared.tensor().offset : declared.is_scalar() ? declared.scalar() : 0;
     if (is_symbol(old) && !outer_.contains(as_atom(old)->name)) return old;
-    const std::string name = host_.new_name(input, 0);
-    return real ? real_symbol(name) : sym::symbol(name, range);
+    return host_.new_symbol(input, 0, range, real);
   }
 
   /// Where the tensors that the operator makes up live.

@@ -66,8 +66,9 @@ inline bool is_symbol(const sym& value) {
   return as_atom(value) != nullptr && as_atom(value)->kind == atom_kind::symbol;
 }
 
-/// As in PyTorch, `u` starts the name of a symbol that only the running program can give a value.
-inline bool is_unbacked(std::string_view name) { return name.starts_with('u'); }
+/// A symbol that only the running program can give a value. As in PyTorch, its name starts with `u`; graph text calls
+/// an offset that it doesn't know `offset_N`.
+inline bool is_unbacked(std::string_view name) { return name.starts_with('u') || name.starts_with("offset_"); }
 
 inline bool depends_on_data(const sym& value) {
   bool found = false;
@@ -125,7 +126,7 @@ class symbol_source {
     for_each_sym(type, [&](const sym& value) {
       for_each_symbol(value, [&](std::string_view name, interval) {
         std::uint64_t number = 0;
-        if (!is_unbacked(name)) return;
+        if (!name.starts_with('u')) return;
         std::from_chars(name.data() + 1, name.data() + name.size(), number);
         next_ = std::max(next_, number + 1);
       });

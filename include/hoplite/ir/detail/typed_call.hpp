@@ -92,9 +92,14 @@ struct typing_host {
   function_ref<const value_type&(node_id)> declared;
   /// Types one subgraph of the call for these inputs. It may put symbols for their offsets and scalars.
   function_ref<body_run(const op_info&, const subgraph_binding&, const std::vector<value_type>&)> run;
-  /// A name in use nowhere else; the same again for the same owner and number.
-  function_ref<std::string(node_id, std::uint32_t)> new_name;
+  /// A symbol in use nowhere else; the same again for the same owner and number.
+  function_ref<sym(node_id, std::uint32_t, interval)> new_integer;
   function_ref<std::string(node_id)> name_of;
+
+  sym new_symbol(node_id owner, std::uint32_t number, interval range, bool real) const {
+    const sym symbol = new_integer(owner, number, range);
+    return real ? real_symbol(as_atom(symbol)->name) : symbol;
+  }
 };
 
 /// One call being typed. It adds the stand-ins that a wrapper needs for the views it rebuilds.
@@ -132,10 +137,7 @@ class call_scope {
     return tuple_of(parts);
   }
 
-  sym new_symbol(interval range, bool real = false) {
-    const std::string name = host_->new_name(node_, symbols_++);
-    return real ? real_symbol(name) : sym::symbol(name, range);
-  }
+  sym new_symbol(interval range, bool real = false) { return host_->new_symbol(node_, symbols_++, range, real); }
 
   template <class... Parts>
   [[noreturn]] void refuse(const Parts&... parts) const {
