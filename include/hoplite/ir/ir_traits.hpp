@@ -28,7 +28,7 @@ namespace hoplite {
 /// Lists and strings are either the IR's own or made in the arena. To be rewritten, where arguments must be copied:
 ///
 ///     node_id insert_before(G&, body_id, node_id at, op_id, argument_span, const value_type&);   no `at`: last
-///     void set_call(G&, node_id, op_id, argument_span);
+///     void set_call(G&, node_id, op_id, argument_span);  with `op_id{}`, an unknown operator stays
 ///     void set_outputs(G&, body_id, const argument&);
 ///     void set_meta(G&, node_id, const value_type&);
 ///     void erase(G&, node_id);                          it has no users by then

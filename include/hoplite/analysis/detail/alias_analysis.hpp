@@ -1,0 +1,226 @@
+// View bases for a whole graph: summaries flow up from callees, and overlapping operands flow down from callers.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include <hoplite/analysis/detail/view_bases.hpp>
+#include <hoplite/ir/input_facts.hpp>
+#include <hoplite/shape/overlap.hpp>
+
+namespace hoplite::detail {
+
+class alias_analysis {
+ public:
+  alias_analysis(const ir_index& ir, const input_facts& inputs) : ir_(ir) {
+    facts_.values.resize(ir.node_limit());
+    facts_.bodies.resize(ir.body_limit());
+    facts_.summaries.resize(ir.body_limit());
+    for (const body_id body : ir.bodies()) {
+      visit_in_program_order(dataflow_graph(ir, body), view_base_visitor(ir, body, facts_));
+      summarize(body);
+    }
+    entangle_shared(inputs);
+    for (auto body = ir.bodies().rbegin(); body != ir.bodies().rend(); ++body) entangle_callees(*body);
+  }
+
+  const ir_index& ir() const { return ir_; }
+  const value_facts& operator[](node_id node) const { return facts_.values[node.index]; }
+  const body_facts& operator[](body_id body) const { return facts_.bodies[body.index]; }
+  const body_summary& summary(body_id body) const { return facts_.summaries[body.index]; }
+  node_id root(node_id value) const { return (*this)[value].root; }
+
+  /// Null unless the node calls subgraphs by declared layouts.
+  const call_flow* flow(node_id call) const {
+    return (*this)[call].flow == nowhere ? nullptr : &facts_.flows[(*this)[call].flow];
+  }
+
+  /// Values that may share memory have one group, which is a position in the body.
+  std::uint32_t group(body_id body, node_id value) const {
+    return (*this)[body].groups.find(ir_.position(root(value)));
+  }
+
+  /// Whether the view reaches, by its storage address, for bytes that its root may not have.
+  bool may_overreach(node_id root, const tensor_type& view) const {
+    const tensor_type* whole = tensor_of(ir_.type(root));
+    if (whole == nullptr) return true;
+    return !contains(*whole, view) && ((is_static(*whole) && is_static(view)) || !is_dense(*whole));
+  }
+
+ private:
+  value_facts& at(node_id node) { return facts_.values[node.index]; }
+
+  bool is_input(body_id body, node_id value) const { return ir_.position(value) < ir_.inputs(body).size(); }
+
+  void summarize(body_id body) {
+    body_summary& summary = facts_.summaries[body.index];
+    summary.written.assign(ir_.inputs(body).size(), false);
+    // The inputs and attributes in each group that has derived members.
+    std::unordered_map<std::uint32_t, small_vector<node_id, 2>> externals;
+    for (const node_id value : ir_.values(body)) {
+      summary.has_effect = summary.has_effect || at(value).has_effect;
+      if (at(value).is_external && !(*this)[body].links.empty()) externals[group(body, value)].push_back(value);
+    }
+    const auto for_each_external = [&](node_id value, auto visit) {
+      if (at(root(value)).is_external && !at(root(value)).is_derived) return visit(root(value));
+      if (!at(root(value)).is_derived) return;
+      for (const node_id external : externals[group(body, value)]) visit(external);
+    };
+    for (const write_fact& write : (*this)[body].writes) {
+      const bool reshapes_root = write.reshapes && (at(root(write.value)).is_unruly || is_same_object(write.value));
+      if (write.reshapes && !reshapes_root) continue;
+      for_each_external(write.value, [&](node_id external) {
+        if (is_input(body, external)) summary.written[ir_.position(external)] = true;
+        summary.has_effect = summary.has_effect || !is_input(body, external);
+        summary.is_opaque = summary.is_opaque || reshapes_root;
+      });
+    }
+    if (body == ir_.entry()) return;
+
+    small_vector<std::uint32_t, 8> groups;
+    for (const argument& output : elements_of(ir_.outputs(body))) {
+      output_summary& flow = summary.outputs.emplace_back();
+      groups.push_back(nowhere);
+      summary.is_opaque = summary.is_opaque || output.has_items();
+      if (!output.is_value() || !has_storage(ir_.type(output.node()))) continue;
+      for_each_external(output.node(), [&](node_id external) {
+        if (is_input(body, external)) flow.inputs.push_back(ir_.position(external));
+        flow.views_attribute = flow.views_attribute || !is_input(body, external);
+      });
+      const tensor_type* returned = tensor_of(ir_.type(output.node()));
+      const tensor_type* whole = tensor_of(ir_.type(root(output.node())));
+      flow.is_input = is_input(body, root(output.node())) && !at(root(output.node())).is_unruly &&
+                      returned != nullptr && whole != nullptr && same_layout(*returned, *whole);
+      groups.back() = group(body, output.node());
+      const auto first = std::find(groups.begin(), groups.end(), groups.back());
+      if (first + 1 != groups.end()) flow.sibling = static_cast<std::uint32_t>(first - groups.begin());
+    }
+  }
+
+  /// Whether the value is its root's own tensor object, and not a view of it.
+  bool is_same_object(node_id value) const {
+    while ((*this)[value].link == link_kind::same || (*this)[value].link == link_kind::echo)
+      value = (*this)[value].parent;
+    return (*this)[value].link == link_kind::root;
+  }
+
+  void entangle(body_id body, std::size_t a, std::size_t b) {
+    at(ir_.inputs(body)[a]).is_entangled = at(ir_.inputs(body)[b]).is_entangled = true;
+    facts_.bodies[body.index].groups.join(a, b);
+  }
+
+  bool may_overlap(node_id a, node_id b) const {
+    const tensor_type* first = tensor_of(ir_.type(a));
+    const tensor_type* second = tensor_of(ir_.type(b));
+    return first == nullptr || second == nullptr || overlap(*first, *second) != truth::no;
+  }
+
+  void entangle_shared(const input_facts& given) {
+    const std::span<const node_id> inputs = ir_.inputs(ir_.entry());
+    const auto check = [&](std::size_t position) {
+      if (position >= inputs.size()) fail("there is no input ", position, ": the graph has ", inputs.size());
+    };
+    for (const std::size_t position : given.donated) check(position);
+    for (const std::vector<std::size_t>& shared : given.shared) {
+      for (const std::size_t position : shared) check(position);
+      for (const std::size_t a : shared) {
+        if (!summary(ir_.entry()).written[a]) continue;
+        for (const std::size_t b : shared) {
+          if (a != b && may_overlap(inputs[a], inputs[b])) entangle(ir_.entry(), a, b);
+        }
+      }
+    }
+  }
+
+  void entangle_callees(body_id caller) {
+    for (const node_id call : (*this)[caller].calls) {
+      if (flow(call) != nullptr) {
+        if (flow(call)->written.empty() && !any_writes(*flow(call))) continue;
+        for (const binding_flow& subgraph : flow(call)->subgraphs) entangle_operands(caller, call, subgraph);
+        continue;
+      }
+      for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
+        if (!leaf.is(argument_kind::subgraph)) return;
+        for (std::size_t i = 0; i < ir_.inputs(leaf.body()).size(); ++i) entangle(leaf.body(), 0, i);
+      });
+    }
+  }
+
+  bool any_writes(const call_flow& flow) const {
+    return std::any_of(flow.subgraphs.begin(), flow.subgraphs.end(), [&](const binding_flow& each) {
+      const auto& written = summary(each.binding.body()).written;
+      return std::find(written.begin(), written.end(), true) != written.end();
+    });
+  }
+
+  /// One subgraph's feedback, a loop body's, also decides what its sibling, the loop's test, is given.
+  void entangle_operands(body_id caller, node_id call, const binding_flow& subgraph) {
+    const auto& inputs = subgraph.binding.inputs;
+    const body_id callee = subgraph.binding.body();
+    for (std::size_t a = 0; a < inputs.size(); ++a) {
+      if (!summary(callee).written[a] || !shares_operand(inputs[a])) continue;
+      for (std::size_t b = 0; b < inputs.size(); ++b) {
+        if (a == b || !shares_operand(inputs[b])) continue;
+        if (can_meet(caller, call, inputs[a].operand, inputs[b].operand)) entangle(callee, a, b);
+      }
+    }
+  }
+
+  /// Whether the inputs that two operands feed can overlap on some run.
+  bool can_meet(body_id caller, node_id call, const argument* a, const argument* b) const {
+    small_vector<const argument*, 4> from_a{a};
+    small_vector<const argument*, 4> from_b{b};
+    for (const binding_flow& loop : flow(call)->subgraphs) {
+      const auto& inputs = loop.binding.inputs;
+      const auto set_of = [&](const argument* operand) {
+        const auto input =
+            std::find_if(inputs.begin(), inputs.end(), [&](auto& each) { return each.operand == operand; });
+        return input == inputs.end() ? nowhere
+                                     : loop.circulating.find(static_cast<std::size_t>(input - inputs.begin()));
+      };
+      if (!loop.binding.repeats()) continue;
+      const std::uint32_t set_a = set_of(a);
+      const std::uint32_t set_b = set_of(b);
+      for (const std::uint32_t merged : loop.merged) {
+        if (set_a == set_b && loop.circulating.find(merged) == set_a) return true;
+      }
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        if (!shares_operand(inputs[i])) continue;
+        if (loop.circulating.find(i) == set_a) add_once(from_a, inputs[i].operand);
+        if (loop.circulating.find(i) == set_b) add_once(from_b, inputs[i].operand);
+      }
+    }
+    for (const argument* first : from_a) {
+      for (const argument* second : from_b) {
+        if ((first != second || a == b) && operands_overlap(caller, call, *first, *second)) return true;
+      }
+    }
+    return false;
+  }
+
+  bool operands_overlap(body_id caller, node_id call, const argument& a, const argument& b) const {
+    if (a.is_value() != b.is_value()) return false;
+    if (a.is_value()) {
+      if (!has_storage(ir_.type(a.node())) || !has_storage(ir_.type(b.node()))) return false;
+      if (root(a.node()) == root(b.node())) return may_overlap(a.node(), b.node());
+      const value_facts& first = (*this)[root(a.node())];
+      const value_facts& second = (*this)[root(b.node())];
+      const bool linked =
+          first.is_derived || second.is_derived || first.is_unruly || (first.is_entangled && second.is_entangled);
+      return linked && group(caller, a.node()) == group(caller, b.node());
+    }
+    const base_view first = base_view::decode(a);
+    const base_view second = base_view::decode(b);
+    if (first.base != second.base) return false;
+    const tensor_type* base = tensor_of(ir_.type(base_of(ir_, call, unwrap(ir_, call), first)));
+    if (base == nullptr) return true;
+    const auto first_layout = layout_of(ir_, first, *base);
+    const auto second_layout = layout_of(ir_, second, *base);
+    return !first_layout || !second_layout || overlap(*first_layout, *second_layout) != truth::no;
+  }
+
+  const ir_index& ir_;
+  alias_facts facts_;
+};
+
+}  // namespace hoplite::detail

@@ -1,0 +1,133 @@
+// Reads a call through its traits: what a wrapper wraps, what is written, and what a view's type is.
+#pragma once
+
+#include <optional>
+
+#include <hoplite/ir/ir_index.hpp>
+#include <hoplite/ops/base_view.hpp>
+#include <hoplite/ops/shape_call.hpp>
+#include <hoplite/shape/layout.hpp>
+
+namespace hoplite::detail {
+
+/// The operator that really runs, and its arguments.
+struct unwrapped_call {
+  const op_info* op = nullptr;
+  argument_span arguments{};
+  argument_span bases{};
+  role wrapper = role::none;
+
+  bool is_functional_wrapper() const { return wrapper == role::functional_v1 || wrapper == role::functional_v2; }
+};
+
+inline bool has_role(const op_info* op, role wanted) { return op != nullptr && op->role == wanted; }
+
+inline unwrapped_call unwrap(const ir_index& ir, node_id node) {
+  const op_info* op = ir.op(node);
+  const argument_span given = ir.arguments(node);
+  const bool is_v2 = has_role(op, role::functional_v2);
+  if (!is_v2 && !has_role(op, role::functional_v1) && !has_role(op, role::with_effects)) return {op, given};
+
+  const std::size_t at = op->role == role::with_effects ? 1 : 0;
+  if (!given[at].is(argument_kind::op) || given[at].op().index >= ir.ops().size()) {
+    fail(ir.name(node), ": the wrapper names no operator");
+  }
+  const unwrapped_call call{&ir.ops()[given[at].op()], given[at + 1].items(),
+                            is_v2 ? given[2].items() : argument_span{}, op->role};
+  if (call.arguments.size() != call.op->parameters.size()) {
+    fail(ir.name(node), ": ", call.op->name, " takes ", call.op->parameters.size(), " arguments, not ",
+         call.arguments.size());
+  }
+  return call;
+}
+
+/// Null unless the value is known to be a tensor.
+inline const tensor_type* tensor_of(const value_type& type) { return type.is_tensor() ? &type.tensor() : nullptr; }
+
+/// Whether the value is, or may hold, a tensor.
+inline bool has_storage(const value_type& type) { return type.is_tensor() || type.is_unknown() || type.is_tuple(); }
+
+inline sym size_value(const ir_index& ir, const argument& given) {
+  if (given.is_integer()) return given.as_integer();
+  return given.is_value() && ir.type(given.node()).is_scalar() ? ir.type(given.node()).scalar() : sym::unknown();
+}
+
+/// Calls `visit(parameter, item)` on each tensor that the operator itself writes, subgraphs aside.
+/// An item is a value or, under the v2 wrapper, a `base_view`.
+template <class Visit>
+void for_each_written(const op_info& op, argument_span arguments, Visit&& visit) {
+  if (op.written.empty()) return;
+  for (std::size_t parameter = 0; parameter < arguments.size(); ++parameter) {
+    if (!op.writes(arguments, parameter)) continue;
+    for (const argument& item : elements_of(arguments[parameter])) {
+      if (item.is_value() || item.is(argument_kind::base_view)) visit(parameter, item);
+    }
+  }
+}
+
+/// Calls `visit(key, item)` on each of a kernel's pointers that the parameter `selector` lists; None lists them all.
+template <class Visit>
+void for_each_pointer(const ir_index& ir, node_id node, std::string_view selector, Visit&& visit) {
+  const op_info& op = *ir.op(node);
+  const auto named = [&](std::string_view name) {
+    return op.position_of(name) == op_info::absent ? argument{} : ir.arguments(node)[op.position_of(name)];
+  };
+  const argument_span pairs = named("kwargs").items();
+  const argument keys = named(selector);
+  for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
+    if (!pairs[i + 1].is_value() || !has_storage(ir.type(pairs[i + 1].node()))) continue;
+    if (keys.is_none() || std::find(keys.items().begin(), keys.items().end(), pairs[i]) != keys.items().end()) {
+      visit(pairs[i], pairs[i + 1]);
+    }
+  }
+}
+
+/// The layout that an encoded view has on a base of this type. Nothing if its fields are malformed.
+inline std::optional<tensor_type> layout_of(const ir_index& ir, const base_view& view, const tensor_type& base) {
+  tensor_type result = base;
+  if (view.form == view_form::slice) {
+    const argument& along = view.fields[0];
+    if (!along.is_integer() || static_cast<std::size_t>(along.as_integer()) >= base.rank()) return std::nullopt;
+    const auto dim = static_cast<std::size_t>(along.as_integer());
+    const auto clamped = [&](const argument& bound) {
+      const sym at = size_value(ir, bound);
+      return provably_less(at, 0) ? max(at + base.sizes[dim], 0) : min(at, base.sizes[dim]);
+    };
+    const sym start = clamped(view.fields[1]);
+    result.sizes[dim] = max(clamped(view.fields[2]) - start, 0);
+    result.offset += start * base.strides[dim];
+  } else if (view.form == view_form::as_strided) {
+    if (view.fields[0].items().size() != view.fields[1].items().size()) return std::nullopt;
+    result.sizes.clear();
+    result.strides.clear();
+    for (const argument& size : view.fields[0].items()) result.sizes.push_back(size_value(ir, size));
+    for (const argument& stride : view.fields[1].items()) result.strides.push_back(size_value(ir, stride));
+    result.offset = size_value(ir, view.fields[2]);
+  }
+  return result;
+}
+
+/// The value that an encoded view is a view of.
+inline node_id base_of(const ir_index& ir, node_id wrapper, const unwrapped_call& call, const base_view& view) {
+  if (view.base >= call.bases.size() || !call.bases[view.base].is_value()) {
+    fail(ir.name(wrapper), ": base index ", view.base, " is not among its ", call.bases.size(), " bases");
+  }
+  return call.bases[view.base].node();
+}
+
+struct inference {
+  value_type type;
+  truth is_view = truth::maybe;
+};
+
+/// The type is unknown if the operator has no rule, or the rule refuses.
+template <class TypeOf>
+inference infer(const op_info& op, argument_span arguments, TypeOf type_of, const value_type* previous = nullptr) {
+  if (op.def.rule == nullptr) return {};
+  shape_call call{op, arguments, type_of, previous};
+  inference result{op.def.rule(call), call.is_view};
+  if (!call.problem.empty()) result = {};
+  return result;
+}
+
+}  // namespace hoplite::detail

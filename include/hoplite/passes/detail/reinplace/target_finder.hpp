@@ -1,0 +1,328 @@
+// Finds, from traits alone, the operands that a pure call could write in place.
+#pragma once
+
+#include <hoplite/passes/detail/edit_plan.hpp>
+#include <hoplite/passes/detail/reinplace/outline.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+/// Needs the outline of everything after the call, and of its subgraphs.
+class target_finder {
+ public:
+  target_finder(graph_outline& outline, edit_plan& plan, bool write_in_subgraphs)
+      : outline_(outline),
+        aliases_(outline.aliases),
+        ir_(outline.ir),
+        plan_(plan),
+        write_in_subgraphs_(write_in_subgraphs) {}
+
+  void find(node_id node) {
+    const op_info* op = ir_.op(node);
+    if (op == nullptr || aliases_[node].link != link_kind::root) return;
+    if (!op->in_place && !op->view && !op->takes_code && op->role != role::clone && op->role != role::kernel_functional)
+      return;
+    node_ = node;
+    const unwrapped_call call = unwrap(ir_, node);
+    const call_flow* flow = aliases_.flow(node);
+    if (aliases_[node].writes && flow == nullptr) return;
+    if (op->role == role::copy || !op->def.scatter_of.empty()) return add_scatter(*op);
+    if (op->role == role::clone) return add_clone();
+    if (!is_taken_apart(node)) return;
+
+    if (call.wrapper == role::functional_v2) {
+      add_bases(call, flow);
+    } else if (call.wrapper == role::functional_v1) {
+      add_written_arguments(call);
+    } else if (op->role == role::kernel_functional) {
+      add_pointers();
+    } else if (call.op->in_place && call.op->def.effects != effect::random) {
+      add_twin(call);
+    }
+    const bool stays_wrapped = call.wrapper != role::none && !outline_[node].is_lowered;
+    if (flow != nullptr && write_in_subgraphs_ && !stays_wrapped) add_operands(*flow);
+  }
+
+ private:
+  bool is_tensor(const argument& item) const { return item.is_value() && ir_.type(item.node()).is_tensor(); }
+
+  bool is_taken_apart(node_id value) const {
+    return !value || ir_.type(value).is_tensor() || (aliases_[value].uses == 0 && !aliases_[value].is_read_whole);
+  }
+
+  target& add(target_kind kind, const argument& item, node_id result) {
+    return outline_.targets.emplace_back(
+        target{kind, node_, item.node(), result, &item, {}, static_cast<std::uint32_t>(outline_.regions.size())});
+  }
+
+  void add_region(target& to, const tensor_type* written) {
+    outline_.regions.push_back(written);
+    ++to.region_count;
+  }
+
+  target& add_whole(target_kind kind, const argument& item, node_id result) {
+    target& added = add(kind, item, result);
+    add_region(added, outline_.layout(item.node()));
+    return added;
+  }
+
+  void add_scatter(const op_info& op) {
+    const argument_span arguments = ir_.arguments(node_);
+    if (!is_tensor(arguments[0]) || !is_tensor(arguments[1]) || !ir_.type(node_).is_tensor()) return;
+    const tensor_type* written = outline_.layout(arguments[0].node());
+    if (op.role != role::copy) {
+      small_vector<argument, 6> of_view(arguments.begin() + 1, arguments.end());
+      of_view[0] = arguments[0];
+      const auto type_of = [&](node_id value) -> const value_type& { return ir_.type(value); };
+      written = tensor_of(
+          *plan_.keep(infer(ir_.ops()[op.view], as_span(of_view), type_of, &ir_.type(arguments[1].node())).type));
+      if (written == nullptr) return;
+    }
+    target& added = add(target_kind::scatter, arguments[0], node_);
+    add_region(added, written);
+    added.source = arguments[1].node();
+    added.keeps_layout = true;
+    added.overwrites = written == outline_.layout(added.base) || same_layout(*written, *outline_.layout(added.base));
+    added.overreaches = op.def.addresses_storage && aliases_.may_overreach(added.base, *written);
+  }
+
+  void add_clone() {
+    const argument& source = ir_.arguments(node_)[0];
+    if (!is_tensor(source) || !ir_.type(node_).is_tensor()) return;
+    const tensor_type& type = ir_.type(node_).tensor();
+    const bool can_be_remade = is_static(type) || same_strides(type, *outline_.layout(source.node()));
+    if (!outline_[node_].is_contents_read && can_be_remade) {
+      outline_[node_].is_blank = true;
+    } else {
+      add_whole(target_kind::clone, source, node_);
+    }
+  }
+
+  /// Calls `visit(parameter, item, place, result)` for each written tensor, given where each parameter's result is.
+  /// Returns false, before any call, if some result cannot be mapped.
+  template <class ResultOf, class Visit>
+  bool for_each_result(const op_info& writer, argument_span arguments, ResultOf result_of, Visit visit) const {
+    for (const bool visits : {false, true}) {
+      for (std::size_t parameter = 0, k = 0; parameter < arguments.size(); ++parameter) {
+        if (!writer.written[parameter]) continue;
+        const node_id result = result_of(k++);
+        const argument& given = arguments[parameter];
+        if (given.is_list() ? !is_taken_apart(result) : !given.is_none() && !is_tensor(given)) return false;
+        if (visits && given.is_value()) visit(parameter, given, nowhere, result);
+        const item_table items(outline_, visits && given.is_list() ? result : node_id{});
+        for (std::uint32_t place = 0; place < given.items().size(); ++place) {
+          const argument& item = given.items()[place];
+          if (!item.is_none() && !is_tensor(item)) return false;
+          if (visits && item.is_value()) visit(parameter, item, place, items[place]);
+        }
+      }
+    }
+    return true;
+  }
+
+  void add_twin(const unwrapped_call& call) {
+    const op_info& pure = *call.op;
+    const op_info& twin = ir_.ops()[pure.in_place];
+    const bool has_token = call.wrapper == role::with_effects;
+    if (!pure.def.copies_base && !pure.returns_several() && !outline_[node_].feeds_store) return;
+    if (has_token && (pure.results.size() != 1 || twin.results.size() != 1)) return;
+    const item_table items(outline_, pure.results.size() > 1 || has_token ? node_ : node_id{});
+    const bool is_spread = has_token && pure.results[0].list && !(items[1] && !ir_.type(items[1]).is_tensor());
+    const std::size_t fresh = count_fresh_results(twin);
+    const auto result_of = [&](std::size_t k) {
+      return is_spread ? node_id{} : has_token ? items[1] : pure.results.size() == 1 ? node_ : items[fresh + k];
+    };
+    const std::size_t first = outline_.targets.size();
+    bool is_wanted = pure.def.copies_base;
+    for_each_result(twin, call.arguments, result_of,
+                    [&](std::size_t parameter, const argument& item, std::uint32_t place, node_id result) {
+                      target& added = add_whole(target_kind::twin, item, is_spread ? items[1 + place] : result);
+                      added.place = place;
+                      added.saves_copy = pure.def.copies_base;
+                      added.overwrites = pure.overwritten[parameter];
+                      added.keeps_layout = pure.def.keeps_layout;
+                      is_wanted = is_wanted || (added.result && outline_[added.result].feeds_store);
+                    });
+    if (!is_wanted) outline_.targets.resize(first);
+  }
+
+  void add_written_arguments(const unwrapped_call& call) {
+    const item_table items(outline_, node_);
+    const auto result_of = [&](std::size_t k) { return items[first_base_result(call, nullptr) + k]; };
+    outline_[node_].is_lowered =
+        for_each_result(*call.op, call.arguments, result_of,
+                        [&](std::size_t parameter, const argument& item, std::uint32_t place, node_id result) {
+                          target& added = add_whole(target_kind::wrapped, item, result);
+                          added.place = place;
+                          added.overwrites = call.op->overwritten[parameter];
+                          added.keeps_layout = true;
+                        });
+  }
+
+  void add_pointers() {
+    bool typed = true;
+    for_each_pointer(ir_, node_, "tensors_to_clone",
+                     [&](auto&, const argument& item) { typed = typed && is_tensor(item); });
+    outline_[node_].is_lowered = typed;
+    if (!typed) return;
+    for_each_pointer(ir_, node_, "tensors_to_clone", [&](const argument& key, const argument& item) {
+      node_id result;
+      for (node_id each = aliases_[node_].first_item; each; each = aliases_[each].next_item) {
+        if (outline_[each].is_live && ir_.arguments(each)[1] == key) result = each;
+      }
+      add_whole(target_kind::wrapped, item, result).keeps_layout = true;
+    });
+  }
+
+  struct encoded_write {
+    std::size_t base = 0;
+    const tensor_type* layout = nullptr;
+    std::uint32_t place = nowhere;
+    bool overwrites = false;
+  };
+
+  /// Lists what a v2 call writes. Returns false if some view cannot be laid out.
+  bool decode(const unwrapped_call& call, const call_flow* flow, std::vector<encoded_write>& writes,
+              small_vector<std::uint8_t, 8>& notes) {
+    for (std::size_t parameter = 0; parameter < call.arguments.size(); ++parameter) {
+      const argument& given = call.arguments[parameter];
+      for (const argument& item : elements_of(given)) {
+        if (!item.is(argument_kind::base_view) || base_view::decode(item).form == view_form::fresh) continue;
+        const base_view view = base_view::decode(item);
+        const node_id base = base_of(ir_, node_, call, view);
+        const tensor_type* layout = outline_.layout(base);
+        if (view.form >= view_form::slice) {
+          const std::optional<tensor_type> decoded = layout_of(ir_, view, *layout);
+          if (!decoded) return false;
+          layout = &plan_.keep(*decoded)->tensor();
+        }
+        if (view.form == view_form::as_strided) {
+          outline_.version(base).needs_offset = true;
+          if (aliases_.may_overreach(base, *layout)) notes[view.base] |= overreached;
+        }
+        const bool is_written = flow != nullptr ? flow->writes(&item) : call.op->writes(call.arguments, parameter);
+        if (!is_written || !call.op->overwritten[parameter]) notes[view.base] |= contents_read;
+        const auto place = given.is_list() ? static_cast<std::uint32_t>(&item - given.items().data()) : nowhere;
+        if (is_written) writes.push_back({view.base, layout, place, call.op->overwritten[parameter]});
+      }
+    }
+    return true;
+  }
+
+  static constexpr std::uint8_t overreached = 1;
+  static constexpr std::uint8_t contents_read = 2;
+
+  void add_bases(const unwrapped_call& call, const call_flow* flow) {
+    if (flow != nullptr && (!write_in_subgraphs_ || flow->returns_bare || flow->has_own_results)) return;
+    const auto can_be_copied = [&](const argument& base) {
+      return is_tensor(base) &&
+             (is_static(*outline_.layout(base.node())) || self_overlaps(*outline_.layout(base.node())) != truth::yes);
+    };
+    if (!std::all_of(call.bases.begin(), call.bases.end(), can_be_copied)) return;
+    small_vector<std::uint8_t, 8> notes(call.bases.size());
+    writes_.clear();
+    if (!decode(call, flow, writes_, notes)) return;
+    const auto by_base = [](const encoded_write& a, const encoded_write& b) { return a.base < b.base; };
+    if (!std::is_sorted(writes_.begin(), writes_.end(), by_base))
+      std::stable_sort(writes_.begin(), writes_.end(), by_base);
+
+    const item_table items(outline_, node_);
+    auto write = writes_.begin();
+    for (std::size_t i = 0; i < call.bases.size(); ++i) {
+      target& added = add(target_kind::wrapped, call.bases[i], items[first_base_result(call, flow) + i]);
+      added.keeps_layout = true;
+      added.overreaches = (notes[i] & overreached) != 0;
+      for (; write != writes_.end() && write->base == i; ++write) {
+        add_region(added, write->layout);
+        added.place = write->place;
+        added.overwrites = added.overwrites || (write->overwrites && (notes[i] & contents_read) == 0 &&
+                                                region{write->layout}.holds({outline_.layout(added.base)}));
+      }
+    }
+    outline_[node_].is_lowered = true;
+    if (!has_fresh_outputs(call)) return;
+    outline_[node_].is_tracked = true;
+    for (node_id item = aliases_[node_].first_item; item; item = aliases_[item].next_item)
+      outline_[item].is_tracked = true;
+  }
+
+  void add_operands(const call_flow& flow) {
+    const item_table items(outline_, node_);
+    small_vector<const argument*, 8> seen;
+    for (const binding_flow& subgraph : flow.subgraphs) {
+      const auto& offers = outline_.bodies[subgraph.binding.body().index].offers;
+      for (std::size_t i = 0; i < offers.size(); ++i) {
+        const bound_input& input = subgraph.binding.inputs[i];
+        if (offers[i].output == nowhere && !offers[i].saves_copy) continue;
+        if (!shares_operand(input) || !is_tensor(*input.operand) || flow.writes(input.operand)) continue;
+        if (std::find(seen.begin(), seen.end(), input.operand) != seen.end()) continue;
+        if (add_operand(flow, input, items)) seen.push_back(input.operand);
+      }
+    }
+  }
+
+  /// A subgraph may have an operand only if no other subgraph, and no later run of its own, expects the old contents.
+  bool add_operand(const call_flow& flow, const bound_input& input, const item_table& items) {
+    std::size_t receivers = 0;
+    std::size_t exclusive = 0;
+    std::size_t result = op_info::absent;
+    bool saves_copy = false;
+    for (const binding_flow& subgraph : flow.subgraphs) {
+      for (std::size_t i = 0; i < subgraph.binding.inputs.size(); ++i) {
+        if (subgraph.binding.inputs[i].operand != input.operand) continue;
+        const input_offer& offer = outline_.bodies[subgraph.binding.body().index].offers[i];
+        const bound_result* paired = offer.output == nowhere ? nullptr : &subgraph.results[offer.output];
+        ++receivers;
+        if (input.kind == slot_kind::carry) {
+          const auto feeds = [&](const bound_result& each) { return each.input == i; };
+          if (std::none_of(subgraph.results.begin(), subgraph.results.end(), feeds)) continue;
+          if (paired == nullptr || paired->input != i || ++exclusive > 1) return false;
+        } else if (subgraph.binding.layout->runs == runs::one_of) {
+          ++exclusive;
+        } else if (subgraph.binding.repeats() && input.kind != slot_kind::slice) {
+          return false;
+        }
+        if (subgraph.binding.inputs[i].kind != input.kind || input.kind > slot_kind::slice) return false;
+        saves_copy = saves_copy || offer.saves_copy;
+        const bool is_returned =
+            paired != nullptr && (paired->kind == slot_kind::forwarded || paired->kind == slot_kind::carry);
+        if (is_returned && input.kind != slot_kind::slice && result == op_info::absent) result = paired->result;
+      }
+    }
+    const bool is_carry = input.kind == slot_kind::carry;
+    if (is_carry ? exclusive != 1 : receivers != 1 && (exclusive != receivers || receivers > flow.subgraphs.size()))
+      return false;
+
+    node_id value;
+    if (result != op_info::absent) {
+      const result_flow& returned = flow.results[result];
+      const auto is_other = [&](const argument* operand) { return operand != input.operand; };
+      value = flow.returns_bare ? node_ : items[result];
+      if (returned.has_sibling || returned.views_attribute || returned.is_operand || is_result_taken(result) ||
+          std::any_of(returned.operands.begin(), returned.operands.end(), is_other)) {
+        return false;
+      }
+    }
+    if (!saves_copy && !(value && outline_[value].feeds_store)) return false;
+    target& added = add_whole(is_carry ? target_kind::carry : target_kind::operand, *input.operand, value);
+    added.saves_copy = saves_copy;
+    added.place = result == op_info::absent ? nowhere : static_cast<std::uint32_t>(result);
+    return true;
+  }
+
+  bool is_result_taken(std::size_t result) const {
+    for (auto each = outline_.targets.rbegin(); each != outline_.targets.rend() && each->call == node_; ++each) {
+      if (each->kind >= target_kind::carry && each->place == result) return true;
+    }
+    return false;
+  }
+
+  graph_outline& outline_;
+  const alias_analysis& aliases_;
+  const ir_index& ir_;
+  edit_plan& plan_;
+  bool write_in_subgraphs_;
+  node_id node_;
+  std::vector<encoded_write> writes_;
+};
+
+}  // namespace hoplite::detail::reinplacing

@@ -1,0 +1,30 @@
+// Puts mutation back into a pure graph, wherever that saves a copy and provably changes nothing.
+#pragma once
+
+#include <vector>
+
+#include <hoplite/passes/detail/apply_plan.hpp>
+#include <hoplite/passes/detail/reinplace/planner.hpp>
+#include <hoplite/passes/reinplace_types.hpp>
+
+namespace hoplite {
+
+/// Leaves a plain mutating graph with explicit clones, no functional wrappers and no dead nodes. Writes that the graph
+/// has already stay in order. The result's ids are those of the rewritten graph. On an error `g` is unchanged.
+template <class G>
+reinplace_result reinplace(G& g, const op_table& ops, const reinplace_params& params = {}) {
+  reinplace_result result;
+  if constexpr (detail::require_rewritable<G>()) {
+    ir_traits<G> host{g, ops};
+    const ir_index index{host, ops};
+    detail::edit_plan plan(index);
+    detail::reinplacing::planner planner(plan, params, {detail::has_move_before<G>, detail::has_clone_subgraph<G>});
+    detail::plan_applier<G>(g, host, plan).run(planner.run(), [&](std::size_t i, const auto& actual) {
+      detail::reinplacing::for_each_node(planner[i].report, [&](node_id& node) { node = actual(node); });
+      detail::reinplacing::merge_reports(result, std::move(planner[i].report));
+    });
+  }
+  return result;
+}
+
+}  // namespace hoplite
