@@ -19,7 +19,8 @@ reinplace_result reinplace(G& g, const op_table& ops, const reinplace_params& pa
     const ir_index index{host, ops};
     detail::edit_plan plan(index);
     detail::reinplacing::planner planner(plan, params, {detail::has_move_before<G>, detail::has_clone_subgraph<G>});
-    detail::plan_applier<G>(g, host, plan).run(planner.run(), [&](std::size_t i, const auto& actual) {
+    const std::vector<std::size_t> chosen = planner.run();
+    detail::plan_applier<G>(g, host, plan).run(chosen, [&](std::size_t i, const auto& actual) {
       detail::reinplacing::for_each_node(planner[i].report, [&](node_id& node) { node = actual(node); });
       detail::reinplacing::merge_reports(result, std::move(planner[i].report));
     });
