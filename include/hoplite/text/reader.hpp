@@ -22,8 +22,8 @@ struct read_params {
 
 namespace detail::text {
 
-/// Nothing if other text follows the graph; `stray` is then its start.
-inline std::optional<module> read_outlined(const source& from, const outline& plan, op_table ops, const char*& stray) {
+/// Takes `ops`. If other text follows the graph, it gives them back, returns nothing, and points `stray` at that text.
+inline std::optional<module> read_outlined(const source& from, const outline& plan, op_table& ops, const char*& stray) {
   module result{std::move(ops)};
   annotation_reader annotations(from);
   header facts = header_reader(from, annotations, result).read(plan.header);
@@ -32,7 +32,10 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
   try {
     class_reader(shared).read();
     stray = shared.in.place();
-    if (!shared.in.at_end()) return std::nullopt;
+    if (!shared.in.at_end()) {
+      ops = std::move(result.ops);
+      return std::nullopt;
+    }
     offset_finder(result).run(current);
   } catch (const text_error&) {
     throw;
@@ -61,6 +64,7 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
 }
 
 inline module read_messy(std::string_view text, op_table ops, std::string_view file, std::size_t wanted) {
+  if (!is_utf16(text) && text.find("class") == std::string_view::npos) refuse_choice({text, file}, {}, wanted);
   const std::string plain = is_utf16(text) ? plain_characters(from_utf16(text)) : plain_characters(text);
   const cleaned_text cleaned = cleaner::clean(plain, wanted == 0 ? 0 : wanted - 1);
   if (wanted == 0 ? cleaned.graphs.size() != 1 : wanted > cleaned.graphs.size()) {
@@ -69,7 +73,7 @@ inline module read_messy(std::string_view text, op_table ops, std::string_view f
   const source from{cleaned.text, file, cleaned.margins};
   const char* stray = from.text.data();
   const std::optional<outline> plan = outline_of(from, stray);
-  std::optional<module> result = plan ? read_outlined(from, *plan, std::move(ops), stray) : std::nullopt;
+  std::optional<module> result = plan ? read_outlined(from, *plan, ops, stray) : std::nullopt;
   if (!result) from.fail_at(stray, "expected a nested class, or the end of the graph");
   return std::move(*result);
 }
@@ -80,9 +84,7 @@ inline module read_messy(std::string_view text, op_table ops, std::string_view f
 inline module read_graph(std::string_view text, op_table ops, std::string_view file_name = "<text>",
                          const read_params& params = {}) {
   namespace reading = detail::text;
-  if (text.size() > max_text_bytes) {
-    fail_with(text_error(file_name, 1, 1, detail::concat("the text is over ", max_text_bytes >> 20U, " MiB")));
-  }
+  check_text_size(text.size(), file_name);
   // A clean text is read where it lies, without a copy.
   const auto holds = [&](char letter) { return text.find(letter) != std::string_view::npos; };
   if (params.graph <= 1 && !holds('\x1B') && !holds('\xC2')) {

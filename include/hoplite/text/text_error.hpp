@@ -30,4 +30,10 @@ class text_error : public error {
   std::size_t column_;
 };
 
+/// Fails past `max_text_bytes`, so that a caller can refuse a file before it loads it.
+inline void check_text_size(std::size_t bytes, std::string_view file) {
+  if (bytes <= max_text_bytes) return;
+  fail_with(text_error(file, 1, 1, detail::concat("the text is over the limit of ", max_text_bytes >> 20U, " MiB")));
+}
+
 }  // namespace hoplite

@@ -1,0 +1,48 @@
+// What the command line asks for.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "caching.hpp"
+
+namespace opt {
+
+enum class step : std::uint8_t { functionalize, functionalize_v1, reinplace, update_meta, key, nothing };
+enum class report_form : std::uint8_t { none, text, json };
+
+struct options {
+  std::string input;  ///< empty if none is given
+  std::size_t graph = 0;
+  std::optional<std::string> output;
+  std::vector<step> steps;  ///< in the order given
+  bool verify = false;
+  report_form report = report_form::none;
+  bool dot = false;
+
+  std::vector<std::string> donated;
+  bool fail_on_copy = false;
+  bool no_regions = false;
+  bool no_reorder = false;
+  bool no_writes_in_subgraphs = false;
+
+  std::optional<std::string> explain;
+  std::optional<std::string> cache;
+  bool cache_stats = false;
+  bool cache_clear = false;
+  opt::settings settings;
+};
+
+/// The command line needs only an answer: help, the version, or a complaint.
+struct early_exit {
+  int status = 0;
+  std::string text;
+};
+
+std::variant<options, early_exit> parse_options(int count, const char* const* words);
+
+}  // namespace opt

@@ -1,0 +1,47 @@
+// One graph on its way through the steps that the command line names.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <hoplite/text/module.hpp>
+#include <hoplite/text/report.hpp>
+
+#include "options.hpp"
+
+namespace opt {
+
+class pipeline {
+ public:
+  /// Reads the graph. `chosen` must outlive this object.
+  pipeline(const options& chosen, const std::string& path);
+
+  /// Runs the steps, then the checks. Fails if a check does.
+  void run();
+  std::string graph_text();
+
+  const hoplite::module& current() const { return module_; }
+  const hoplite::report& report() const { return report_; }
+
+ private:
+  template <class Work>
+  auto timed(std::string_view stage, Work&& work);
+
+  void donate(const std::string& name);
+  void run_pass(step pass);
+  pass_notes run_uncached(step pass, hoplite::module& source) const;
+  void take_notes(step pass, const pass_notes& notes);
+  void reread();
+  void verify(const hoplite::graph& original);
+  void refuse_copies() const;
+  void warn(const std::string& text);
+
+  const options& chosen_;
+  hoplite::reinplace_params reinplace_;
+  hoplite::module module_;
+  hoplite::report report_;
+  bool rewritten_ = false;  ///< since the graph was last read
+};
+
+}  // namespace opt

@@ -1,0 +1,11 @@
+#include <hoplite/text/reader.hpp>
+
+#include "stages.hpp"
+
+namespace opt {
+
+hoplite::module read_text(std::string_view text, hoplite::op_table ops, std::string_view file, std::size_t graph) {
+  return hoplite::read_graph(text, std::move(ops), file, {.graph = graph});
+}
+
+}  // namespace opt

@@ -1,0 +1,14 @@
+#include <hoplite/passes/reinplace.hpp>
+
+#include "stages.hpp"
+
+namespace opt {
+
+pass_notes run_reinplace(hoplite::module& source, hoplite::reinplace_params params) {
+  params.inputs = source.inputs;
+  pass_notes notes;
+  notes.kept_copies = hoplite::reinplace(source.graph, source.ops, params).kept_copies;
+  return notes;
+}
+
+}  // namespace opt

@@ -1,0 +1,257 @@
+// Counts a graph's copies, and estimates its peak memory.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include <hoplite/ir/ir_index.hpp>
+#include <hoplite/ops/shape_call.hpp>
+#include <hoplite/ops/subgraph_binding.hpp>
+#include <hoplite/shape/layout.hpp>
+
+namespace hoplite {
+
+/// A subgraph's copies count once for each node that calls it, however often it runs.
+struct graph_cost {
+  std::size_t nodes = 0;  ///< with inputs, and with each subgraph once
+  /// Clones, pure scatters and indexed updates, the tensors that a functional wrapper copies, a `copy_` that fills
+  /// a new tensor, and a `copy_` over a whole input or attribute.
+  std::int64_t copies = 0;
+  std::int64_t bytes_copied = 0;
+  /// The most bytes alive at once besides the inputs, if each buffer is freed after its last use.
+  std::int64_t peak_bytes = 0;
+  /// False if some sizes are symbolic or unknown. The byte counts leave those tensors out.
+  bool all_sizes_known = true;
+};
+
+namespace detail::costing {
+
+/// Saturates: a few nested subgraphs can stand for more calls than an integer counts.
+inline void add(std::int64_t& total, std::int64_t more) {
+  if (__builtin_add_overflow(total, more, &total)) total = interval::highest;
+}
+
+class estimator {
+ public:
+  explicit estimator(const ir_index& index) : index_(index), bodies_(index.body_limit()), owners_(index.node_limit()) {}
+
+  graph_cost run() {
+    std::size_t nodes = 0;
+    for (const body_id body : index_.bodies()) {
+      measure(body);
+      nodes += index_.values(body).size();
+    }
+    graph_cost total = bodies_[index_.entry().index];
+    total.nodes = nodes;
+    total.all_sizes_known = all_sizes_known_;
+    return total;
+  }
+
+ private:
+  /// A call with its wrapper taken off.
+  struct call {
+    const op_info* op = nullptr;
+    argument_span arguments{};
+    bool wrapped = false;
+  };
+
+  struct buffer {
+    std::int64_t bytes = 0;
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+  };
+
+  call unwrapped(node_id node) const {
+    const op_info* op = index_.op(node);
+    const argument_span arguments = index_.arguments(node);
+    if (op == nullptr) return {};
+    if (op->role != role::functional_v1 && op->role != role::functional_v2) return {op, arguments};
+    return {&index_.ops()[arguments[0].op()], arguments[1].items(), true};
+  }
+
+  std::int64_t bytes_of(node_id node) {
+    const value_type& type = index_.type(node);
+    if (!type.is_tensor()) return 0;
+    const dims& sizes = type.tensor().sizes;
+    const bool known = std::all_of(sizes.begin(), sizes.end(), [](const sym& size) { return size.is_constant(); });
+    all_sizes_known_ = all_sizes_known_ && known;
+    return known ? byte_count(type.tensor()).constant() : 0;
+  }
+
+  void measure(body_id body) {
+    graph_cost& cost = bodies_[body.index];
+    const std::span<const node_id> values = index_.values(body);
+    const auto end = static_cast<std::uint32_t>(values.size());
+    buffers_.assign(end + 1, {});
+    std::vector<std::int64_t> inside(end + 1);  // what each call holds while it runs
+    for (const node_id input : index_.inputs(body)) owners_[input.index] = input;
+    for (const node_id node : index_.nodes(body)) {
+      const std::uint32_t at = index_.position(node);
+      for_each_value(index_.arguments(node), [&](node_id used) { buffer_of(used).last = at; });
+      const node_id shared = shared_with(node);
+      owners_[node.index] = shared ? owners_[shared.index] : node;
+      if (!shared) buffers_[at] = {is_attribute(node) ? 0 : bytes_of(node), birth_of(node), at};
+      inside[at] = count_copies(node, cost);
+    }
+    for_each_value(index_.outputs(body), [&](node_id used) { buffer_of(used).last = end; });
+    std::vector<algebra::wide> change(end + 2);
+    for (const buffer& each : buffers_) {
+      change[each.first] += each.bytes;
+      change[std::max(each.first, each.last) + 1] -= each.bytes;
+    }
+    algebra::wide live = 0;
+    algebra::wide peak = 0;
+    for (std::uint32_t at = 0; at <= end; ++at) peak = std::max(peak, (live += change[at]) + inside[at]);
+    cost.peak_bytes = static_cast<std::int64_t>(std::min<algebra::wide>(peak, interval::highest));
+  }
+
+  buffer& buffer_of(node_id value) { return buffers_[index_.position(owners_[value.index])]; }
+
+  bool is_attribute(node_id node) const {
+    return index_.op(node) != nullptr && index_.op(node)->role == role::attribute;
+  }
+
+  /// An item is made by its tuple's call. While a wrapper or a subgraph runs, its results count as inside it.
+  std::uint32_t birth_of(node_id node) const {
+    const op_info* op = index_.op(node);
+    if (op != nullptr && op->role == role::getitem && index_.arguments(node)[0].is_value()) {
+      return buffers_[index_.position(index_.arguments(node)[0].node())].first;
+    }
+    return index_.position(node) + (op != nullptr && op->takes_code ? 1 : 0);
+  }
+
+  /// The value whose memory the node's result lies in, if any.
+  node_id shared_with(node_id node) const {
+    const op_info* op = index_.op(node);
+    if (op == nullptr) return {};
+    if (op->role != role::getitem) return op->returns_several() && op->takes_code ? node_id{} : operand_behind(node, 0);
+    const argument_span picked = index_.arguments(node);
+    if (!picked[0].is_value() || !picked[1].is_integer()) return {};
+    return operand_behind(picked[0].node(), static_cast<std::size_t>(picked[1].as_integer()));
+  }
+
+  node_id operand_behind(node_id node, std::size_t result) const {
+    const auto [op, arguments, wrapped] = unwrapped(node);
+    if (op == nullptr || wrapped) return {};
+    if (!op->def.subgraphs.empty()) return passed_through(*op, arguments, result);
+    if (op->aliases.empty()) return {};
+    const result_alias alias = op->aliases[std::min(result, op->aliases.size() - 1)];
+    if (alias.kind == result_alias::fresh || !arguments[alias.parameter].is_value()) return {};
+    if (alias.kind == result_alias::maybe && op->def.rule != nullptr) {
+      const auto type_of = [&](node_id value) -> const value_type& { return index_.type(value); };
+      shape_call asked{*op, arguments, type_of, &index_.type(node)};
+      op->def.rule(asked);
+      if (asked.is_view == truth::no) return {};
+    }
+    return arguments[alias.parameter].node();
+  }
+
+  /// The operand that every subgraph gives back as this result.
+  node_id passed_through(const op_info& op, argument_span arguments, std::size_t result) const {
+    if (arguments.data() != passing_call_) find_passed_operands(op, arguments);
+    return result < passed_.size() ? passed_[result] : node_id{};
+  }
+
+  void find_passed_operands(const op_info& op, argument_span arguments) const {
+    passing_call_ = arguments.data();
+    passed_.clear();
+    for (const subgraph_binding& binding : bind_subgraphs(op, arguments)) {
+      const argument_span returned = elements_of(index_.outputs(binding.body()));
+      const auto results = binding.results(op, returned.size());
+      for (std::size_t i = 0; i < std::min(results.size(), returned.size()); ++i) {
+        if (results[i].result == op_info::absent) continue;
+        const bool as_it_is = results[i].kind == slot_kind::carry || results[i].kind == slot_kind::forwarded;
+        const node_id operand = as_it_is ? operand_under(binding, returned[i]) : node_id{};
+        if (results[i].result == passed_.size()) passed_.push_back(operand);
+        if (passed_[results[i].result] != operand) passed_[results[i].result] = {};
+      }
+    }
+  }
+
+  node_id operand_under(const subgraph_binding& binding, const argument& returned) const {
+    if (!returned.is_value()) return {};
+    const std::size_t input = index_.position(owners_[returned.node().index]);
+    return input < binding.inputs.size() && binding.inputs[input].views_operand()
+               ? binding.inputs[input].operand->node()
+               : node_id{};
+  }
+
+  /// Returns the bytes that the call holds while it runs, beyond buffers that are counted elsewhere.
+  std::int64_t count_copies(node_id node, graph_cost& cost) {
+    const auto [op, arguments, wrapped] = unwrapped(node);
+    if (op == nullptr) return 0;
+    std::int64_t copied = 0;
+    const auto copy = [&](node_id tensor) {
+      add(cost.copies, 1);
+      add(copied, bytes_of(tensor));
+    };
+    if (index_.op(node)->role == role::functional_v2) {
+      for_each_value(index_.arguments(node)[2], copy);
+    } else if (wrapped) {
+      for (std::size_t i = 0; i < arguments.size(); ++i) {
+        if (op->written[i]) for_each_value(arguments[i], copy);
+      }
+    } else if (op->role == role::kernel_functional) {
+      for_each_cloned(*op, arguments, copy);
+    } else if (op->def.copies_base && op->in_place) {
+      for (std::size_t i = 0; i < arguments.size(); ++i) {
+        if (index_.ops()[op->in_place].written[i]) for_each_value(arguments[i], copy);
+      }
+    } else if (copies_first_argument(*op, arguments)) {
+      for_each_value(arguments[0], copy);
+    }
+    add(cost.bytes_copied, copied);
+    std::int64_t held = 0;
+    for_each_leaf(op->takes_code ? arguments : argument_span{}, [&](const argument& leaf) {
+      if (!leaf.is(argument_kind::subgraph)) return;
+      const graph_cost& callee = bodies_[leaf.body().index];
+      add(cost.copies, callee.copies);
+      add(cost.bytes_copied, callee.bytes_copied);
+      held = std::max(held, callee.peak_bytes);
+    });
+    if (wrapped) add(held, copied);
+    return held;
+  }
+
+  bool copies_first_argument(const op_info& op, argument_span arguments) const {
+    if (op.role == role::clone || op.role == role::copy || op.def.copies_base || !op.def.scatter_of.empty())
+      return true;
+    if (op.role != role::copy_into || !arguments[0].is_value()) return false;
+    const op_info* maker = index_.op(arguments[0].node());
+    return maker == nullptr || maker->role == role::attribute || maker->def.undefined;
+  }
+
+  template <class Visit>
+  static void for_each_cloned(const op_info& op, argument_span arguments, Visit& visit) {
+    const argument_span given = arguments[op.position_of("kwargs")].items();
+    const argument_span cloned = arguments[op.position_of("tensors_to_clone")].items();
+    for (std::size_t i = 0; i + 1 < given.size(); i += 2) {
+      if (std::find(cloned.begin(), cloned.end(), given[i]) != cloned.end()) for_each_value(given[i + 1], visit);
+    }
+  }
+
+  const ir_index& index_;
+  std::vector<graph_cost> bodies_;
+  std::vector<node_id> owners_;  ///< by node: the value that brought its memory into the body
+  std::vector<buffer> buffers_;  ///< by position in the body being measured
+  bool all_sizes_known_ = true;
+  // The items of one call's result mostly follow each other, so the last call's answer is kept.
+  mutable const argument* passing_call_ = nullptr;
+  mutable std::vector<node_id> passed_;
+};
+
+}  // namespace detail::costing
+
+template <class G>
+graph_cost cost_of(const G& g, const op_table& ops) {
+  if constexpr (detail::require_analysable<G>()) {
+    ir_traits<G> ir{g, ops};
+    const ir_index index{ir, ops};
+    return detail::costing::estimator(index).run();
+  } else {
+    return {};
+  }
+}
+
+}  // namespace hoplite
