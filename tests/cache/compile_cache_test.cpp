@@ -65,6 +65,7 @@ struct indexer {
   std::atomic<int> compiles = 0;
   std::string release = "1";
   std::string machine = "sm_90";
+  std::chrono::milliseconds takes{0};
 
   std::string version() const { return release; }
   std::string target() const { return machine; }
@@ -73,6 +74,7 @@ struct indexer {
   std::string compile(const graph& g, compile_context& context, const options& chosen) {
     if (chosen.raise_error_for_testing) throw std::length_error("asked to fail");
     ++compiles;
+    std::this_thread::sleep_for(takes);
     context.counters["kernels"] += 2;
     std::string code = chosen.max_autotune ? "tuned " : "";
     for (const node_id input : g.inputs(graph::entry())) {
@@ -504,6 +506,7 @@ TEST_CASE("Q9 a miss is explained against the label's last compile") {
 TEST_CASE("Threads that ask for one key compile it once") {
   compile_cache cache{memory_store()};
   lowerer backend;
+  backend.takes = std::chrono::milliseconds(50);
   const graph g = dynamic_pair();
   std::atomic<int> right = 0;
   std::vector<std::thread> threads;

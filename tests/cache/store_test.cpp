@@ -191,6 +191,15 @@ TEST_CASE("A damaged ledger is recounted, and a dead writer's file removed") {
   CHECK_FALSE(fs::exists(litter));
 }
 
+TEST_CASE("Q4 replacing a file that damage has grown doesn't loosen the bound") {
+  const scratch_directory scratch;
+  const disk_store store({scratch.path(), 8 * block});
+  for (int i = 0; i < 7; ++i) store.save(key_number(i), {}, keep::all);
+  fs::resize_file(store.path_of(key_number(0)), 100 * block);
+  for (const int i : {0, 7, 8, 9}) store.save(key_number(i), {}, keep::all);
+  CHECK(store.usage().bytes <= 8 * block);
+}
+
 TEST_CASE("G14 a stack tries local entries first, and copies a remote hit") {
   stacked_store stack(memory_store(), memory_store(), keep::first);
   stack.local().save(key_number(1), {.guards = "A", .code = "near"}, keep::all);

@@ -58,13 +58,13 @@ class disk_store {
       detail::caching::make_private_directories(params_.directory);
       const detail::caching::ledger books(params_.directory, params_.lock_timeout);
       const std::string path = path_of(key);
-      std::vector<cache_entry> entries = read(detail::caching::open_file(path, O_RDONLY), key, path).entries;
+      auto [entries, damage] = read(detail::caching::open_file(path, O_RDONLY), key, path);
       if (!add_entry(entries, entry, policy)) return;
       const std::uint64_t limit = std::min(params_.max_bytes, max_file_bytes) / block * block;
       const std::optional<std::string> bytes = encode_record_within(key, std::move(entries), limit);
       if (!bytes)
         fail_with(detail::caching::io_error(detail::concat("the entry exceeds the bound of ", limit, " bytes")));
-      write(books, path, *bytes);
+      write(books, path, *bytes, damage.empty());
     });
   }
 
@@ -119,7 +119,9 @@ class disk_store {
     }
   }
 
-  void write(const detail::caching::ledger& books, const std::string& path, std::string_view bytes) const {
+  /// The size of a damaged file may not be what the ledger was charged, so it is refunded only if `replaces_whole`.
+  void write(const detail::caching::ledger& books, const std::string& path, std::string_view bytes,
+             bool replaces_whole) const {
     const std::uint64_t needed = charge(bytes.size());
     const std::uint64_t room = params_.max_bytes - needed;
     std::optional<std::uint64_t> total = books.total();
@@ -128,7 +130,8 @@ class disk_store {
     if (*total > room) total = evict_down_to(room - room / 10);
     books.set_total(*total + needed);
     detail::caching::file_status old{};
-    const std::uint64_t freed = ::lstat(path.c_str(), &old) == 0 ? charge(static_cast<std::uint64_t>(old.st_size)) : 0;
+    const std::uint64_t freed =
+        replaces_whole && ::lstat(path.c_str(), &old) == 0 ? charge(static_cast<std::uint64_t>(old.st_size)) : 0;
     detail::caching::replace_file(params_.directory, path, bytes);
     books.set_total(*total - std::min(*total, freed) + needed);
     if (!books.is_current()) {

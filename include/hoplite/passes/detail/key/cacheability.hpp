@@ -21,16 +21,14 @@ inline bool is_given(const argument& one) { return !one.is_none() && !(one.has_t
 /// `arguments` is empty for an operator that is only passed along, of whose call nothing is known.
 inline std::optional<bypass> check_operator(const op_info& op, argument_span arguments,
                                             const cache_key_params& params) {
-  const std::string name(op.name);
-  if (!is_cacheable(op, params))
-    return bypass{bypass_cause::uncacheable_operator, name, {}, name + " is not cacheable"};
+  if (!is_cacheable(op, params)) {
+    return bypass{bypass_cause::uncacheable_operator, std::string(op.name), {}, concat(op.name, " is not cacheable")};
+  }
   if (op.def.cacheable_with.empty()) return std::nullopt;
   const std::size_t needed = op.position_of(op.def.cacheable_with);
   if (needed < arguments.size() && is_given(arguments[needed])) return std::nullopt;
-  return bypass{bypass_cause::missing_argument,
-                name,
-                {},
-                concat(name, " is not cacheable without its '", op.def.cacheable_with, "'")};
+  const std::string reason = concat(op.name, " is not cacheable without its '", op.def.cacheable_with, "'");
+  return bypass{bypass_cause::missing_argument, std::string(op.name), {}, reason};
 }
 
 inline std::optional<bypass> check_call(const op_table& ops, const op_info& op, argument_span arguments,
