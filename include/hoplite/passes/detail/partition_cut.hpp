@@ -1,0 +1,75 @@
+// A minimum cut through the vertices of a network, on Boost.Graph's max-flow.
+#pragma once
+
+#include <boost/graph/adjacency_list.hpp>
+#include <boost/graph/boykov_kolmogorov_max_flow.hpp>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace hoplite::detail::partitioning {
+
+/// Values flow from the forward half to the backward half. Each value is two vertices, its computation and its result,
+/// and cutting the edge between them saves it.
+class cut_network {
+ public:
+  /// No cut takes an edge of this cost. All other costs together must stay below it.
+  static constexpr std::int64_t never = std::int64_t{1} << 61U;
+
+  explicit cut_network(std::size_t values) : flows_(first_value + 2 * values) { link(start, forward, never); }
+
+  void cost_to_save(std::size_t value, std::int64_t cost) { link(computation(value), result(value), cost); }
+  void feeds(std::size_t operand, std::size_t user) { link(result(operand), computation(user), never); }
+  void computed_only_forward(std::size_t value) { link(forward, computation(value), never); }
+  void computed_only_backward(std::size_t value) { link(computation(value), backward, never); }
+  void returned_backward(std::size_t value) { link(result(value), backward, never); }
+
+  /// Which values the backward half computes itself. Of the cheapest cuts, this is the one that computes the fewest.
+  /// Empty if there is no cut.
+  std::optional<std::vector<bool>> solve() {
+    const std::int64_t total = boost::boykov_kolmogorov_max_flow(flows_, get(&arc::capacity, flows_),
+                                                                 get(&arc::left, flows_), get(&arc::reverse, flows_),
+                                                                 get(boost::vertex_index, flows_), start, backward);
+    if (total >= never) return std::nullopt;
+    std::vector<bool> reaches_backward(num_vertices(flows_));
+    reaches_backward[backward] = true;
+    for (std::vector<std::size_t> left{backward}; !left.empty();) {
+      const std::size_t vertex = left.back();
+      left.pop_back();
+      for (auto [each, last] = out_edges(vertex, flows_); each != last; ++each) {
+        const std::size_t other = target(*each, flows_);
+        if (reaches_backward[other] || flows_[flows_[*each].reverse].left == 0) continue;
+        reaches_backward[other] = true;
+        left.push_back(other);
+      }
+    }
+    std::vector<bool> computed((num_vertices(flows_) - first_value) / 2);
+    for (std::size_t i = 0; i < computed.size(); ++i) computed[i] = reaches_backward[computation(i)];
+    return computed;
+  }
+
+ private:
+  struct arc {
+    std::int64_t capacity = 0;
+    std::int64_t left = 0;
+    boost::adjacency_list_traits<boost::vecS, boost::vecS, boost::directedS>::edge_descriptor reverse{};
+  };
+
+  // The one edge out of `start` keeps the flow from overflowing when there is no cut.
+  static constexpr std::size_t start = 0;
+  static constexpr std::size_t forward = 1;
+  static constexpr std::size_t backward = 2;
+  static constexpr std::size_t first_value = 3;
+  static std::size_t computation(std::size_t value) { return first_value + 2 * value; }
+  static std::size_t result(std::size_t value) { return computation(value) + 1; }
+
+  void link(std::size_t from, std::size_t to, std::int64_t capacity) {
+    const auto there = add_edge(from, to, arc{capacity}, flows_).first;
+    const auto back = add_edge(to, from, arc{0, 0, there}, flows_).first;
+    flows_[there].reverse = back;
+  }
+
+  boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS, boost::no_property, arc> flows_;
+};
+
+}  // namespace hoplite::detail::partitioning
