@@ -27,7 +27,9 @@ struct reinplace_params {
   bool reorder = true;
   /// Let subgraphs write to their operands. Turn it off for a runtime that forbids that.
   bool write_in_subgraphs = true;
-  /// Returns false to keep a candidate pure.
+  /// Also let an element-wise call write a dead operand, which saves an allocation but no copy, and hinders fusion.
+  bool reuse_buffers = false;
+  /// Returns false to keep a candidate pure. It may be asked about one more than once.
   function_ref<bool(const reinplace_candidate&)> policy{};
 };
 
@@ -67,6 +69,22 @@ struct lowered_call {
 struct ordering_edge {
   node_id before;
   node_id after;
+};
+
+enum class reuse : std::uint8_t {
+  none,      ///< the call stays pure
+  in_place,  ///< the result takes the base's memory; a call with subgraphs lets them write it
+  on_copy    ///< the call must write a copy of the base
+};
+
+/// What `decide_reinplace` says of one candidate.
+struct reinplace_decision {
+  reinplace_candidate candidate;
+  reuse verdict = reuse::none;
+  // Unless the verdict is `in_place`:
+  copy_cause cause = copy_cause::declined;
+  node_id read{};
+  std::string reason{};
 };
 
 struct reinplace_result {

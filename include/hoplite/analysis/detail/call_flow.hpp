@@ -25,7 +25,7 @@ struct body_summary {
   small_vector<bool, 8> written;
   small_vector<output_summary, 2> outputs;
   bool has_effect = false;
-  bool is_opaque = false;  ///< it may resize or keep an input
+  bool is_opaque = false;  ///< it may resize an input, keep it, or look beyond it
 };
 
 struct result_flow {

@@ -149,6 +149,22 @@ class storage_choice {
       check_write(write, is_derived ? group->second.first : group->second.second);
     }
     pin_returned_aliases();
+    pin_with_derived();
+  }
+
+  /// Where a write through a maybe-view stays, re-inplacing could not undo a new version of what it may view.
+  void pin_with_derived() {
+    std::unordered_map<std::uint32_t, node_id> pinned;
+    for (const write_fact& write : aliases_[body_].writes) {
+      const node_id root = aliases_.root(write.value);
+      if (aliases_[root].is_derived && reason(root) != nullptr) pinned.emplace(aliases_.group(body_, root), root);
+    }
+    for (const write_fact& write : aliases_[body_].writes) {
+      const node_id root = aliases_.root(write.value);
+      const auto other = pinned.find(aliases_.group(body_, root));
+      if (other != pinned.end() && !of(root).is_settled)
+        pin(root, " may share memory with ", ir_.name(other->second), ", which is still written");
+    }
   }
 
   void check_write(const write_fact& write, const longest_lived& others) {

@@ -106,7 +106,11 @@ class call_lowering {
 
   void lower_scatter(const target& scatter) {
     to_.rename(node_, handles_[0]);
-    if (outcome_of(scatter) == outcome::shared) return;
+    if (outcome_of(scatter) == outcome::shared) {
+      // Users then still follow the call that made the contents, such as the wait for a collective.
+      if (scatter.overwrites) to_.rename(node_, to_.name(scatter.source));
+      return;
+    }
     const op_info& op = *ir_.op(node_);
     const argument_span given = ir_.arguments(node_);
     store_site site{node_, handles_[0], outcome_of(scatter) == outcome::copied ? node_ : scatter.base, scatter.source};

@@ -34,12 +34,13 @@ inline explanation explain(copy_cause cause, const std::string& call, const std:
     case copy_cause::self_overlap:
       return {concat(writes, ", whose elements may share memory"), "update a tensor that is not expanded"};
     case copy_cause::layout:
-      return {concat(writes, ", but users of its result rely on other strides or another offset"),
+      return {concat(writes, ", but its result must have other sizes, strides, offset or dtype"),
               "update a tensor that has the result's layout"};
     case copy_cause::unknown_alias:
       return {concat(writes, ", whose memory may be shared in ways that cannot be tracked"),
               "declare the aliasing of the operators that it passes through, or clone it once"};
-    case copy_cause::declined: return {concat(writes, ", and the policy or options keep it pure"), "allow it"};
+    case copy_cause::declined:
+      return {concat(writes, ", but writing it would save no copy, or the policy or options forbid it"), "allow it"};
     case copy_cause::copy_back:
       return {concat(call, " stores a new value in ", base, " that was computed elsewhere"),
               concat("compute it as an update of ", base, ", after the last read of the old value")};

@@ -50,6 +50,7 @@ struct body_plan {
   small_vector<donation_result, 2> results{};
   std::vector<std::size_t> callees{};
   reinplace_result report{};
+  std::vector<reinplace_decision> decisions{};  ///< only for a host that is not rewritten
 };
 
 /// The plan of the subgraph that an argument names.

@@ -74,7 +74,10 @@ class eligibility {
     if (target_.region_count == 0 && !target_.result && !outline_[target_.call].is_linked)
       return accept(outcome::shared);
     if (decision_.has_given_up) return refuse(copy_cause::later_read, decision_.reader);
-    if (!target_.saves_copy && !state_.is_headed_home(target_)) return refuse(copy_cause::declined);
+    const bool saves_nothing = !target_.saves_copy && !state_.is_headed_home(target_);
+    if (saves_nothing && (!state_.params.reuse_buffers || target_.kind != target_kind::twin))
+      return refuse(copy_cause::declined);
+    if (saves_nothing && places_[space_].is_external) return refuse(copy_cause::read_only);
     if (const std::optional<copy_cause> cause = objection_to_placing()) return refuse(*cause, reader_);
     if (is_only_a_name()) return accept(outcome::shared);
     if (const std::optional<copy_cause> cause = objection_to_writing()) return refuse(*cause, reader_);
@@ -208,8 +211,11 @@ class eligibility {
   /// Whether the base holds the result already, and can go on being read as both.
   bool is_only_a_name() const {
     if (target_.kind == target_kind::scatter) {
-      return places_.of(target_.source).space == space_ && !is_result_written() &&
-             places_.region_of(target_.source).coincides(written(0));
+      if (places_.of(target_.source).space != space_ || !places_.region_of(target_.source).coincides(written(0)))
+        return false;
+      // A scatter of a part onto itself is no more than a clone, and must not get in the way of the base's updates.
+      const bool is_clone = aliases_.root(target_.source) == aliases_.root(target_.base);
+      return !is_result_written() && (!is_clone || !has_other_claim_before(outline_[target_.result].last_read));
     }
     if (target_.kind != target_kind::clone || is_result_written()) return false;
     const node_outline& clone = outline_[target_.result];
@@ -221,7 +227,8 @@ class eligibility {
     for (std::uint32_t i = outline_.version(target_.base).first_read; i != nowhere; i = outline_.reads[i].next) {
       const read& each = outline_.reads[i];
       if (each.position > limit) return false;
-      const bool writes = each.claim != nowhere && outline_.targets[each.claim].kind != target_kind::clone;
+      const bool writes =
+          each.claim != nowhere && each.node != target_.call && outline_.targets[each.claim].kind != target_kind::clone;
       if (writes || ++looked > most_reads_looked_at) return true;
     }
     return false;

@@ -32,7 +32,7 @@ class eligibility_visitor {
     for (const target& each : targets) state_[each].is_spoiled = false;
     for (const target& each : targets) {
       const node_id reader = eligibility(state_, each).decide();
-      if (!reader || !state_.params.reorder || retries_left_ < targets.size() || is_free_to_remake(each)) continue;
+      if (!reader || !state_.params.reorder || retries_left_ < targets.size() || !is_worth_waiting(each)) continue;
       retries_left_ -= targets.size();
       state_.copied_operands.resize(copied_before);
       waiting_[node.index] = &each;
@@ -76,9 +76,11 @@ class eligibility_visitor {
   /// Bounds the work of calls that wait for one reader after another.
   static constexpr std::size_t retries_per_target = 16;
 
-  bool is_free_to_remake(const target& each) const {
+  /// Moving a reader can raise peak memory, so it must save a copy.
+  bool is_worth_waiting(const target& each) const {
+    if (!each.saves_copy) return state_.is_headed_home(each);
     const op_info* factory = factory_of(outline_, state_.body, each.base);
-    return factory != nullptr && factory->def.undefined && each.saves_copy && each.kind != target_kind::operand;
+    return factory == nullptr || !factory->def.undefined || each.kind == target_kind::operand;
   }
 
   void place_inputs() {
@@ -307,7 +309,9 @@ class eligibility_visitor {
     const bool is_written_later = eligibility(state_, each).is_result_written();
     if (made.what == outcome::in_place || is_written_later) places_.note_write(home, each.call);
     if (is_written_later) places_[home].is_frozen = places_.buffer(home).has_writes = true;
-    if (each.saves_copy) places_[home].saved_a_copy = true;
+    // A collective writes all of its operand in either form.
+    if (each.saves_copy && (!aliases_[each.call].has_effect || each.kind != target_kind::twin))
+      places_[home].saved_a_copy = true;
   }
 
   /// Results are placed when their call runs, not when they are picked, since their memory is at risk from then on.

@@ -114,6 +114,7 @@ class outliner {
     const bool has_aliases = added.result != added.call && outline_[added.call].is_linked;
     base.needs_offset = base.needs_offset || has_aliases;
     if (added.source) outline_.version(added.source).feeds_store = true;
+    base.is_overreached = base.is_overreached || added.overreaches;
     if (!added.result) return;
     node_outline& result = outline_[added.result];
     result.made_by = index;

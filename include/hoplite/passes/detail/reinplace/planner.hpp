@@ -11,6 +11,7 @@
 namespace hoplite::detail::reinplacing {
 
 struct host_abilities {
+  bool is_rewritten = false;
   bool moves_nodes = false;
   bool clones_subgraphs = false;
 };
@@ -28,7 +29,7 @@ class planner {
         plans_of_(ir_.body_limit()),
         callers_(ir_.body_limit()) {
     params_.reorder = params.reorder && host.moves_nodes;
-    target_finder finder(outline_, plan, params.write_in_subgraphs);
+    target_finder finder(outline_, plan, params);
     outline_.reads.reserve(2 * ir_.node_limit());
     for (const body_id body : ir_.bodies()) {
       outliner(outline_, finder, body).run();
@@ -69,10 +70,13 @@ class planner {
     eligibility_visitor<planner> visitor(state, plan_, *this);
     state.order.run(visitor);
     for (const donation& each : request.donations) made.results.push_back(judge(state, each));
-    body_rewrite rewrite = emitter(state, plan_, host_.moves_nodes).run(made.report, scratch_);
+    if (host_.is_rewritten) {
+      plan_.rewrites.push_back(emitter(state, plan_, host_.moves_nodes).run(made.report, scratch_));
+    } else {
+      made.decisions = list_decisions(state);
+    }
     for (const chosen_plan& callee : state.callees) made.callees.push_back(callee.plan);
 
-    plan_.rewrites.push_back(std::move(rewrite));
     plans_.push_back(std::move(made));
     plans_of_[body.index].push_back(plans_.size() - 1);
     return plans_.size() - 1;
@@ -100,6 +104,24 @@ class planner {
       if (is_free[input]) request.donations.push_back({input});
     }
     return request;
+  }
+
+  std::vector<reinplace_decision> list_decisions(const body_state& state) const {
+    std::vector<reinplace_decision> listed;
+    for (const node_id node : ir_.nodes(state.body)) {
+      for (const target& each : outline_.targets_of(node)) {
+        const decision& made = state[each];
+        reinplace_decision& entry =
+            listed.emplace_back(reinplace_decision{{node, unwrap(ir_, node).op->id, each.base}, reuse::in_place});
+        if (made.what == outcome::in_place || made.what == outcome::shared) continue;
+        entry.verdict = made.what == outcome::copied ? reuse::on_copy : reuse::none;
+        entry.cause = made.is_refused ? made.cause : copy_cause::declined;
+        entry.read = made.is_refused ? made.reader : node_id{};
+        entry.reason =
+            explain(entry.cause, ir_.name(node), ir_.name(each.base), entry.read ? ir_.name(entry.read) : "").reason;
+      }
+    }
+    return listed;
   }
 
   /// The caller counts on a donated input showing in no result but the one that it named.

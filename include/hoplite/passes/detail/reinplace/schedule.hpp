@@ -166,10 +166,12 @@ class schedule {
     const auto rank = [&](std::uint32_t of) { return std::pair(visitor.cost_of_giving_up(values_[of]), of); };
     const std::uint32_t start = at;
     do {
-      if (states_[at].is_parked && (loser == nowhere || rank(at) < rank(loser))) loser = at;
+      // One that waits for an earlier node would have gone in place in the written order, so it is not to blame.
+      if (states_[at].waits_for > at && states_[at].is_parked && (loser == nowhere || rank(at) < rank(loser)))
+        loser = at;
       at = states_[at].waits_for;
     } while (at != start);
-    return loser;
+    return loser == nowhere ? parked_.top() : loser;
   }
 
   const graph_outline& outline_;

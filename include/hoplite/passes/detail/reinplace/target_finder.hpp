@@ -3,18 +3,20 @@
 
 #include <hoplite/passes/detail/edit_plan.hpp>
 #include <hoplite/passes/detail/reinplace/outline.hpp>
+#include <hoplite/passes/reinplace_types.hpp>
 
 namespace hoplite::detail::reinplacing {
 
 /// Needs the outline of everything after the call, and of its subgraphs.
 class target_finder {
  public:
-  target_finder(graph_outline& outline, edit_plan& plan, bool write_in_subgraphs)
+  target_finder(graph_outline& outline, edit_plan& plan, const reinplace_params& params)
       : outline_(outline),
         aliases_(outline.aliases),
         ir_(outline.ir),
         plan_(plan),
-        write_in_subgraphs_(write_in_subgraphs) {}
+        write_in_subgraphs_(params.write_in_subgraphs),
+        reuse_buffers_(params.reuse_buffers) {}
 
   void find(node_id node) {
     const op_info* op = ir_.op(node);
@@ -123,7 +125,8 @@ class target_finder {
     const op_info& pure = *call.op;
     const op_info& twin = ir_.ops()[pure.in_place];
     const bool has_token = call.wrapper == role::with_effects;
-    if (!pure.def.copies_base && !pure.returns_several() && !outline_[node_].feeds_store) return;
+    bool is_wanted = pure.def.copies_base || reuse_buffers_;
+    if (!is_wanted && !pure.returns_several() && !outline_[node_].feeds_store) return;
     if (has_token && (pure.results.size() != 1 || twin.results.size() != 1)) return;
     const item_table items(outline_, pure.results.size() > 1 || has_token ? node_ : node_id{});
     const bool is_spread = has_token && pure.results[0].list && !(items[1] && !ir_.type(items[1]).is_tensor());
@@ -132,7 +135,7 @@ class target_finder {
       return is_spread ? node_id{} : has_token ? items[1] : pure.results.size() == 1 ? node_ : items[fresh + k];
     };
     const std::size_t first = outline_.targets.size();
-    bool is_wanted = pure.def.copies_base;
+
     for_each_result(twin, call.arguments, result_of,
                     [&](std::size_t parameter, const argument& item, std::uint32_t place, node_id result) {
                       target& added = add_whole(target_kind::twin, item, is_spread ? items[1 + place] : result);
@@ -321,6 +324,7 @@ class target_finder {
   const ir_index& ir_;
   edit_plan& plan_;
   bool write_in_subgraphs_;
+  bool reuse_buffers_;
   node_id node_;
   std::vector<encoded_write> writes_;
 };
