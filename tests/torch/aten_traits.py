@@ -170,14 +170,14 @@ RULES = {
     "contiguous": "contiguous",
     "to_copy": "_to_copy prims::convert_element_type",
     "to": "to type_as",
-    "fresh_contiguous": "lift_fresh_copy triu tril layer_norm rms_norm _c10d_functional::all_reduce",
-    "fresh_like": """fill zero bernoulli.default bernoulli.Tensor normal_functional uniform flip random exponential
+    "fresh_contiguous": "lift_fresh_copy triu tril layer_norm bernoulli.default _c10d_functional::all_reduce",
+    "fresh_like": """fill zero bernoulli.Tensor normal_functional uniform flip random exponential
         cauchy geometric log_normal""",
-    "pointwise": """add sub subtract rsub mul multiply neg negative relu clamp clamp_min clamp_max clip maximum minimum
+    "pointwise": """add sub subtract mul multiply neg negative relu clamp clamp_min clamp_max clip maximum minimum
         max.other min.other fmax fmin remainder fmod floor_divide bitwise_* __and__ __or__ __xor__ __lshift__ __rshift__
         gcd lcm lerp addcmul floor ceil round trunc fix frac sign sgn gelu silu mish selu relu6 hardswish hardsigmoid
-        heaviside nextafter gelu_backward silu_backward sigmoid_backward tanh_backward threshold_backward
-        hardtanh_backward prims::fma""",
+        heaviside nextafter gelu_backward silu_backward sigmoid_backward tanh_backward prims::fma""",
+    "pointwise_reversed": "rsub threshold_backward hardtanh_backward",
     "pointwise_float": """div.Tensor div.Scalar divide.Tensor divide.Scalar true_divide addcdiv sin cos tan sinh cosh
         tanh asin acos atan asinh acosh atanh arcsin arccos arctan arcsinh arccosh arctanh atan2 arctan2 sinc exp exp2
         expm1 log log2 log10 log1p logaddexp logaddexp2 logit sqrt rsqrt sigmoid reciprocal erf erfc erfinv lgamma
@@ -249,7 +249,7 @@ RULES = {
     "stack": "stack",
     "repeat": "repeat",
     "constant_pad": "constant_pad_nd",
-    "edge_pad": "reflection_pad*d replication_pad*d",
+    "edge_pad": " ".join(f"{kind}_pad{n}d" for kind in ("reflection", "replication") for n in (1, 2, 3)),
     "roll": "roll",
     "select_backward": "select_backward slice_backward diagonal_backward",
     "mm": "mm mv bmm dot vdot",
@@ -268,6 +268,7 @@ RULES = {
     "low_memory_max_pool": "prims::_low_memory_max_pool_with_offsets",
     "pool_backward": "max_pool*d_with_indices_backward avg_pool*d_backward _adaptive_avg_pool*d_backward",
     "upsample": "upsample_*d.default",
+    "rms_norm": "rms_norm",
     "layer_norm": "native_layer_norm",
     "layer_norm_backward": "native_layer_norm_backward",
     "group_norm": "native_group_norm",

@@ -629,10 +629,10 @@ struct op_rsqrt_out { static constexpr op_def def{
     .overwrites = "out", .elementwise = true, .rule = rules::out<rules::pointwise_float>}; };
 struct op_rsub_scalar { static constexpr op_def def{
     .schema = "aten::rsub.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor",
-    .elementwise = true, .rule = rules::pointwise}; };
+    .elementwise = true, .rule = rules::pointwise_reversed}; };
 struct op_rsub_tensor { static constexpr op_def def{
     .schema = "aten::rsub.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor",
-    .rule = rules::pointwise}; };
+    .rule = rules::pointwise_reversed}; };
 struct op_sigmoid { static constexpr op_def def{
     .schema = "aten::sigmoid(Tensor self) -> Tensor",
     .elementwise = true, .in_place = "aten::sigmoid_", .out = "aten::sigmoid.out", .rule = rules::pointwise_float}; };

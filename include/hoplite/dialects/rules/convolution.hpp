@@ -14,11 +14,25 @@ inline dims setting(reader& in, std::string_view name, std::size_t count, dims f
   return in.require(values.size() == count, "'", name, "' needs ", count, " values") ? values : dims(count, 1);
 }
 
-/// Convolution keeps channels last if either operand has that layout and the device has a kernel for it.
-inline bool convolves_channels_last(const tensor_type& input, const tensor_type& weight) {
-  if (input.rank() != weight.rank() || is_empty(input)) return false;
-  if (input.device.kind == device_kind::cpu ? input.rank() == 5 : input.dtype == dtype::f64) return false;
-  return input.device.kind != device_kind::meta && (suggests_channels_last(input) || suggests_channels_last(weight));
+/// Kernels run a batch of sequences as images of height 1.
+inline bool suggests_channels_last_as_image(const tensor_type& batch) {
+  if (batch.rank() != 3) return suggests_channels_last(batch);
+  tensor_type image = batch;
+  insert_axis(image, 2, 1, batch.sizes[2] * batch.strides[2]);
+  return suggests_channels_last(image);
+}
+
+/// Convolution keeps channels last if either operand has that layout and the kernel that PyTorch picks supports it.
+inline bool convolves_channels_last(const tensor_type& input, const tensor_type& weight, const sym& groups) {
+  if (input.rank() != weight.rank() || is_empty(input) || input.device.kind == device_kind::meta) return false;
+  if (input.device.kind != device_kind::cpu) {
+    if (input.dtype == dtype::f64) return false;
+  } else if (input.rank() == 5) {
+    const bool worth_onednn = groups != 1 || input.sizes[0] != 1 || hint(element_count(input)) > 20480 ||
+                              (hint(weight.sizes[3]) > 3 && hint(weight.sizes[4]) > 3);
+    if (input.dtype != dtype::f32 || !worth_onednn) return false;
+  }
+  return suggests_channels_last(input) || suggests_channels_last_as_image(weight);
 }
 
 inline value_type convolved(reader& in, bool transposed) {
@@ -46,14 +60,15 @@ inline value_type convolved(reader& in, bool transposed) {
     in.require(!provably_less(size, is_empty(input) ? 0 : 1), "the kernel ", weight.sizes, " doesn't fit ",
                input.sizes);
   }
-  return in ? fresh(input, std::move(sizes), convolves_channels_last(input, weight)) : value_type();
+  return in ? fresh(input, std::move(sizes), convolves_channels_last(input, weight, groups)) : value_type();
 }
 
-/// A batch keeps channels last.
-inline tensor_type resampled(const tensor_type& self, const dims& spatial) {
+/// A batch keeps channels last, if the operator has a kernel for that.
+inline tensor_type resampled(const tensor_type& self, const dims& spatial, bool has_kernel) {
   dims sizes = part_of(self.sizes, 0, self.rank() - spatial.size());
   append(sizes, spatial);
-  return fresh(self, std::move(sizes), self.rank() == spatial.size() + 2 && suggests_channels_last(self));
+  return fresh(self, std::move(sizes),
+               has_kernel && self.rank() == spatial.size() + 2 && suggests_channels_last_as_image(self));
 }
 
 inline value_type with_indices_if_returned(const shape_call& call, const tensor_type& values,
@@ -61,7 +76,7 @@ inline value_type with_indices_if_returned(const shape_call& call, const tensor_
   return call.op.results.size() == 2 ? value_type::of_tuple({values, with_dtype(values, index)}) : values;
 }
 
-inline value_type pooled(shape_call& call, std::size_t spatial, dtype index = dtype::i64) {
+inline value_type pooled(shape_call& call, std::size_t spatial, bool keeps_channels_last, dtype index = dtype::i64) {
   reader in(call);
   const tensor_type& self = in.tensor(0);
   const dims kernel = setting(in, "kernel_size", spatial, {}, 1);
@@ -79,7 +94,7 @@ inline value_type pooled(shape_call& call, std::size_t spatial, dtype index = dt
     in.require(!provably_less(last, 0), "the kernel ", kernel, " doesn't fit ", self.sizes);
     sizes.push_back(last + 1);
   }
-  return in ? with_indices_if_returned(call, resampled(self, sizes), index) : value_type();
+  return in ? with_indices_if_returned(call, resampled(self, sizes, keeps_channels_last), index) : value_type();
 }
 
 inline value_type adapted(shape_call& call, std::size_t spatial) {
@@ -87,8 +102,7 @@ inline value_type adapted(shape_call& call, std::size_t spatial) {
   const tensor_type& self = in.tensor(0);
   const dims sizes = setting(in, "output_size", spatial, {}, 0);
   if (!in.require_rank(self, spatial + 1, spatial + 2, "the input")) return {};
-  return with_indices_if_returned(
-      call, spatial == 3 ? in_format(resampled(self, sizes), format::contiguous) : resampled(self, sizes));
+  return with_indices_if_returned(call, resampled(self, sizes, spatial < 3));
 }
 
 }  // namespace hoplite::detail::inferring
@@ -115,7 +129,7 @@ inline value_type convolution_backward(shape_call& call) {
   const dims wanted = in.sizes(in.find("output_mask"));
   in.require(wanted.size() == 3, "'output_mask' needs 3 values");
   if (!in.require_rank(gradient, 3, 5, "the gradient")) return {};
-  const bool channels_last = impl::convolves_channels_last(input, weight);
+  const bool channels_last = impl::convolves_channels_last(input, weight, in.size(in.find("groups")));
   std::vector<value_type> results{impl::fresh(gradient, input.sizes, channels_last),
                                   impl::fresh(gradient, weight.sizes, channels_last),
                                   impl::fresh(gradient, {gradient.sizes[1]})};
@@ -127,12 +141,12 @@ inline value_type convolution_backward(shape_call& call) {
 
 template <std::size_t Spatial>
 value_type max_pool(shape_call& call) {
-  return impl::pooled(call, Spatial);
+  return impl::pooled(call, Spatial, true);
 }
 
 template <std::size_t Spatial>
 value_type avg_pool(shape_call& call) {
-  return impl::pooled(call, Spatial);
+  return impl::pooled(call, Spatial, Spatial < 3);
 }
 
 template <std::size_t Spatial>
@@ -142,14 +156,15 @@ value_type adaptive_pool(shape_call& call) {
 
 /// Returns the maxima, and their int8 offsets within each window.
 inline value_type low_memory_max_pool(shape_call& call) {
-  return impl::pooled(call, std::max<std::size_t>(call.arguments[1].items().size(), 2), dtype::i8);
+  return impl::pooled(call, std::max<std::size_t>(call.arguments[1].items().size(), 2), true, dtype::i8);
 }
 
 /// (grad_output, self)
 inline value_type pool_backward(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(1);
-  return in ? impl::fresh(self, self.sizes, impl::suggests_channels_last(self)) : value_type();
+  const bool has_kernel = call.op.name.find("avg_pool3d") == std::string_view::npos;
+  return in ? impl::fresh(self, self.sizes, has_kernel && impl::suggests_channels_last(self)) : value_type();
 }
 
 /// (self, output_size), or with `scale_factors` in its place.
@@ -170,7 +185,7 @@ inline value_type upsample(shape_call& call) {
                                                                            sym_call("ToFloat", std::array{size})})}));
   }
   if (!in.require(sizes.size() + 2 == self.rank(), "the output sizes ", sizes, " don't fit ", self.sizes)) return {};
-  return impl::resampled(self, sizes);
+  return impl::resampled(self, sizes, self.rank() > 3);
 }
 
 }  // namespace hoplite::rules

@@ -54,10 +54,8 @@ inline value_type full(shape_call& call) {
   return impl::created(in, in.sizes(0), impl::type_of_number(in, 1));
 }
 
-inline value_type randint(shape_call& call) {
-  impl::reader in(call);
-  return impl::created(in, in.sizes(in.find("size")), dtype::i64);
-}
+/// Its int64 is the schema's default, so that None means float32 here too.
+inline value_type randint(shape_call& call) { return sized(call); }
 
 /// (self, options)
 inline value_type like(shape_call& call) {
@@ -88,8 +86,11 @@ inline value_type arange(shape_call& call) {
   const auto number = [&](std::string_view name, const sym& fallback) {
     const std::size_t position = in.find(name);
     if (!in.given(position)) return fallback;
-    if (impl::number_type(in, in[position]) == dtype::f32) element = dtype::f32;
-    return impl::number_of(in, position);
+    sym value = impl::number_of(in, position);
+    if (impl::number_type(in, in[position]) != dtype::f32) return value;
+    if (in.dtype_or(in.find("dtype"), dtype::f32) == dtype::i64) return sym_call("TruncToInt", std::array{value});
+    element = dtype::f32;
+    return value;
   };
   const sym start = number("start", 0);
   const sym end = number("end", 0);
@@ -130,8 +131,10 @@ inline value_type inductor_seeds(shape_call& call) { return iota(call); }
 /// (seeds, index)
 inline value_type inductor_lookup_seed(shape_call& call) {
   impl::reader in(call);
-  const tensor_type& seeds = in.tensor(0);
-  return in ? impl::fresh(seeds, {}) : value_type();
+  tensor_type seed = in.tensor(0);
+  if (!in.require_rank(seed, 1, impl::any_rank, "the list of seeds")) return {};
+  impl::erase_axis(seed, 0);
+  return impl::preserved(seed);
 }
 
 /// (size, seed, mode)

@@ -37,7 +37,7 @@ inline value_type checked_in_place(shape_call& call, shape_rule rule) {
   if (pure.is_tensor() && in.is_tensor(in[0])) {
     const tensor_type& self = in.tensor(0);
     in.require_sizes(self.sizes, pure.tensor().sizes, "the tensor that is written in place");
-    require_castable(in, pure.tensor().dtype, self.dtype);
+    if (call.op.def.elementwise) require_castable(in, pure.tensor().dtype, self.dtype);
   }
   if (!in) return {};
   return aliased_results(call, [&](std::size_t position, std::size_t) { return type_of_argument(call, in[position]); });
@@ -56,7 +56,7 @@ inline value_type checked_out(shape_call& call, shape_rule rule) {
     const auto may_match = [](const sym& a, const sym& b) { return !provably_different(a, b); };
     if (!std::equal(sizes.begin(), sizes.end(), out.sizes.begin(), out.sizes.end(), may_match)) {
       out.sizes = sizes;  // PyTorch resizes it.
-      out.strides = contiguous_strides(sizes);
+      out.strides = call.op.def.elementwise ? contiguous_strides(sizes) : computed.tensor().strides;
     }
     return in ? value_type(std::move(out)) : value_type();
   });
@@ -82,10 +82,13 @@ inline value_type same_as_self(shape_call& call) {
   return in ? self : value_type();
 }
 
-/// The written arguments that the schema returns, unchecked.
+/// The written arguments that the schema returns, unchecked. An empty `out=` tensor gets resized, to who knows what.
 inline value_type written(shape_call& call) {
-  return impl::aliased_results(
-      call, [&](std::size_t position, std::size_t) { return impl::type_of_argument(call, call.arguments[position]); });
+  return impl::aliased_results(call, [&](std::size_t position, std::size_t) {
+    value_type type = impl::type_of_argument(call, call.arguments[position]);
+    const bool resized = call.op.parameters[position].keyword_only && type.is_tensor() && is_empty(type.tensor());
+    return resized ? value_type() : std::move(type);
+  });
 }
 
 /// Also checks that the result of `Pure` fits the first argument.
@@ -106,7 +109,9 @@ value_type restride(shape_call& call) {
 
 template <shape_rule View>
 value_type view_copy(shape_call& call) {
-  return impl::copied(View(call));
+  const value_type view = View(call);
+  call.is_view = truth::no;
+  return impl::copied(view);
 }
 
 }  // namespace hoplite::rules

@@ -29,7 +29,7 @@ inline value_type concatenated(reader& in, std::span<const tensor_type* const> p
 }
 
 /// The pairs in the second argument widen the last dimensions, innermost first.
-inline value_type padded(reader& in, bool may_be_channels_last) {
+inline value_type padded(reader& in, bool may_be_channels_last, bool may_crop) {
   const tensor_type& self = in.tensor(0);
   const dims pads = in.sizes(1);
   if (!in.require(pads.size() % 2 == 0 && pads.size() / 2 <= self.rank(), "the padding ", pads, " doesn't fit ",
@@ -39,7 +39,11 @@ inline value_type padded(reader& in, bool may_be_channels_last) {
   dims sizes = self.sizes;
   for (std::size_t i = 0; i < pads.size(); ++i) sizes[self.rank() - 1 - i / 2] += pads[i];
   for (const sym& size : sizes) in.require(!provably_less(size, 0), "the padding ", pads, " doesn't fit ", self.sizes);
-  return in ? fresh(self, std::move(sizes), may_be_channels_last && suggests_channels_last(self)) : value_type();
+  if (!in) return {};
+  const bool only_crops =
+      std::all_of(pads.begin(), pads.end(), [](const sym& pad) { return provably_less_equal(pad, 0); });
+  if (may_crop && only_crops) return preserved({self.dtype, self.device, std::move(sizes), self.strides, 0});
+  return fresh(self, std::move(sizes), may_be_channels_last && suggests_channels_last(self));
 }
 
 }  // namespace hoplite::detail::inferring
@@ -89,14 +93,14 @@ inline value_type repeat(shape_call& call) {
 
 inline value_type constant_pad(shape_call& call) {
   impl::reader in(call);
-  return impl::padded(in, true);
+  return impl::padded(in, true, true);
 }
 
 /// Reflection and replication. Only the CPU's kernels keep channels last.
 inline value_type edge_pad(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(0);
-  return impl::padded(in, self.device.kind == device_kind::cpu && self.rank() == in.sizes(1).size() / 2 + 2);
+  return impl::padded(in, self.device.kind == device_kind::cpu && self.rank() == in.sizes(1).size() / 2 + 2, false);
 }
 
 /// (self, shifts, dims)

@@ -54,6 +54,12 @@ inline value_type layer_norm_backward(shape_call& call) {
   return impl::norm_gradients(in, impl::fresh(input, input.sizes), in.sizes(2));
 }
 
+inline value_type rms_norm(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& input = in.tensor(0);
+  return in ? impl::in_suggested_format(input) : value_type();
+}
+
 /// (input, weight, bias, N, C, HxW, group)
 inline value_type group_norm(shape_call& call) {
   impl::reader in(call);
@@ -88,7 +94,7 @@ inline value_type batch_norm(shape_call& call) {
     if (!given) continue;
     in.require_same(element_count(*given), input.sizes[1], "the sizes of a parameter and of the channels");
     if (name.starts_with("running") && results.size() < call.op.results.size())
-      results.emplace_back(impl::preserved(*given));
+      results.emplace_back(impl::with_dtype(impl::preserved(*given), impl::widened(given->dtype)));
   }
   if (!in) return {};
   return call.op.results.size() == 1 ? results[0] : value_type::of_tuple(std::move(results));
@@ -102,7 +108,7 @@ inline value_type batch_norm_backward(shape_call& call) {
   impl::elementwise operands(in);
   operands.add(0);
   operands.add(1);
-  const value_type gradient = operands.finish(input.dtype);
+  const value_type gradient = operands.finish(input.dtype, impl::widened(input.dtype));
   return in ? impl::norm_gradients(in, gradient.tensor(), {input.sizes[1]}) : value_type();
 }
 

@@ -13,7 +13,9 @@ inline value_type pointwise(shape_call& call, dtype (*result_type)(dtype), bool 
     const parameter& one = call.op.parameters[i];
     if (one.is_tensor() || (scalars_promote && one.type == "Scalar" && one.name != "alpha")) operands.add(i);
   }
-  return operands.finish(result_type(operands.common_type()));
+  const dtype common = operands.common_type();
+  const dtype result = result_type(common);
+  return operands.finish(result, widened(category(result) > category(common) ? result : common));
 }
 
 inline dtype unchanged(dtype type) { return type; }
@@ -37,6 +39,15 @@ inline value_type pointwise_real(shape_call& call) { return impl::pointwise(call
 /// Scalar arguments are settings, which don't promote.
 inline value_type pointwise_self(shape_call& call) { return impl::pointwise(call, impl::unchanged, false); }
 
+/// Two operands, of which the second comes first in ordering the strides.
+inline value_type pointwise_reversed(shape_call& call) {
+  impl::reader in(call);
+  impl::elementwise operands(in);
+  operands.add(1);
+  operands.add(0);
+  return operands.finish(operands.common_type(), impl::widened(operands.common_type()));
+}
+
 /// Booleans become int64.
 inline value_type power(shape_call& call) {
   return impl::pointwise(call, [](dtype type) { return type == dtype::b8 ? dtype::i64 : type; });
@@ -54,7 +65,7 @@ inline value_type where(shape_call& call) {
   in.require(condition == dtype::b8 || condition == dtype::u8, "the condition is ", condition, ", not b8");
   impl::elementwise operands(in);
   for (std::size_t i = 0; i < 3; ++i) operands.add(i, i > 0);
-  return operands.finish(operands.common_type());
+  return operands.finish(operands.common_type(), operands.common_type());
 }
 
 /// (self, mask, value). The result is contiguous.

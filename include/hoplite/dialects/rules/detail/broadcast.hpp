@@ -115,8 +115,15 @@ class elementwise {
 
   dtype common_type() const { return types_.result(); }
 
-  value_type finish(dtype element) {
+  /// PyTorch first converts the operands to the type that it computes in, which fills an expanded one out.
+  value_type finish(dtype element, dtype computed_in) {
     if (!in_) return {};
+    std::vector<tensor_type> converted;
+    for (const tensor_type*& tensor : tensors_) {
+      if (tensor->dtype == computed_in || !is_expanded(*tensor)) continue;
+      converted.reserve(tensors_.size());
+      tensor = &converted.emplace_back(preserved(*tensor));
+    }
     result_.dtype = element;
     result_.strides = elementwise_strides(result_.sizes, as_span(tensors_));
     return std::move(result_);

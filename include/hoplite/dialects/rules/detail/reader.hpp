@@ -169,7 +169,7 @@ class reader {
   /// A size or scalar that depends on data. It keeps what the call had `before`, if that was symbolic.
   sym from_data(const sym* before, interval range) const {
     if (before && !before->is_constant() && !before->is_unknown()) return *before;
-    return mint(call_, range);
+    return call_.new_symbol ? call_.new_symbol(range) : sym::unknown();
   }
   sym size_from_data(std::size_t dimension, std::size_t rank, const sym& most) const {
     if (most == 0) return 0;
@@ -179,14 +179,6 @@ class reader {
   }
 
  private:
-  template <class Call>
-  static sym mint(Call& call, interval range) {
-    if constexpr (requires { call.new_symbol; }) {
-      if (call.new_symbol) return call.new_symbol(range);
-    }
-    return sym::unknown();
-  }
-
   [[gnu::cold]] void mismatch(const argument& one, std::size_t position, std::string_view wanted) {
     if (one.is_value() && (type(one).is_unknown() || type(one).kind() == value_kind::opaque)) give_up();
     const auto& parameters = call_.op.parameters;

@@ -121,13 +121,15 @@ inline tensor_type preserved(const tensor_type& like) {
           keeps ? like.strides : elementwise_strides(like.sizes, std::array{&like}), 0};
 }
 
-/// A copy of the whole storage, seen through the same view. A view that repeats elements is copied densely.
-inline tensor_type storage_copy(const tensor_type& like) {
-  for (std::size_t i = 0; i < like.rank(); ++i) {
-    if (like.strides[i] == 0 && !is_unit(like.sizes[i]) && !is_empty(like)) return preserved(like);
+inline bool is_expanded(const tensor_type& type) {
+  for (std::size_t i = 0; i < type.rank(); ++i) {
+    if (type.strides[i] == 0 && !is_unit(type.sizes[i])) return !is_empty(type);
   }
-  return like;
+  return false;
 }
+
+/// A copy of the whole storage, seen through the same view. A view that repeats elements is copied densely.
+inline tensor_type storage_copy(const tensor_type& like) { return is_expanded(like) ? preserved(like) : like; }
 
 enum class format : std::uint8_t { preserve, contiguous, channels_last };
 
