@@ -1,6 +1,7 @@
 // Python's operators, the higher-order operators and the common part of ATen, as one table.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <span>
 #include <vector>
@@ -20,31 +21,18 @@
 #include <hoplite/ops/op_table.hpp>
 
 namespace hoplite {
-namespace detail {
-
-/// With room for `spare` more.
-inline std::vector<op_def> standard_defs(std::size_t spare = 0) {
-  const std::initializer_list<std::span<const std::span<const op_def>>> families{
-      python::groups, higher_order::groups, aten::views,      aten::copies,   aten::pointwise, aten::indexing,
-      aten::foreach,  aten::factories,      aten::reductions, aten::networks, aten::scalars,   aten::effects};
-  std::size_t count = spare;
-  for (const auto family : families) {
-    for (const auto members : family) count += members.size();
-  }
-  std::vector<op_def> defs;
-  defs.reserve(count);
-  for (const auto family : families) {
-    for (const auto members : family) defs.insert(defs.end(), members.begin(), members.end());
-  }
-  return defs;
-}
-
-}  // namespace detail
 
 /// Its declarations are checked while this header compiles, which takes seconds: include it in one unit only.
 inline op_table standard_ops() {
+  const std::initializer_list<std::span<const std::span<const op_def>>> families{
+      python::groups, higher_order::groups, aten::views,      aten::copies,   aten::pointwise, aten::indexing,
+      aten::foreach,  aten::factories,      aten::reductions, aten::networks, aten::scalars,   aten::effects};
+  std::vector<std::reference_wrapper<const op_def>> defs;
+  for (const auto family : families) {
+    for (const auto members : family) defs.insert(defs.end(), members.begin(), members.end());
+  }
   op_table ops;
-  ops.add(detail::standard_defs());
+  ops.add(defs);
   return ops;
 }
 

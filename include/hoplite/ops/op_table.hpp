@@ -1,7 +1,9 @@
 // The operators that a graph may call. Passes take this one plain table, whatever dialects filled it.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <concepts>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -29,28 +31,29 @@ class op_table {
   }
 
   /// Checks and adds the declarations, or fails and adds none. Their twins are among them, or in the table already.
-  void add(std::span<const op_def> defs) {
-    std::vector<op_info> added;
-    names added_names;
-    added.reserve(defs.size());
-    for (const op_def& def : defs) {
-      const op_info& info = added.emplace_back(resolve(def, op_id{infos_.size() + added.size()}));
-      if (find(info.name) || !added_names.emplace(info.name, info.id).second) fail(info.name, ": declared twice");
-    }
-    const auto lookup = [&](std::string_view name) -> const op_info* {
-      const auto found = added_names.find(name);
-      if (found != added_names.end()) return &added[found->second.index - infos_.size()];
-      return find(name) ? &(*this)[find(name)] : nullptr;
-    };
-    for (op_info& info : added) link_twins(info, lookup);
+  template <class Defs>
+  requires std::convertible_to<decltype(*std::begin(std::declval<const Defs&>())), op_def>
+  void add(const Defs& defs) {
     const std::size_t first = infos_.size();
-    infos_.insert(infos_.end(), std::make_move_iterator(added.begin()), std::make_move_iterator(added.end()));
-    by_name_.merge(added_names);
+    if (const std::size_t needed = first + std::size(defs); needed > infos_.capacity()) {
+      infos_.reserve(std::max(needed, 2 * first));
+      by_name_.reserve(infos_.capacity());
+    }
+    rollback unless_done{this, first};
+    for (const auto& def : defs) {
+      op_info info = resolve(def, op_id{infos_.size()});
+      if (find(info.name)) fail(info.name, ": declared twice");
+      infos_.push_back(std::move(info));
+      by_name_.emplace(infos_.back().name, infos_.back().id);
+    }
+    const auto lookup = [&](std::string_view name) { return find(name) ? &(*this)[find(name)] : nullptr; };
+    for (std::size_t i = first; i < infos_.size(); ++i) link_twins(infos_[i], lookup);
+    unless_done.keep = infos_.size();
     for (std::size_t i = first; i < infos_.size(); ++i) link_back(infos_[i]);
   }
 
   op_id add(const op_def& def) {
-    add(std::span(&def, 1));
+    add(std::array{def});
     return infos_.back().id;
   }
 
@@ -88,6 +91,15 @@ class op_table {
 
  private:
   using names = std::unordered_map<std::string_view, op_id>;
+
+  /// Drops the operators past the first `keep` when it goes out of scope.
+  struct rollback {
+    op_table* table;
+    std::size_t keep;
+    ~rollback() {
+      for (; table->infos_.size() > keep; table->infos_.pop_back()) table->by_name_.erase(table->infos_.back().name);
+    }
+  };
 
   op_def owned(op_def def) {
     const auto own = [&](std::string_view& text) { text = text.empty() ? std::string_view{} : strings_.copy(text); };

@@ -27,7 +27,7 @@ struct op_row {
   const char* out = "";
   shape_rule rule = nullptr;
 
-  constexpr op_def def() const {
+  constexpr operator op_def() const {
     return {.schema = schema,
             .unkeyed = unkeyed,
             .overwrites = overwrites,
