@@ -49,5 +49,14 @@ add_test(NAME compile_fail
          COMMAND_EXPAND_LISTS)
 set_tests_properties(structure compile_fail PROPERTIES LABELS source)
 
-hoplite_add_part(cuda "nvcc" hoplite::cuda)
-hoplite_add_part(bench "")
+if(TARGET hoplite::cuda)
+  add_subdirectory(cuda)
+else()
+  hoplite_skip(tests/cuda "it needs nvcc")
+endif()
+hoplite_add_part(bench)
+
+# Built by tests/torch/run.
+add_executable(rule_driver EXCLUDE_FROM_ALL torch/rule_driver.cpp)
+target_link_libraries(rule_driver PRIVATE hoplite_ops)
+target_compile_options(rule_driver PRIVATE ${test_options})

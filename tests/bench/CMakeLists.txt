@@ -1,0 +1,10 @@
+# `cmake --build build --target benchmarks` builds each .cpp file here as build/tests/bench_NAME.
+find_package(benchmark QUIET)
+add_custom_target(benchmarks)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(bench_${name} PRIVATE hoplite_ops $<TARGET_NAME_IF_EXISTS:benchmark::benchmark>)
+  add_dependencies(benchmarks bench_${name})
+endforeach()
