@@ -1,0 +1,78 @@
+// Holds back element-wise calls and copies, so that independent ones share a launch.
+#pragma once
+
+#include <hoplite/shape/overlap.hpp>
+#include <map>
+
+#include "plan.hpp"
+#include "value.hpp"
+
+namespace jit {
+
+class launch_queue {
+ public:
+  launch_queue(device& on, std::span<const std::unique_ptr<loaded_kernel>> kernels) : device_(on), kernels_(kernels) {}
+
+  /// The inputs are broadcast to the output, and read before it is written.
+  void add(std::size_t kernel, const value& output, std::vector<value> inputs, std::vector<std::int64_t> scalars = {}) {
+    if (self_overlaps(output.tensor()) == hoplite::truth::yes)
+      hoplite::fail("cannot write to ", output.type, ", which overlaps itself");
+    operands call{array_of(output)};
+    std::size_t wave = 0;
+    for (value& input : inputs) {
+      if (clashes(input, output) && input.type != output.type) input = clone(input);
+      const array source = array_of(input);
+      call.emplace_back(source.broadcast(call[0].shape), source.type);
+      wave = std::max(wave, waves_[input.storage].after_write);
+    }
+    waves& target = waves_[output.storage];
+    wave = std::max(wave, target.after_use);
+    target = {wave + 1, wave + 1};
+    for (const value& input : inputs)
+      waves_[input.storage].after_use = std::max(waves_[input.storage].after_use, wave + 1);
+    batches_[{wave, kernel, std::move(scalars)}].push_back(std::move(call));
+  }
+
+  void copy(const value& target, const value& source) {
+    if (target.tensor().dtype != source.tensor().dtype)
+      hoplite::fail("cannot move ", source.type, " into ", target.type);
+    add(step::plain_copy, target, {source});
+  }
+
+  value clone(const value& source) {
+    value result = allocate(device_, contiguous(source.tensor().dtype, source.tensor().sizes, source.tensor().device));
+    copy(result, source);
+    return result;
+  }
+
+  static bool clashes(const value& a, const value& b) {
+    return a.storage == b.storage && overlap(a.tensor(), b.tensor()) != hoplite::truth::no;
+  }
+
+  /// Launches all that is held back, and returns the device for work that comes after it.
+  device& flush() {
+    const auto keep_alive = std::exchange(waves_, {});
+    for (const auto& [key, calls] : std::exchange(batches_, {})) {
+      const auto& [wave, kernel, scalars] = key;
+      if (kernel == step::plain_copy)
+        device_.copy(calls);
+      else
+        kernels_[kernel]->map(calls, scalars);
+    }
+    return device_;
+  }
+
+ private:
+  /// The first wave that may read a storage, and the first that may write it.
+  struct waves {
+    std::size_t after_write = 0;
+    std::size_t after_use = 0;
+  };
+
+  device& device_;
+  std::span<const std::unique_ptr<loaded_kernel>> kernels_;
+  std::map<std::shared_ptr<std::byte>, waves> waves_;
+  std::map<std::tuple<std::size_t, std::size_t, std::vector<std::int64_t>>, std::vector<operands>> batches_;
+};
+
+}  // namespace jit

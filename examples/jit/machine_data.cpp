@@ -1,0 +1,171 @@
+// The machine's steps that view, move and sum data.
+#include "machine.hpp"
+
+namespace jit {
+
+using namespace hoplite;
+
+namespace {
+
+/// The dimensions for which `first` holds, and then the others.
+std::vector<std::size_t> partitioned(const std::vector<bool>& first) {
+  std::vector<std::size_t> order;
+  for (const bool wanted : {true, false}) {
+    for (std::size_t d = 0; d < first.size(); ++d) {
+      if (first[d] == wanted) order.push_back(d);
+    }
+  }
+  return order;
+}
+
+gpu::layout broadcast_sizes(const operands& all) {
+  std::vector<std::int64_t> sizes;
+  for (const array& each : all) {
+    const std::size_t rank = each.shape.rank();
+    if (rank > sizes.size()) sizes.insert(sizes.begin(), rank - sizes.size(), 1);
+    for (std::size_t d = 0; d < rank; ++d) {
+      if (each.shape[d].size != 1) sizes[sizes.size() - rank + d] = each.shape[d].size;
+    }
+  }
+  return gpu::layout(sizes);
+}
+
+/// Lays `values` out as the updates' dimensions and then a row's. PyTorch has `leading` of the row's come first.
+array by_update(array values, const gpu::layout& updates, const gpu::layout& row, std::size_t leading) {
+  gpu::layout expected = row.part(0, leading);
+  for (const auto dimension : updates) expected.push_back(dimension);
+  for (const auto dimension : row.part(leading, row.rank())) expected.push_back(dimension);
+  while (values.shape.rank() > expected.rank() && values.shape[0].size == 1)
+    values.shape = values.shape.part(1, values.shape.rank());
+  std::vector<bool> is_update(expected.rank());
+  std::fill_n(is_update.begin() + static_cast<std::ptrdiff_t>(leading), updates.rank(), true);
+  return {values.broadcast(expected).permute(partitioned(is_update)), values.type};
+}
+
+}  // namespace
+
+value machine::run_view(const op_info& op, arguments given) {
+  const value base = value_of(given[op.aliases[0].parameter]);
+  const auto [type, is_view] = infer(op, given);
+  if (type.is_tuple()) {
+    std::vector<value> pieces;
+    for (const value_type& piece : type.elements()) pieces.push_back(view(base, piece.tensor()));
+    return tuple_of(std::move(pieces));
+  }
+  if (!type.is_tensor()) return base;
+  if (is_view) return view(base, type.tensor());
+  value result = allocate(device_, type.tensor());
+  const bool reshapes = type.tensor().sizes != base.tensor().sizes;
+  queue_.copy(reshapes ? view(result, contiguous(type.tensor().dtype, base.tensor().sizes)) : result, base);
+  return result;
+}
+
+value machine::run_scatter(const op_info& op, arguments given) {
+  const value base = value_of(given[0]);
+  value result = base;
+  if (op.def.addresses_storage) {
+    result = view(queue_.clone(view(base, contiguous(dtype::u8, {base.storage_bytes}))), base.tensor());
+  } else {
+    result = allocate(device_, base.tensor());
+    queue_.copy(result, base);
+  }
+  std::vector<argument> without_source(given.begin(), given.end());
+  without_source.erase(without_source.begin() + 1);
+  queue_.copy(view(result, infer(ops_[op.view], without_source).type.tensor()), value_of(given[1]));
+  return result;
+}
+
+value machine::run_cat(const op_info& op, arguments given) {
+  value result = result_for(op, given);
+  const array whole = array_of(result);
+  const std::int64_t dim = read_integer(value_of(given[1]));
+  const auto d = static_cast<std::size_t>(dim) + (dim < 0 ? whole.shape.rank() : 0);
+  std::vector<value> pieces = values_of(given[0]);
+  std::vector<operands> copies;
+  std::int64_t start = 0;
+  for (value& piece : pieces) {
+    if (is_empty(piece.tensor())) continue;
+    if (piece.tensor().dtype != whole.type) fail("the tensors must have one element type");
+    if (launch_queue::clashes(piece, result)) piece = queue_.clone(piece);
+    const array source = array_of(piece);
+    copies.push_back({array(whole.slice(d, start, source.shape[d].size), whole.type), source});
+    start += source.shape[d].size;
+  }
+  queue_.flush().copy(copies);
+  return result;
+}
+
+value machine::run_copy_list(const op_info& op, arguments given) {
+  std::vector<value> targets = values_of(given[0]);
+  const std::vector<value> sources = values_of(given[1]);
+  if (op.written.bits() > 1 || targets.size() != sources.size()) fail("expected a list of targets and one of sources");
+  const value_type fresh = op.written.empty() ? infer(op, given).type : value_type();
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    if (fresh.is_tuple()) targets[i] = allocate(device_, fresh.elements()[i].tensor());
+    queue_.copy(targets[i], sources[i]);
+  }
+  return tuple_of(std::move(targets));
+}
+
+value machine::run_index_put(const op_info& op, arguments given) {
+  value result = result_for(op, given);
+  std::vector<value> held;
+  const auto read = [&](const value& operand) {
+    return array_of(held.emplace_back(launch_queue::clashes(operand, result) ? queue_.clone(operand) : operand));
+  };
+  const array values = read(value_of(given[2]));
+  std::vector<bool> is_indexed;
+  operands indices;
+  for (const value& index : values_of(given[1])) {
+    is_indexed.push_back(index.type.is_tensor());
+    if (!is_indexed.back()) continue;
+    if (indices.emplace_back(read(index)).element_bytes < 4) fail("masks are not supported as indices");
+  }
+  if (indices.empty() || values.type != result.tensor().dtype)
+    fail("expected an index, and values of the target's type");
+  if (!op.written[0]) queue_.copy(result, value_of(given[0]));
+
+  is_indexed.resize(result.tensor().rank());
+  const std::vector<std::size_t> order = partitioned(is_indexed);
+  const array target(array_of(result).permute(order), values.type);
+  const gpu::layout updates = broadcast_sizes(indices), row = target.shape.part(indices.size(), order.size());
+  for (array& index : indices) index.shape = index.broadcast(updates).shape;
+  const bool are_adjacent = order[indices.size() - 1] - order[0] == indices.size() - 1;
+  queue_.flush().index_put(target, indices, by_update(values, updates, row, are_adjacent ? order[0] : 0),
+                           given[3].as_boolean());
+  return result;
+}
+
+value machine::run_sum(const op_info& op, arguments given, std::size_t kernel) {
+  value result = result_for(op, given), operand = value_of(given[0]);
+  if (launch_queue::clashes(operand, result)) operand = queue_.clone(operand);
+  std::vector<bool> is_kept = reduced_dimensions(op, given, operand.tensor().rank());
+  is_kept.flip();
+  const auto kept = static_cast<std::size_t>(std::count(is_kept.begin(), is_kept.end(), true));
+  const array source(array_of(operand).permute(partitioned(is_kept)), operand.tensor().dtype);
+  const gpu::layout reduced = source.shape.part(kept, is_kept.size());
+  operands call{array_of(result)};
+  if (call[0].shape.rank() > kept) call[0].shape = call[0].permute(partitioned(is_kept)).shape.part(0, kept);
+
+  value totals;
+  const jit::kernel& code = plan_.kernels[kernel];
+  device& on = queue_.flush();
+  if (code.inputs.size() == 1) {
+    dims sizes;
+    for (const auto dimension : call[0].shape) sizes.emplace_back(dimension.size);
+    totals = allocate(on, contiguous(code.inputs[0], sizes));
+    on.sum(call.emplace_back(array_of(totals)), source);
+  }
+  for (std::int64_t i = 0; call.size() <= code.inputs.size(); ++i) {
+    gpu::tensor_ref<void> slice = source;
+    std::int64_t rest = i;
+    for (std::size_t d = is_kept.size(); d-- > kept; rest /= source.shape[d].size)
+      slice = slice.slice(d, rest % source.shape[d].size, 1);
+    slice.shape = slice.shape.part(0, kept);
+    call.emplace_back(slice, source.type);
+  }
+  kernels_[kernel]->map({&call, 1}, std::array{reduced.count()});
+  return result;
+}
+
+}  // namespace jit
