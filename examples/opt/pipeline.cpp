@@ -47,8 +47,9 @@ pipeline::pipeline(const options& chosen, const std::string& path)
   reinplace_.write_in_subgraphs = reinplace_.write_in_subgraphs && !chosen.no_writes_in_subgraphs;
   report_.file = path == "-" ? "<stdin>" : path;
   const std::string text = read_all(path);
+  const bool repairs_types = !chosen.steps.empty() && chosen.steps[0] == step::update_meta;
   hoplite::op_table ops = hoplite_test::ops();
-  module_ = timed("read", [&] { return read_text(text, std::move(ops), report_.file, chosen.graph); });
+  module_ = timed("read", [&] { return read_text(text, std::move(ops), report_.file, chosen.graph, !repairs_types); });
   for (const std::string& name : chosen.donated) donate(name);
 }
 
@@ -70,7 +71,9 @@ void pipeline::run() {
   const hoplite::graph original = chosen_.verify ? module_.graph : hoplite::graph{};
   try {
     for (const step next : chosen_.steps) {
-      // Each step gets the graph as text gives it, so that one run and several agree to the byte.
+      // Each step gets the graph as text gives it, so that one run and several agree to the byte. Names alone would not
+      // do: text has no tuple types, copies a subgraph that two bodies share, and has its offsets inferred anew.
+      // It also frees what the last pass erased.
       if (rewritten_) reread();
       if (next == step::key) {
         report_.key = timed("key", [&] { return key_line(module_, chosen_.settings); });
@@ -137,7 +140,7 @@ void pipeline::reread() {
   module_ = timed("reread", [&] {
     const std::string text = print_text(module_);
     module_.graph = {};
-    return read_text(text, std::move(module_.ops), "<rewritten>", 0);
+    return read_text(text, std::move(module_.ops), "<rewritten>", 0, true);
   });
 }
 

@@ -4,8 +4,9 @@
 
 namespace opt {
 
-hoplite::module read_text(std::string_view text, hoplite::op_table ops, std::string_view file, std::size_t graph) {
-  return hoplite::read_graph(text, std::move(ops), file, {.graph = graph});
+hoplite::module read_text(std::string_view text, hoplite::op_table ops, std::string_view file, std::size_t graph,
+                          bool check_views) {
+  return hoplite::read_graph(text, std::move(ops), file, {.graph = graph, .check_views = check_views});
 }
 
 }  // namespace opt

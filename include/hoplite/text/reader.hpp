@@ -18,12 +18,15 @@ namespace hoplite {
 struct read_params {
   /// Which graph of a log to read, counting from 1. With 0, the text must hold exactly one.
   std::size_t graph = 0;
+  /// Refuse a view that doesn't fit its operand's annotation. Turn it off if `update_meta` is to correct those.
+  bool check_views = true;
 };
 
 namespace detail::text {
 
 /// Takes `ops`. If other text follows the graph, it gives them back, returns nothing, and points `stray` at that text.
-inline std::optional<module> read_outlined(const source& from, const outline& plan, op_table& ops, const char*& stray) {
+inline std::optional<module> read_outlined(const source& from, const outline& plan, op_table& ops,
+                                           const read_params& params, const char*& stray) {
   module result{std::move(ops)};
   annotation_reader annotations(from);
   header facts = header_reader(from, annotations, result).read(plan.header);
@@ -36,7 +39,7 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
       ops = std::move(result.ops);
       return std::nullopt;
     }
-    offset_finder(result).run(current);
+    offset_finder(result, params.check_views, current).run();
   } catch (const text_error&) {
     throw;
   } catch (const error& problem) {
@@ -63,7 +66,8 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
                ". Choose one by its number, with --graph N:", list, graphs.size() > most_listed ? "\n  ..." : "");
 }
 
-inline module read_messy(std::string_view text, op_table ops, std::string_view file, std::size_t wanted) {
+inline module read_messy(std::string_view text, op_table ops, std::string_view file, const read_params& params) {
+  const std::size_t wanted = params.graph;
   if (!is_utf16(text) && text.find("class") == std::string_view::npos) refuse_choice({text, file}, {}, wanted);
   const std::string plain = is_utf16(text) ? plain_characters(from_utf16(text)) : plain_characters(text);
   const cleaned_text cleaned = cleaner::clean(plain, wanted == 0 ? 0 : wanted - 1);
@@ -73,7 +77,9 @@ inline module read_messy(std::string_view text, op_table ops, std::string_view f
   const source from{cleaned.text, file, cleaned.margins};
   const char* stray = from.text.data();
   const std::optional<outline> plan = outline_of(from, stray);
-  std::optional<module> result = plan ? read_outlined(from, *plan, ops, stray) : std::nullopt;
+  if (!plan)
+    from.fail_at(stray, "expected `class NAME(torch.nn.Module):` before this line, as print_readable prints it");
+  std::optional<module> result = read_outlined(from, *plan, ops, params, stray);
   if (!result) from.fail_at(stray, "expected a nested class, or the end of the graph");
   return std::move(*result);
 }
@@ -91,10 +97,10 @@ inline module read_graph(std::string_view text, op_table ops, std::string_view f
     const reading::source from{text, file_name};
     const char* stray = nullptr;
     if (const auto plan = reading::outline_of(from, stray)) {
-      if (auto result = reading::read_outlined(from, *plan, ops, stray)) return std::move(*result);
+      if (auto result = reading::read_outlined(from, *plan, ops, params, stray)) return std::move(*result);
     }
   }
-  return reading::read_messy(text, std::move(ops), file_name, params.graph);
+  return reading::read_messy(text, std::move(ops), file_name, params);
 }
 
 }  // namespace hoplite

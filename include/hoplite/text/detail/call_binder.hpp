@@ -113,7 +113,8 @@ class call_binder {
 
   bool fits(const parameter& one, admits wanted, const argument& item) const {
     switch (item.kind()) {
-      case argument_kind::none: return one.optional || (wanted == admits::tensor && !one.written);
+      case argument_kind::none:
+        return one.optional || (wanted == admits::tensor ? !one.written : wanted == admits::number && one.list);
       case argument_kind::base_view: return wanted == admits::tensor;
       case argument_kind::value:
         return wanted < admits::subgraph && !(one.written && graph_.type(item.node()).is_scalar());

@@ -60,8 +60,8 @@ inline std::string plain_characters(std::string_view text) {
 /// What a logger put before a line, such as `[rank0]:V1225 11:33:02.5 77 torch/x.py:9] [0/0] [__aot_graphs] `.
 struct log_prefix {
   std::size_t length = 0;
-  /// What tells this writer's lines from those of other processes and loggers: all but the time.
-  std::string writer{};
+  /// The process id, which tells this writer's lines from others in the same log.
+  std::string_view writer{};
 };
 
 inline log_prefix log_prefix_of(std::string_view line) {
@@ -82,13 +82,21 @@ inline log_prefix log_prefix_of(std::string_view line) {
     if (last == std::string_view::npos || head[last] != ']') break;
     end = last + 1;
   }
-  const std::size_t after_time = std::min(head.find(' ', level + 6), end);
-  return {end + (head.substr(end).starts_with(' ') ? 1 : 0), std::string(head.substr(after_time, end - after_time))};
+  std::string_view fields = head.substr(level + 6);
+  cut(fields, ' ');
+  fields = trim(fields);
+  return {end + (head.substr(end).starts_with(' ') ? 1 : 0), cut(fields, ' ')};
+}
+
+/// PyTorch's logs put a file's name before the top class, on its line. Returns that name's length, or 0.
+inline std::size_t lead_before_class(std::string_view line) {
+  if (!trim(line).ends_with("Module):") || trim(line).starts_with('#') || class_name(trim(line))) return 0;
+  return line.rfind(" class ") + 1;
 }
 
 struct found_graph {
   std::size_t line = 0;  ///< of its `class`, from 0
-  std::string title;
+  std::string_view title;
 };
 
 struct cleaned_text {
@@ -100,7 +108,7 @@ struct cleaned_text {
 
 class cleaner {
  public:
-  /// Keeps the graph at position `wanted`.
+  /// Keeps the graph at position `wanted`. The titles of graphs point into `plain`.
   static cleaned_text clean(std::string_view plain, std::size_t wanted) {
     cleaner state;
     state.wanted_ = wanted;
@@ -111,43 +119,58 @@ class cleaner {
  private:
   /// A graph whose lines are still coming. Several processes may write to one log at once.
   struct open_graph {
-    std::string writer;
+    std::string_view writer;
     std::size_t position = 0;
     std::size_t indentation = 0;
+    bool started = false;         ///< a line has followed its `class`
     bool returned = false;        ///< its last class has reached a `return`
     std::ptrdiff_t brackets = 0;  ///< left open by that `return`
   };
 
-  void take(std::string_view whole) {
-    const log_prefix prefix = log_prefix_of(whole);
-    const std::string_view line = whole.substr(prefix.length);
-    if (keeps(prefix.writer, line)) result_.text += line;
+  void take(std::string_view line) {
+    const log_prefix prefix = log_prefix_of(line);
+    const std::size_t margin = prefix.length + lead_before_class(line.substr(prefix.length));
+    line.remove_prefix(margin);
+    if (keeps(prefix.writer, line)) {
+      result_.text += line;
+      if (margin > 0) result_.margins.resize(line_ + 1);
+      if (margin > 0) result_.margins.back() = static_cast<std::uint32_t>(margin);
+    }
     result_.text += '\n';
-    result_.margins.push_back(static_cast<std::uint32_t>(prefix.length));
+    ++line_;
   }
 
-  bool keeps(const std::string& writer, std::string_view line) {
+  bool keeps(std::string_view writer, std::string_view line) {
     const std::size_t indentation = take_indentation(line);
     line = trim(line);
     if (line.empty()) return false;
-    const auto open = std::ranges::find(open_, writer, &open_graph::writer);
-    if (open != open_.end()) {
+    const bool is_forward = line.starts_with("def forward(");
+    // Some loggers prefix only the first line of a message.
+    if (is_forward && writer.empty() && !open_.empty() && !open_.back().started) open_.back().writer = {};
+    if (const auto open = std::ranges::find(open_, writer, &open_graph::writer); open != open_.end()) {
+      open->started = true;
       if (continues(*open, indentation, line)) return open->position == wanted_;
       open_.erase(open);
     }
     if (as_header_line(line)) {
       result_.text += line;
     } else if (const auto name = class_name(line); name && line.find("Module") != std::string_view::npos) {
-      if (open_.size() == max_writers) open_.erase(open_.begin());
-      open_.push_back({writer, result_.graphs.size(), indentation});
-      result_.graphs.push_back(
-          {result_.margins.size(), title_.empty() ? std::string(*name) : std::exchange(title_, {})});
-      return open_.back().position == wanted_;
+      return begin_graph(writer, indentation, *name);
+    } else if (is_forward) {
+      // Its class is missing. Without this, one of its subgraphs would pass for the whole graph.
+      return begin_graph(writer, indentation > 0 ? indentation - 1 : 0, "forward");
     } else if (line.starts_with("=====")) {
       const std::size_t first = std::min(line.find_first_not_of("= "), line.size());
-      title_ = line.substr(first, line.find_last_not_of("= ") + 1 - first).substr(0, 80);
+      title_ = line.substr(first, line.find_last_not_of("= ") + 1 - first);
     }
     return false;
+  }
+
+  bool begin_graph(std::string_view writer, std::size_t indentation, std::string_view name) {
+    if (open_.size() == max_writers) open_.erase(open_.begin());
+    open_.push_back({writer, result_.graphs.size(), indentation});
+    result_.graphs.push_back({line_, (title_.empty() ? name : std::exchange(title_, {})).substr(0, 80)});
+    return open_.back().position == wanted_;
   }
 
   static bool continues(open_graph& graph, std::size_t indentation, std::string_view line) {
@@ -177,7 +200,8 @@ class cleaner {
   cleaned_text result_;
   std::size_t wanted_ = 0;
   std::vector<open_graph> open_;
-  std::string title_;
+  std::string_view title_;
+  std::size_t line_ = 0;
 };
 
 }  // namespace hoplite::detail::text

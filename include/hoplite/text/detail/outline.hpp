@@ -41,11 +41,11 @@ inline std::optional<std::string_view> class_name(std::string_view line) {
   return trim(line.substr(5, line.find_first_of("(:") - 5));
 }
 
-/// Removes a line's indentation, and returns its width.
+/// Removes a line's indentation, and returns its width as Python counts it.
 inline std::size_t take_indentation(std::string_view& line) {
   std::size_t width = 0;
   std::size_t count = 0;
-  for (; count < line.size() && is_blank(line[count]); ++count) width += line[count] == '\t' ? 4U : 1U;
+  for (; count < line.size() && is_blank(line[count]); ++count) width += line[count] == '\t' ? 8 - width % 8 : 1;
   line.remove_prefix(count);
   return width;
 }
@@ -87,7 +87,7 @@ inline std::optional<outline> outline_of(const source& from, const char*& stray)
         from.fail_at(stray, "subgraphs nest more than ", max_subgraph_depth, " deep");
       found.classes.push_back({*name, line.data(), indentation, open.empty() ? 0 : open.back()});
       open.push_back(found.classes.size() - 1);
-    } else if (open.empty()) {
+    } else if (open.empty() || (outermost && line.starts_with("```"))) {
       return std::nullopt;
     }
   }

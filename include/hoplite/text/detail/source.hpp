@@ -15,7 +15,7 @@ namespace hoplite::detail::text {
 struct source {
   std::string_view text;
   std::string_view file;
-  /// For each line, how many columns were cut from its start; empty if none were.
+  /// For each line, how many columns were cut from its start. Lines past the end lost none.
   std::span<const std::uint32_t> margins{};
 
   template <class... Parts>

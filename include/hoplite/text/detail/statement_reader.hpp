@@ -6,42 +6,9 @@
 #include <vector>
 
 #include <hoplite/text/detail/call_binder.hpp>
-#include <hoplite/text/detail/header_reader.hpp>
+#include <hoplite/text/detail/reading.hpp>
 
 namespace hoplite::detail::text {
-
-/// What the parts of the reader share.
-struct reading {
-  const source& from;
-  const outline& plan;
-  annotation_reader& annotations;
-  header& facts;
-  module& into;
-  lexer in;
-  /// By node: where its operator, or for an input its name, stands in the text.
-  std::vector<std::uint32_t> places{};
-
-  void note_place(const char* place) { places.push_back(static_cast<std::uint32_t>(place - from.text.data())); }
-
-  /// After a name: its type, or an unknown one. An annotation that is no string, such as `torch.Tensor`, says nothing.
-  const value_type& annotation() {
-    static const value_type unknown;
-    if (!in.take(':')) return unknown;
-    if (in.at_string()) return annotations.type(in.raw_string());
-    in.skip_until("=,;)");
-    return unknown;
-  }
-
-  /// The type, at the offset that the header gives for the name.
-  value_type placed(std::string_view name, const value_type& type) {
-    const auto* offset = facts.offsets.find(name);
-    if (offset == nullptr || !type.is_tensor()) return type;
-    tensor_type moved = type.tensor();
-    moved.offset = *offset;
-    annotations.check_extent(moved, in.place());
-    return moved;
-  }
-};
 
 class statement_reader {
  public:
@@ -73,7 +40,7 @@ class statement_reader {
   void read() {
     for (std::size_t count = 1; !in_.take_word("return"); ++count) {
       if (in_.at_end() || in_.peek_word() == "class") in_.fail("the graph ends without a `return`: is it cut short?");
-      if (!skip_release()) assignment();
+      if (!skip_release(in_)) assignment();
       if (!in_.take(';') || in_.at_line_end()) in_.next_line();
       if (count % 1024 == 0) scratch_ = {};
     }
@@ -93,31 +60,6 @@ class statement_reader {
     shared_.from.fail_at(at.data(), parts...);
   }
 
-  /// Skips `a = b = None`, if it stands here. Last uses are computed, so these say nothing new.
-  bool skip_release() {
-    const std::string_view rest = in_.rest();
-    std::size_t end = 0;
-    for (int depth = 0; end < rest.size(); ++end) {
-      const char letter = rest[end];
-      if (in_word(letter) || letter == ' ' || letter == '=') continue;
-      // A formatter may have put parentheses around a name, to break the line.
-      if (letter == '(' && end > 1 && rest[end - 2] == '=') {
-        ++depth;
-      } else if (letter == ')' && depth > 0) {
-        --depth;
-      } else if (!is_blank(letter) && (letter != '\n' || depth == 0)) {
-        break;
-      }
-    }
-    if (end < rest.size() && rest[end] != '\n' && rest[end] != '#' && rest[end] != ';') return false;
-    const std::string_view release = rest.substr(0, rest.substr(0, end).find_last_not_of(" \t\r\n)") + 1);
-    if (!release.ends_with("None")) return false;
-    const std::size_t sign = release.find_last_not_of(" \t\r\n(", release.size() - 5);
-    if (sign == std::string_view::npos || release[sign] != '=') return false;
-    in_.advance(end);
-    return true;
-  }
-
   void assignment() {
     const std::string_view name = in_.word();
     const value_type& type = shared_.annotation();
@@ -127,6 +69,9 @@ class statement_reader {
       if (updates && names_.find(name) != nullptr) refuse_python_level(shared_.from, name.data(), "Python writes here");
     }
     in_.expect('=');
+    if (in_.at_line_end()) in_.next_line();
+    // An exported module checks its inputs against the annotations, which the graph keeps anyway.
+    if (in_.rest().starts_with("self._guards_fn(")) return in_.skip_until(";");
     const bool wrapped = in_.peek() == '(' && !is_digit(in_.peek(1)) && in_.peek(1) != '-';
     if (wrapped) in_.open('(');
     define(name, right_side(name, type));

@@ -1,0 +1,122 @@
+// Places the results of calls that take no subgraph, by their schemas and shape rules.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <hoplite/ops/shape_call.hpp>
+#include <hoplite/text/detail/placement.hpp>
+
+namespace hoplite::detail::text {
+
+class call_placer {
+ public:
+  call_placer(module& m, placement_table& places)
+      : ops_(m.ops), graph_(m.graph), places_(places), from_offset_(graph_.node_limit()) {}
+
+  placement result_of(node_id node, const op_info& op, argument_span arguments) {
+    const bool scatters = !op.def.scatter_of.empty();
+    if (scatters && op.view && places_.checks_views()) check_scatter(node, ops_[op.view], arguments);
+    if (scatters || (op.def.keeps_layout && !arguments.empty())) return kept_layout(node, op, arguments);
+    if (op.results.size() != 1) return results_by_schema(op, arguments, {});
+    const result_alias alias = op.aliases[0];
+    if (alias.kind == result_alias::fresh) return {.storage = bytes_reached(graph_.type(node))};
+    if (alias.kind != result_alias::same || !op.def.restrides.empty()) return view_result(node, op, arguments, alias);
+    const argument& written = arguments[alias.parameter];
+    if (written.is_value() && bytes_reached(graph_.type(node)) > bytes_reached(graph_.type(written.node()))) {
+      places_.forget_sizes();  // as `out=` does to a tensor that is too small
+    }
+    return places_.placement_of(written);
+  }
+
+  placement results_by_schema(const op_info& op, argument_span arguments, argument_span bases) const {
+    placement found{.complete = true};
+    for (const result_alias& alias : op.aliases) {
+      found.items.push_back(alias.kind == result_alias::fresh  ? placement{}
+                            : alias.kind == result_alias::same ? places_.placement_of(arguments[alias.parameter], bases)
+                                                               : placement::unknown());
+    }
+    return found;
+  }
+
+  /// An annotation that rests on an offset is out of date, since made-up symbols are numbered anew on each reading.
+  void update_scalar(node_id node, const op_info& op, argument_span arguments) {
+    const bool named = has_made_up_offset(graph_.type(node).scalar());
+    bool derived = op.role == role::storage_offset;
+    for_each_value(arguments, [&](node_id operand) { derived = derived || from_offset_[operand.index]; });
+    from_offset_[node.index] = derived || named;
+    if (!derived && !named) return;
+    const value_type type = run_rule(node, op, arguments).type;
+    if (type.is_scalar() && !type.scalar().is_unknown()) {
+      graph_.set_type(node, type);
+    } else if (named) {
+      graph_.set_type(node, value_type::of_scalar(sym::unknown(), graph_.type(node).scalar_kind()));
+    }
+  }
+
+ private:
+  struct inferred {
+    value_type type;
+    truth is_view = truth::maybe;
+    std::string problem{};
+  };
+
+  /// With `instead`, the rule sees that type for the node `replaced`.
+  inferred run_rule(node_id node, const op_info& op, argument_span arguments, node_id replaced = {},
+                    const value_type& instead = {}) const {
+    if (op.def.rule == nullptr) return {};
+    const auto type_of = [&](node_id operand) -> const value_type& {
+      return operand == replaced ? instead : graph_.type(operand);
+    };
+    shape_call call{op, arguments, type_of, &graph_.type(node)};
+    return {op.def.rule(call), call.is_view, std::move(call.problem)};
+  }
+
+  static placement placement_in(const value_type& type, std::int64_t storage) {
+    if (type.is_tensor()) return {type.tensor().offset, storage};
+    placement found{.offset = sym::unknown(), .complete = type.is_tuple()};
+    for (const value_type& item : type.elements()) found.items.push_back(placement_in(item, storage));
+    return found;
+  }
+
+  placement kept_layout(node_id node, const op_info& op, argument_span arguments) const {
+    placement kept = places_.placement_of(arguments[0]);
+    // Only a base that overlaps itself gives a result with a layout of its own, which starts at 0.
+    if (kept.offset == 0) return kept;
+    const value_type type = run_rule(node, op, arguments).type;
+    return type.is_tensor() ? placement{type.tensor().offset} : kept;
+  }
+
+  /// The scatter's source is left out: its annotation may be stale.
+  void check_scatter(node_id node, const op_info& view, argument_span arguments) const {
+    small_vector<argument, 8> viewed(arguments.begin(), arguments.end());
+    viewed.erase(viewed.begin() + 1);
+    view_result(node, view, as_span(viewed), {result_alias::view, 0});
+  }
+
+  placement view_result(node_id node, const op_info& op, argument_span arguments, result_alias alias) const {
+    const argument& operand = arguments[alias.parameter];
+    if (!operand.is_value() || !graph_.type(operand.node()).is_tensor()) return placement::unknown();
+    const tensor_type& base = graph_.type(operand.node()).tensor();
+    const inferred found = run_rule(node, op, arguments);
+    if (!found.problem.empty() && places_.checks_views()) {
+      // Annotated strides may be stale, so only a refusal that doesn't depend on them stands.
+      const tensor_type packed = contiguous(base.dtype, base.sizes, base.device);
+      if (!run_rule(node, op, arguments, operand.node(), packed).problem.empty()) fail(op.name, ": ", found.problem);
+    }
+    if (alias.kind == result_alias::maybe && (found.is_view != truth::yes || !found.problem.empty())) {
+      return found.is_view == truth::no || base.offset == 0 ? placement{} : placement::unknown();
+    }
+    if (!found.problem.empty()) return placement::unknown();
+    const std::int64_t storage = places_.placement_of(operand).storage;
+    if (op.def.addresses_storage && found.type.is_tensor()) places_.check_inside(found.type.tensor(), storage);
+    return placement_in(found.type, storage);
+  }
+
+  const op_table& ops_;
+  graph& graph_;
+  placement_table& places_;
+  std::vector<bool> from_offset_;  ///< by node: it is a scalar that is computed from an offset
+};
+
+}  // namespace hoplite::detail::text
