@@ -137,11 +137,11 @@ class use_index {
   }
 
   void mark_outputs(body_id body) {
-    const std::uint32_t version = ++bodies_[body.index].outputs_version;
+    const std::uint32_t current = ++bodies_[body.index].outputs_version;
     for_each_value(g_->outputs(body), [&](node_id value) {
       if (value.index >= nodes_.size()) return;
       nodes_[value.index].returned_by = body;
-      nodes_[value.index].outputs_version = version;
+      nodes_[value.index].outputs_version = current;
     });
   }
 

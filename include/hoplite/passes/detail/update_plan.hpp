@@ -135,9 +135,10 @@ class update_plan {
     }
     if (groups.size() < 2) return groups;
     const std::vector<value_type> inputs = declared(body);
-    std::stable_partition(groups.begin(), groups.end(), [&](const std::vector<site>& group) {
+    const auto unchanged = std::find_if(groups.begin(), groups.end(), [&](const std::vector<site>& group) {
       return compatible(group[0].call->given.inputs, inputs);
     });
+    if (unchanged != groups.end()) std::rotate(groups.begin(), unchanged, unchanged + 1);
     return groups;
   }
 
