@@ -20,6 +20,9 @@ const hoplite::op_table& program_ops() {
                const hoplite::tensor_type& acc = call.type_of(call.arguments[0].node()).tensor();
                return hoplite::contiguous(acc.dtype, acc.sizes);
              }},
+             {.schema = "demo::noisy_(Tensor(a!) x) -> ()", .effects = hoplite::effect::random},
+             {.schema = "demo::fill_out(Tensor x, *, Tensor(a!) out) -> Tensor(a!)", .out_tagged = true},
+             {.schema = "demo::unknown(Tensor x) -> ()", .opaque = true},
              {.schema = "serve::record_metric(Tensor x, str tag) -> ()"}}) {
       all.add(def);
     }

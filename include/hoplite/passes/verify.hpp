@@ -16,7 +16,8 @@ verify_result verify(const Before& before, const After& after, const op_table& o
     ir_traits<After> after_ir{after, ops};
     const ir_index before_index{before_ir, ops};
     const ir_index after_index{after_ir, ops};
-    return detail::verifying::trials(before_index, after_index, params).run();
+    const detail::verifying::twin_families families(ops);
+    return detail::verifying::trials(before_index, after_index, families, params).run();
   } else {
     return {};
   }

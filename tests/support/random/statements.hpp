@@ -47,7 +47,8 @@ class writer : update_writer {
     for (std::size_t i = 0; i < count; ++i) {
       tensor_type made = some_input_type(symbolic);
       if (overlapping && i == 1) made.offset = dice_.among<std::int64_t>({0, 0, 2, 4, 16});
-      if (overlapping && i == 1) made.dtype = type(values_[0]).dtype;
+      if (symbolic && dice_.one_in(6)) made.offset = 2 * sym::symbol("s1", {0, 64});
+      if (overlapping && i == 1 && !dice_.one_in(4)) made.dtype = type(values_[0]).dtype;
       writable_.push_back(add(b_.input(detail::concat("x", i), made)));
       if (dice_.one_in(8)) facts.donated.push_back(i);
     }
@@ -64,6 +65,8 @@ class writer : update_writer {
     const std::size_t kind = dice_.below(24);
     if (kind < 2) {
       viewed(any());
+    } else if (kind == 2 && dice_.one_in(10)) {
+      add(b_.call_as(contiguous(dtype::f32, {4}), "python::attribute", detail::concat("table", b_.body().index)));
     } else if (kind < 7) {
       compute();
     } else if (kind == 7) {
@@ -199,12 +202,20 @@ class writer : update_writer {
       const body_id body = loop_part(olds, extras, copies_back, false);
       operands carried{counter};
       for (const known& each : olds) carried.push_back(wrapped ? encoded(each, bases) : operand(each));
-      run("higher_order::while_loop", {test, body, carried, passed(extras)}, 1, olds);
+      if (dice_.one_in(8)) {
+        run("higher_order::while_loop_stack_output", {test, body, carried, passed(extras)}, 1, {});
+      } else {
+        run("higher_order::while_loop", {test, body, carried, passed(extras)}, 1, olds);
+      }
     } else {
       const std::vector<known> rows{target()};
       if (rank(rows[0]) == 0 || size(rows[0], 0) == 0) return;
       const std::vector<known> carried = kind == 8 ? olds : std::vector<known>{};
       const std::vector<known> extras = some_operands(0, 1);
+      if (kind == 9 && dice_.one_in(4)) {
+        run("higher_order::associative_scan", {combiner(rows[0], extras), list(rows[0]), extras}, 0, {});
+        return;
+      }
       const body_id body = row_body(carried, rows, extras, copies_back);
       if (kind == 8) {
         run("higher_order::scan", {body, passed(carried), passed(rows), passed(extras)}, 0, carried);
@@ -249,6 +260,15 @@ class writer : update_writer {
     operands results = inner.successors(inputs);
     results.push_back(inner.any());
     inner.finish(results);
+    return inner.b_.body();
+  }
+
+  /// Writes nothing: the operator may group its calls in any way.
+  body_id combiner(const known& rows, const std::vector<known>& extras) {
+    writer inner = open_subgraph();
+    const std::vector<known> pair = inner.take({rows, rows}, false, true);
+    inner.take(extras, false);
+    inner.finish({inner.call("aten::add.Tensor", {inner.updated(inner.fresh("aten::neg", {pair[0]})), pair[1]})});
     return inner.b_.body();
   }
 

@@ -27,7 +27,7 @@ class update_writer : public value_pool {
   }
 
   builtin some_builtin(const known& self) {
-    switch (dice_.below(rank(self) == 0 || size(self, 0) < 2 ? 9 : 13)) {
+    switch (dice_.below(rank(self) == 0 || size(self, 0) < 2 ? 10 : 14)) {
       case 0: return {"neg", "", {self}};
       case 1: return {"mul", ".Tensor", {self, dice_.between(2, 3)}};
       case 2: return {"fill", ".Scalar", {self, dice_.between(0, 3)}};
@@ -37,7 +37,8 @@ class update_writer : public value_pool {
       case 6: return {"add", ".Tensor", {self, rank(self) > 0 ? like_row(self) : self}};
       case 7:
       case 8: return {"add", ".Tensor", {self, like(self)}};
-      case 9: return {"cumsum", "", {self, some_dim(self)}};
+      case 9: return {"copy", "", {self, rank(self) > 0 ? like_row(self) : like(self)}};
+      case 10: return {"cumsum", "", {self, some_dim(self)}};
       default: return {"index_put", "", {self, list(indices()), like_row(self), dice_.one_in(3)}};
     }
   }
@@ -78,6 +79,12 @@ class update_writer : public value_pool {
     } else if (dice_.one_in(4)) {
       const known reduced = version(x, call("_c10d_functional::all_reduce", {x, "sum", "0"}));
       add(call("_c10d_functional::wait_tensor", {reduced}), reduced.root, x.original);
+    } else if (with_token && dice_.one_in(4)) {
+      const op_id reduce = program_ops().at("_c10d_functional::all_reduce");
+      if (!token_) token_ = call("prims::_make_token", {});
+      const node_id both = call("higher_order::with_effects", {token_, reduce, list(x, "sum", "0")});
+      token_ = b_.item(both, 0);
+      version(x, b_.item(both, 1));
     } else if (with_token) {
       const op_id record = program_ops().at("serve::record_metric");
       if (!token_) token_ = call("prims::_make_token", {});
@@ -89,7 +96,7 @@ class update_writer : public value_pool {
 
   void write_in_place() {
     const known self = target();
-    const std::size_t kind = dice_.below(20);
+    const std::size_t kind = dice_.below(22);
     if (kind < 10) {
       const builtin op = some_builtin(self);
       add(call(op.in_place(), op.given), self.root, self.original);
@@ -103,6 +110,10 @@ class update_writer : public value_pool {
            {list(self, other), operands{like(self), like(other)}});
     } else if (kind == 13) {
       restride_or_randomize(self);
+    } else if (kind == 14) {
+      dice_.one_in(2) ? launch_kernel(self, true) : normalize(self, true);
+    } else if (kind == 15) {
+      write_rarely(self);
     } else {
       const auto pass = [](const known& written) { return operand(written); };
       const custom op = some_custom(self, pass);
@@ -120,6 +131,46 @@ class update_writer : public value_pool {
     const node_id alias = call(dice_.one_in(2) ? "aten::alias" : "aten::neg", {self});
     const node_id turned = dice_.one_in(2) ? call("aten::t_", {alias}) : call("aten::unsqueeze_", {alias, 0});
     floating_.push_back(add(turned).root);
+  }
+
+  void write_rarely(const known& self) {
+    switch (dice_.below(5)) {
+      case 0: call("demo::unknown", {self}); break;
+      case 1: call("demo::noisy_", {self}); break;
+      case 2: add(call("_c10d_functional::all_reduce_", {self, "sum", "0"}), self.root, self.original); break;
+      default: add(call("demo::fill_out", {like(self), keyword("out", self)}), self.root, self.original);
+    }
+  }
+
+  void launch_kernel(const known& out, bool in_place) {
+    const known other = like(out);
+    const operand written = dice_.one_in(3) ? list("other", "out") : list("out");
+    operands given{keyword("kernel_idx", 0), keyword("constant_args_idx", 0), keyword("grid", list(list(1, 1, 1))),
+                   keyword("tma_descriptor_metadata", dict()),
+                   keyword("kwargs", dict("other", other, "out", out, "n", 4))};
+    if (in_place) {
+      if (!dice_.one_in(4)) given.push_back(keyword("writes", written));
+      call("higher_order::triton_kernel_wrapper_mutation", given);
+    } else {
+      given.push_back(keyword("tensors_to_clone", written));
+      version(out, b_.item(call("higher_order::triton_kernel_wrapper_functional", given), "out"));
+    }
+  }
+
+  /// Batch normalization returns fresh results and writes two statistics as well.
+  void normalize(const known& some, bool in_place) {
+    known mean = some;
+    while (rank(mean) > 1) mean = view(mean, "aten::select.int", {0, 0});
+    const known variance = like(mean);
+    const known batch = like(view(mean, "aten::expand", {list(2, -1)}));
+    const char* op = !in_place         ? "aten::_native_batch_norm_legit_functional"
+                     : dice_.one_in(2) ? "aten::_native_batch_norm_legit"
+                                       : "aten::native_batch_norm";
+    const node_id all = call(op, {batch, nullptr, nullptr, mean, variance, !in_place || !dice_.one_in(4), 0.1, 1e-5});
+    add(b_.item(all, 0));
+    if (in_place) return;
+    version(mean, b_.item(all, 3));
+    if (!dice_.one_in(4)) version(variance, b_.item(all, 4));
   }
 
   struct custom {
@@ -164,7 +215,7 @@ class update_writer : public value_pool {
   void make_version() {
     const known old = target();
     const known base = dice_.one_in(3) ? old : latest(dice_.one_in(2) ? old : any());
-    const std::size_t kind = dice_.below(12);
+    const std::size_t kind = dice_.below(13);
     if (kind < 7) {
       updated(base);
     } else if (kind == 7) {
@@ -174,6 +225,8 @@ class update_writer : public value_pool {
       if (!dice_.one_in(4)) version(other, b_.item(sums, 1));
     } else if (kind == 8) {
       wrap_v1(base);
+    } else if (kind == 9) {
+      dice_.one_in(2) ? launch_kernel(base, false) : normalize(base, false);
     } else {
       wrap_v2(base);
     }

@@ -190,11 +190,12 @@ class value_pool {
     if (rank(base) == 0) return view(base, "aten::unsqueeze", {0});
     const std::int64_t dim = some_dim(base);
     switch (dice_.below(13)) {
-      case 0: return view(base, "aten::alias", {});
+      case 0:
+        return view(base, dice_.one_in(8) ? "aten::_neg_view" : dice_.one_in(2) ? "aten::alias" : "aten::detach", {});
       case 1: return rank(base) < 3 ? view(base, "aten::unsqueeze", {dim}) : view(base, "aten::squeeze.dim", {dim});
       case 2: return view(base, is_contiguous(type(base)) ? "aten::view" : "aten::reshape", {list(-1)});
       case 3: return view(base, "aten::reshape", {dice_.one_in(2) ? list(2, -1) : list(-1)});
-      case 4: return view(base, "aten::contiguous", {});
+      case 4: return dice_.one_in(3) ? view(base, "aten::to.dtype", {dtype::f32}) : view(base, "aten::contiguous", {});
       case 5: {
         if (rank(base) > 2) return base;
         numbers sizes(type(base).rank() + 1, -1);

@@ -10,11 +10,11 @@ namespace hoplite::detail::verifying {
 
 class trials {
  public:
-  trials(const ir_index& before, const ir_index& after, const verify_params& params)
+  trials(const ir_index& before, const ir_index& after, const twin_families& families, const verify_params& params)
       : before_(before),
         after_(after),
         params_(params),
-        families_(before.ops()),
+        families_(families),
         limits_{params.max_work, params.max_memory / std::int64_t{sizeof(fingerprint)}},
         inputs_(before.inputs(before.entry())),
         group_(inputs_.size()) {
@@ -61,7 +61,7 @@ class trials {
 
   /// Set this before `run` to count such operators' bytes by their index.
   function_ref<bool(const op_info&)> writes_sparsely;
-  /// After `run`: the most bytes that the second graph wrote beyond the first in one trial.
+  /// After `run`: the most bytes that the second graph wrote beyond the first in one trial in which every loop ran.
   std::int64_t extra_bytes = interval::lowest;
 
  private:
@@ -82,7 +82,9 @@ class trials {
     const std::optional<difference> found = comparison(before, after, params_.inputs).first_difference();
     if (limits_.exhausted) return true;
     ++result.trials;
-    extra_bytes = std::max(extra_bytes, after.run.bytes_written - before.run.bytes_written);
+    // A copy made ahead of a loop is wasted if no trip follows.
+    if (!before.run.skipped_loop)
+      extra_bytes = std::max(extra_bytes, after.run.bytes_written - before.run.bytes_written);
     if (!found) return true;
     const std::string place = found->node ? after_.index.name(found->node) + ": " : "";
     result = {verdict::differs, found->node, place + found->what, result.trials};
@@ -160,7 +162,7 @@ class trials {
   program before_;
   program after_;
   const verify_params& params_;
-  twin_families families_;
+  const twin_families& families_;
   budget limits_;
   std::span<const node_id> inputs_;
   std::vector<std::size_t> group_;  ///< for each input, one that stands for all in its storage

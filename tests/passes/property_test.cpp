@@ -1,0 +1,284 @@
+// What must hold of the passes for every program, tried on random ones.
+//
+// HOPLITE_PROGRAMS and HOPLITE_FIRST_SEED choose the programs. With HOPLITE_FAULTS set to a folder, each program that
+// fails is saved there, cut down to the nodes that matter.
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <set>
+
+#include <hoplite/passes/functionalize.hpp>
+#include <hoplite/passes/reinplace.hpp>
+#include <hoplite/text/module.hpp>
+
+#include "passes/naive_reinplace.hpp"
+#include "support/catch.hpp"
+#include "support/random/dice.hpp"
+#include "support/random_programs.hpp"
+#include "support/shrink.hpp"
+#include "support/text.hpp"
+#include "support/verify.hpp"
+
+using namespace hoplite;
+using namespace hoplite_test;
+
+namespace {
+
+std::uint64_t setting(const char* name, std::uint64_t fallback) {
+  const char* given = std::getenv(name);
+  return given == nullptr ? fallback : std::stoull(given);
+}
+
+program_style style_of(std::uint64_t seed) { return static_cast<program_style>(seed % 3); }
+
+verified compare(const graph& before, const graph& after, const verify_params& params) {
+  static const verifier shared(program_ops());
+  return shared(before, after, params);
+}
+
+std::string text_of(const graph& g, const input_facts& inputs) {
+  module whole;
+  whole.ops = program_ops();
+  whole.graph = g;
+  whole.inputs = inputs;
+  return print(whole);
+}
+
+std::vector<body_id> bodies_of(const graph& g) {
+  ir_traits<graph> ir{g, program_ops()};
+  const ir_index index{ir, program_ops()};
+  return {index.bodies().begin(), index.bodies().end()};
+}
+
+/// Spells out a body whatever its nodes' ids, so that a result which two options share is verified once.
+void spell(const graph& g, body_id body, std::vector<std::size_t>& words) {
+  std::vector<std::size_t> place(g.node_limit());
+  const auto spell_all = [&](argument_span arguments) {
+    for_each_leaf(arguments, [&](const argument& leaf) {
+      if (leaf.is(argument_kind::subgraph)) return spell(g, leaf.body(), words);
+      words.push_back(static_cast<std::size_t>(leaf.kind()));
+      words.push_back(leaf.is_value()   ? place[leaf.node().index]
+                      : leaf.has_text() ? std::hash<std::string_view>()(leaf.text())
+                                        : leaf.op().index + static_cast<std::size_t>(leaf.as_integer()));
+    });
+  };
+  const auto define = [&](node_id node) {
+    place[node.index] = words.size();
+    words.insert(words.end(), {g.op(node).index, hash_value(g.type(node))});
+    spell_all(g.arguments(node));
+  };
+  for (const node_id input : g.inputs(body)) define(input);
+  for (const node_id node : g.nodes(body)) define(node);
+  spell_all({&g.outputs(body), 1});
+}
+
+bool has_effect(const graph& g, node_id node) {
+  bool found = program_ops()[g.op(node)].has_effect;
+  for_each_leaf(g.arguments(node), [&](const argument& leaf) {
+    if (leaf.is(argument_kind::op)) found = found || program_ops()[leaf.op()].has_effect;
+    if (!leaf.is(argument_kind::subgraph)) return;
+    for (const node_id inner : g.nodes(leaf.body())) found = found || has_effect(g, inner);
+  });
+  return found;
+}
+
+/// A random order that keeps only data edges, the order of effects and `edges`. Half the time, the latest node first.
+void shuffle(graph& g, body_id body, const std::vector<ordering_edge>& edges, generating::dice& dice) {
+  std::vector<node_id> left(g.nodes(body).begin(), g.nodes(body).end());
+  std::map<node_id, std::vector<node_id>> waits_for;
+  for (const ordering_edge& edge : edges) waits_for[edge.after].push_back(edge.before);
+  node_id last_effect;
+  for (const node_id node : left) {
+    for_each_value(g.arguments(node), [&](node_id operand) { waits_for[node].push_back(operand); });
+    if (has_effect(g, node)) waits_for[node].push_back(std::exchange(last_effect, node));
+  }
+  const bool latest_first = dice.one_in(2);
+  while (!left.empty()) {
+    std::vector<node_id> ready;
+    std::copy_if(left.begin(), left.end(), std::back_inserter(ready), [&](node_id node) {
+      return std::find_first_of(left.begin(), left.end(), waits_for[node].begin(), waits_for[node].end()) == left.end();
+    });
+    if (ready.empty()) fail("the ordering edges form a cycle");
+    const node_id next = latest_first ? ready.back() : dice.among(ready);
+    g.move_before(next, {});
+    std::erase(left, next);
+  }
+}
+
+/// The first call that writes, and is neither a copy-back nor reported.
+node_id unreported_write(const graph& g, const functionalize_result& result) {
+  for (const body_id body : bodies_of(g)) {
+    for (const node_id node : g.nodes(body)) {
+      const op_info& op = program_ops()[g.op(node)];
+      bool writes = false;
+      for (std::size_t i = 0; i < op.parameters.size(); ++i) writes = writes || op.writes(g.arguments(node), i);
+      if (!writes) continue;
+      const node_id target = g.arguments(node)[0].is_value() ? g.arguments(node)[0].node() : node;
+      const bool outlives = g.is_input(target) || program_ops()[g.op(target)].role == role::attribute;
+      const auto names_it = [&](const kept_write& kept) { return kept.node == node; };
+      if (op.role == role::copy_into && outlives) continue;
+      if (std::none_of(result.kept_writes.begin(), result.kept_writes.end(), names_it)) return node;
+    }
+  }
+  return {};
+}
+
+struct fault {
+  std::string property;
+  std::string message;
+  graph after;
+};
+
+/// Checks every property of one program, up to the first that fails.
+class examination {
+ public:
+  examination(const program& subject, std::uint64_t seed) : subject_(subject), seed_(seed) {}
+
+  std::optional<fault> run() {
+    try {
+      round_trip(wrapper_form::v2, "v2");
+      round_trip(wrapper_form::v1, "v1");
+      for (unsigned off = 0; off < option_mixes; ++off) reinplaced(subject_.graph, off, "reinplace");
+    } catch (const error& problem) {
+      report(stage_ + "-throws", problem.what(), subject_.graph);
+    }
+    return found_;
+  }
+
+  bool runnable = true;
+  bool writes_more = false;
+
+ private:
+  static constexpr unsigned option_mixes = 16;
+  std::uint64_t some_mix() const { return 1 + seed_ / 3 % (option_mixes - 1); }
+
+  void report(const std::string& property, const std::string& message, const graph& after) {
+    if (!found_) found_ = {property, message, after};
+  }
+
+  /// Returns the bytes that `after` writes beyond the program.
+  std::int64_t require_same(const graph& after, const std::string& property) {
+    if (found_ || !runnable) return 0;
+    std::vector<std::size_t> words;
+    spell(after, graph::entry(), words);
+    const auto [seen, is_new] = extra_bytes_.try_emplace(std::move(words), 0);
+    if (!is_new) return seen->second;
+    const verify_params params{.inputs = subject_.inputs, .seed = seed_, .trials = 4};
+    const verified result = compare(subject_.graph, after, params);
+    if (result) return seen->second = result.extra_bytes;
+    runnable = compare(subject_.graph, subject_.graph, params).verdict == verdict::same;
+    if (runnable) report(property, result.message, after);
+    return 0;
+  }
+
+  std::string bytes_property(const std::string& form) const {
+    const char* style = style_of(seed_) == program_style::mutating ? "-mutating" : "-other";
+    return detail::concat("bytes-", form, style, bodies_of(subject_.graph).size() > 1 ? "-nested" : "-flat");
+  }
+
+  void round_trip(wrapper_form form, const std::string& name) {
+    graph pure = subject_.graph;
+    stage_ = "functionalize-" + name;
+    const functionalize_result result = functionalize(pure, program_ops(), {.form = form, .inputs = subject_.inputs});
+    require_same(pure, stage_);
+    if (unreported_write(pure, result)) report(stage_ + "-impure", "a call still writes, and is not reported", pure);
+    if (form == wrapper_form::v2) reinplaced(pure, some_mix(), "round-trip-" + name);
+    const auto [after, extra] = reinplaced(pure, 0, "round-trip-" + name);
+    writes_more = writes_more || extra > 0;
+    if (extra > 0 && strict_) report(bytes_property(name), detail::concat("it writes ", extra, " more bytes"), after);
+  }
+
+  /// `off` has a bit for each option that is turned off.
+  std::pair<graph, std::int64_t> reinplaced(graph g, std::uint64_t off, const std::string& name) {
+    if (found_ || !runnable) return {};
+    stage_ = off == 0 ? name : detail::concat(name, "-off", off);
+    const reinplace_result result = reinplace(g, program_ops(),
+                                              {.inputs = subject_.inputs,
+                                               .regions = (off & 1U) == 0,
+                                               .reorder = (off & 2U) == 0,
+                                               .write_in_subgraphs = (off & 4U) == 0,
+                                               .reuse_buffers = (off & 8U) == 0});
+    const std::int64_t extra = require_same(g, stage_);
+    if (off == 0 || off == some_mix()) {
+      graph shuffled = g;
+      generating::dice dice(seed_ + off);
+      for (const body_id body : bodies_of(g)) shuffle(shuffled, body, result.order, dice);
+      require_same(shuffled, stage_ + "-order");
+    }
+    return {std::move(g), extra};
+  }
+
+  const program& subject_;
+  std::uint64_t seed_;
+  bool strict_ = setting("HOPLITE_STRICT_BYTES", 0) != 0;
+  std::map<std::vector<std::size_t>, std::int64_t> extra_bytes_;  ///< of each graph verified so far
+  std::string stage_;
+  std::optional<fault> found_;
+};
+
+void report_shrunk(const program& subject, std::uint64_t seed, const std::string& property) {
+  const program small = shrinker(subject, [&](const program& smaller) {
+                          const std::optional<fault> still = examination(smaller, seed).run();
+                          return still && still->property == property;
+                        }).run();
+  const fault found = examination(small, seed).run().value();
+  const std::string before = text_of(small.graph, small.inputs);
+  const std::string after = text_of(found.after, small.inputs);
+  const std::string summary = detail::concat("seed ", seed, ", ", property, ": ", found.message);
+  if (const char* folder = std::getenv("HOPLITE_FAULTS")) {
+    const std::string stem = detail::concat(folder, '/', property, '.', seed);
+    std::ofstream(stem + ".fx") << before << "# " << summary << '\n';
+    std::ofstream(stem + ".after.fx") << after;
+  }
+  FAIL_CHECK(summary << '\n' << before << "became\n" << after);
+}
+
+}  // namespace
+
+TEST_CASE("random programs keep their meaning under every pass") {
+  constexpr std::size_t shown_per_property = 4;
+  const std::uint64_t first = setting("HOPLITE_FIRST_SEED", 0);
+  const std::uint64_t count = setting("HOPLITE_PROGRAMS", 150);
+  std::map<std::string, std::size_t> failures;
+  std::uint64_t unrunnable = 0;
+  std::uint64_t wasteful = 0;
+  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+    INFO("seed " << seed);
+    const program subject = random_program(seed, style_of(seed));
+    examination checks(subject, seed);
+    const std::optional<fault> found = checks.run();
+    unrunnable += checks.runnable ? 0 : 1;
+    wasteful += checks.writes_more ? 1 : 0;
+    if (found && ++failures[found->property] <= shown_per_property) report_shrunk(subject, seed, found->property);
+  }
+  std::cout << count - unrunnable << " programs checked; " << unrunnable << " more could not run; " << wasteful
+            << " wrote more after a round trip\n";
+  for (const auto& [property, times] : failures) std::cout << property << " failed " << times << " times\n";
+  // Some programs reach outside their storage, or store to a tensor that doesn't fit. They prove nothing.
+  CHECK(unrunnable <= 1 + count / 100);
+  // Re-inplacing is greedy, and a few programs lose by it. HOPLITE_STRICT_BYTES=1 shows each.
+  CHECK(wasteful <= 2 + count / 100);
+}
+
+TEST_CASE("random programs catch a re-inplacer that lacks one safety check") {
+  const auto is_caught = [](const program& subject, safety_check left_out, std::size_t& changed) {
+    graph after = subject.graph;
+    const std::size_t now_in_place = naive_reinplacer(after, program_ops(), left_out).run();
+    changed += now_in_place;
+    if (now_in_place == 0) return false;
+    return compare(subject.graph, after, {.inputs = subject.inputs}).verdict == verdict::differs;
+  };
+  std::set<safety_check> unnoticed{safety_check::later_read,     safety_check::views,         safety_check::subgraphs,
+                                   safety_check::callers_memory, safety_check::own_arguments, safety_check::layout};
+  std::size_t changed_safely = 0;
+  std::size_t changed_rashly = 0;
+  for (std::uint64_t seed = 0; seed < 5000 && (seed < 200 || !unnoticed.empty()); ++seed) {
+    INFO("seed " << seed);
+    const program subject = random_program(seed, program_style::pure);
+    REQUIRE_FALSE(is_caught(subject, safety_check::none, changed_safely));
+    std::erase_if(unnoticed, [&](safety_check check) { return is_caught(subject, check, changed_rashly); });
+  }
+  CHECK(changed_safely > 10);
+  CHECK(unnoticed.empty());
+}
