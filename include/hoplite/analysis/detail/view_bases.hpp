@@ -32,7 +32,8 @@ struct value_facts {
   bool is_unruly : 1 = false;     ///< a root that an opaque call is given, or that is seen through a transforming view
   bool has_effect : 1 = false;
   bool writes : 1 = false;
-  bool is_read_whole : 1 = false;  ///< a tuple with an item that cannot be told from the others
+  bool views_own_bases : 1 = false;  ///< a wrapper with a result that may be a view of one of its new bases
+  bool is_read_whole : 1 = false;    ///< a tuple with an item that cannot be told from the others
 };
 
 /// `derived`, a root, may be a view of `source`, which comes before it.
@@ -252,13 +253,14 @@ class view_base_visitor : public dataflow_visitor {
     if (flow.is_operand && flow.operands[0]->is_value() && is_same_tensor(result, flow.operands[0]->node())) {
       return attach(result, flow.operands[0]->node(), link_kind::echo);
     }
-    bool shares_with_results = flow.has_sibling;
+    bool views_base = false;
     for (const argument* operand : flow.operands) {
       if (operand->is_value()) derive(result, operand->node(), flow.only_on_zero_trips);
-      shares_with_results = shares_with_results || !operand->is_value();
+      views_base = views_base || !operand->is_value();
     }
     if (flow.views_attribute) at(result).is_external = at(result).is_unruly = true;
-    if (shares_with_results && result != call) derive(result, call);
+    if ((flow.has_sibling || views_base) && result != call) derive(result, call);
+    at(call).views_own_bases = at(call).views_own_bases || views_base;
   }
 
   void visit_item(node_id item) {
@@ -306,7 +308,9 @@ class view_base_visitor : public dataflow_visitor {
     } else if (op.role == role::functional_v1 || op.role == role::functional_v2) {
       const op_info& wrapped = *unwrap(ir_, tuple).op;
       const bool is_base = index < wrapped.aliases.size() && wrapped.aliases[index].kind == result_alias::same;
-      if (is_base && !wrapped.def.out_tagged) derive(item, tuple);
+      if (!is_base || wrapped.def.out_tagged) return;
+      derive(item, tuple);
+      at(tuple).views_own_bases = true;
     }
   }
 
@@ -344,18 +348,13 @@ class view_base_visitor : public dataflow_visitor {
     const value_facts& whole = at(tuple);
     if (whole.link != link_kind::root) return;
     const bool all = whole.uses > 0 || whole.is_read_whole || whole.is_derived || whole.is_external;
-    // A wrapper's result that may be one of its new bases was derived from the tuple; so then are the bases.
-    std::size_t first_base = op_info::absent;
-    if (!all && (has_role(ir_.op(tuple), role::functional_v1) || has_role(ir_.op(tuple), role::functional_v2))) {
-      for (node_id item = whole.first_item; item; item = at(item).next_item) {
-        if (body_.groups.find(ir_.position(item)) != body_.groups.find(ir_.position(tuple))) continue;
-        first_base = first_base_result(unwrap(ir_, tuple), whole.flow != nowhere ? &facts_.flows[whole.flow] : nullptr);
-      }
-    }
-    if (!all && first_base == op_info::absent) return;
+    if (!all && !whole.views_own_bases) return;
+    // A result that may view a new base was derived from the tuple; so then are the bases.
+    const call_flow* flow = whole.flow != nowhere ? &facts_.flows[whole.flow] : nullptr;
+    const std::size_t first_base = all ? 0 : first_base_result(unwrap(ir_, tuple), flow);
     for (node_id item = whole.first_item; item; item = at(item).next_item) {
       const bool is_base = static_cast<std::size_t>(ir_.arguments(item)[1].as_integer()) >= first_base;
-      if (at(item).link == link_kind::root && (all || is_base)) derive(item, tuple);
+      if (at(item).link == link_kind::root && is_base) derive(item, tuple);
     }
   }
 

@@ -23,16 +23,24 @@ class destinations {
       : outline_(outline),
         ir_(outline.ir),
         first_(outline.bodies[body.index].first_target),
-        sinks_(outline.bodies[body.index].target_count, nowhere) {
+        sinks_(outline.bodies[body.index].target_count) {
     if (sinks_.empty()) return;
     for (const donation& each : donations) {
       if (each.output == nowhere || !elements_of(ir_.outputs(body))[each.output].is_value()) continue;
       const node_id input = ir_.inputs(body)[each.input];
       mark(elements_of(ir_.outputs(body))[each.output].node(), input, outline.layout(input), boundary);
     }
+    const auto is_callers = [&](node_id value) {
+      const auto is_given = [&](const donation& each) {
+        return ir_.inputs(body)[each.input] == outline.aliases.root(value);
+      };
+      return outline.aliases[outline.aliases.root(value)].is_external &&
+             std::none_of(donations.begin(), donations.end(), is_given);
+    };
     for (const write_fact& write : outline.aliases[body].writes) {
       if (!has_role(ir_.op(write.call), role::copy_into) || !ir_.arguments(write.call)[1].is_value()) continue;
-      mark(ir_.arguments(write.call)[1].node(), write.value, outline.layout(write.value), boundary);
+      mark(ir_.arguments(write.call)[1].node(), write.value, outline.layout(write.value), boundary,
+           is_callers(write.value));
     }
     for (std::uint32_t i = first_; i < first_ + sinks_.size(); ++i) {
       const target& each = outline.targets[i];
@@ -41,9 +49,16 @@ class destinations {
   }
 
   /// `nowhere`, `boundary` or a scatter's index.
-  std::uint32_t sink_of(std::uint32_t target) const { return sinks_[target - first_]; }
+  std::uint32_t sink_of(std::uint32_t target) const { return sinks_[target - first_].store; }
+  /// A value in the memory that the result is headed for, or none.
+  node_id home_of(std::uint32_t target) const { return sinks_[target - first_].home; }
 
  private:
+  struct sink_entry {
+    std::uint32_t store = nowhere;
+    node_id home{};
+  };
+
   /// A lineage breaks where strides change. More breaks than this in one update are not worth following.
   static constexpr int most_breaks = 8;
 
@@ -60,7 +75,7 @@ class destinations {
     return false;
   }
 
-  void mark(node_id source, node_id base, const tensor_type* written, std::uint32_t sink) {
+  void mark(node_id source, node_id base, const tensor_type* written, std::uint32_t sink, bool is_callers = false) {
     std::uint32_t maker = outline_.version(source).made_by;
     if (maker == nowhere || written == nullptr || !leads_to(source, base, written)) return;
     const sym bytes = byte_count(*written);
@@ -70,14 +85,19 @@ class destinations {
       const tensor_type* type = outline_.layout(result);
       if (result == outline_.aliases.root(base) || type == nullptr) return;
       if (type != written && !provably_equal(byte_count(*type), bytes)) return;
-      sinks_[maker - first_] = sink;
+      if (is_callers && outline_[result].escape != stays_inside) return;
+      // An earlier step of an update may be a tensor in its own right, which would cost a copy to get back out.
+      const std::uint32_t first_read = outline_[result].first_read;
+      const bool is_shared = first_read != nowhere && outline_.reads[first_read].next != nowhere;
+      if (sink != boundary && is_shared && result != outline_.aliases.root(source)) return;
+      sinks_[maker - first_] = {sink, base};
     }
   }
 
   const graph_outline& outline_;
   const ir_index& ir_;
   std::uint32_t first_;
-  std::vector<std::uint32_t> sinks_;
+  std::vector<sink_entry> sinks_;
 };
 
 }  // namespace hoplite::detail::reinplacing

@@ -30,7 +30,7 @@ struct body_state {
   /// Whether a copy of the target's base must lie at the base's offset, and not at 0.
   bool copy_keeps_offset(const target& of) const {
     return of.kind != target_kind::twin &&
-           (of.overreaches || outline.aliases.flow(of.call) != nullptr || outline[of.call].is_linked ||
+           (of.overreaches || outline.aliases.flow(of.call) != nullptr || outline.has_views_of_results(of.call) ||
             (of.result && needs_offset(of.result)) || !outline.layout(of.base)->offset.is_constant());
   }
 
@@ -71,15 +71,20 @@ class eligibility {
       decision_.lost_to_sibling = true;
       return refuse(copy_cause::own_argument, target_.call);
     }
-    if (target_.region_count == 0 && !target_.result && !outline_[target_.call].is_linked)
+    if (target_.region_count == 0 && !target_.result && !outline_.has_views_of_results(target_.call))
       return accept(outcome::shared);
     if (decision_.has_given_up) return refuse(copy_cause::later_read, decision_.reader);
-    const bool saves_nothing = !target_.saves_copy && !state_.is_headed_home(target_);
+    const bool saves_nothing = !target_.saves_copy && !is_at_home();
     if (saves_nothing && (!state_.params.reuse_buffers || target_.kind != target_kind::twin))
       return refuse(copy_cause::declined);
     if (saves_nothing && places_[space_].is_external) return refuse(copy_cause::read_only);
     if (const std::optional<copy_cause> cause = objection_to_placing()) return refuse(*cause, reader_);
     if (is_only_a_name()) return accept(outcome::shared);
+    // What ends up as an output has to leave the caller's memory anyway, and leaves it cheapest now.
+    if (target_.result && outline_[target_.result].leads_out && places_[space_].is_external &&
+        !state_.is_headed_home(target_)) {
+      return refuse(later_writes_.empty() ? copy_cause::read_only : copy_cause::escapes);
+    }
     if (const std::optional<copy_cause> cause = objection_to_writing()) return refuse(*cause, reader_);
     return clear_of_readers();
   }
@@ -133,11 +138,17 @@ class eligibility {
     return {};
   }
 
+  /// Headed home, and not thrown off course by an earlier copy.
+  bool is_at_home() const {
+    const node_id home = state_.sinks.home_of(outline_.index_of(target_));
+    return home && (places_.of(home).space == nowhere || places_.of(home).space == space_);
+  }
+
   /// The result, and the call's tuple if other results may be views of the result.
   template <class Visit>
   void for_each_result(Visit visit) const {
     if (target_.result) visit(target_.result);
-    if (target_.result != target_.call && outline_[target_.call].is_linked) visit(target_.call);
+    if (outline_.has_views_of_results(target_.call)) visit(target_.call);
   }
 
   std::optional<copy_cause> objection_to_placing() {

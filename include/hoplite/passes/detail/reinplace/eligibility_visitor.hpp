@@ -350,8 +350,8 @@ class eligibility_visitor {
     for (std::size_t i = version.first_link; is_derived && i < links.size() && links[i].derived == result; ++i) {
       places_.join(fresh.space, places_.of(links[i].source).space);
     }
-    for (const target& each :
-         result == call && version.is_linked ? outline_.targets_of(call) : std::span<const target>{}) {
+    for (const target& each : result == call && outline_.has_views_of_results(call) ? outline_.targets_of(call)
+                                                                                    : std::span<const target>{}) {
       if (each.result != call && state_[each].what != outcome::copied)
         places_.join(fresh.space, places_.of(each.base).space);
     }

@@ -115,7 +115,7 @@ class emitter {
     const node_id destination = arguments[0].node();
     const node_id source = arguments[1].node();
     const memory& places = state_.places;
-    if (places.of(source).space == places.of(destination).space &&
+    if (!aliases_[aliases_.root(source)].is_unruly && places.of(source).space == places.of(destination).space &&
         places.region_of(source).coincides(places.region_of(destination))) {
       return to_.rename(node, to_.name(destination));
     }

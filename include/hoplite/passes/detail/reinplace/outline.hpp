@@ -77,6 +77,7 @@ struct node_outline {
   bool is_contents_read : 1 = false;
   bool feeds_store : 1 = false;     ///< it, or what is made from it in place, is stored somewhere
   bool is_stored_once : 1 = false;  ///< its first read is as the source of a store
+  bool leads_out : 1 = false;       ///< it, or what is made from it in place, is an output
   bool needs_offset : 1 = false;
   bool returns_offset : 1 = false;  ///< its offset shows in an output
   bool is_overreached : 1 = false;
@@ -168,6 +169,9 @@ struct graph_outline {
   }
   std::uint32_t index_of(const target& one) const { return static_cast<std::uint32_t>(&one - targets.data()); }
   const tensor_type* layout(node_id value) const { return tensor_of(ir.type(value)); }
+
+  /// Whether other results of the call, which are in use, may be views of what its targets return.
+  bool has_views_of_results(node_id call) const { return aliases[call].views_own_bases && (*this)[call].is_linked; }
 
   lineage lineage_of(node_id value) const {
     const node_id root = aliases.root(value);

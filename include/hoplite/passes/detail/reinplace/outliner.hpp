@@ -111,7 +111,7 @@ class outliner {
     base.is_tracked = true;
     added.chain = index;
     // Other results of the call may be views of this one.
-    const bool has_aliases = added.result != added.call && outline_[added.call].is_linked;
+    const bool has_aliases = outline_.has_views_of_results(added.call);
     base.needs_offset = base.needs_offset || has_aliases;
     if (added.source) outline_.version(added.source).feeds_store = true;
     base.is_overreached = base.is_overreached || added.overreaches;
@@ -122,6 +122,7 @@ class outliner {
     result.needs_offset = result.needs_offset || has_aliases;
     result.is_viewed = result.is_viewed || has_aliases;
     base.feeds_store = base.feeds_store || result.feeds_store;
+    base.leads_out = base.leads_out || result.leads_out || result.escape != stays_inside;
     if (added.keeps_layout) {
       base.needs_offset = base.needs_offset || result.needs_offset;
       base.returns_offset = base.returns_offset || result.returns_offset;

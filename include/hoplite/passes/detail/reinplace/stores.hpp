@@ -78,6 +78,7 @@ class store_emitter {
       const std::uint32_t its = places.of(operand.value).space;
       if (its == nowhere || home == nowhere || places.buffer_of(its) != places.buffer_of(home)) continue;
       if (its != home && !places[its].is_derived && !places[home].is_derived) continue;
+      if (to_.outline.aliases[places[its].root].is_unruly) return false;
       const region read = places.region_of(operand.value);
       const bool is_apart = to_.state.params.regions && !read.overlaps({&destination});
       if (its != home || (!is_apart && !(op.def.elementwise && read.coincides({&destination})))) return false;
