@@ -28,6 +28,10 @@ std::shared_ptr<Object> make(std::string_view what, cudaError_t (*destroy)(Objec
   return {handle, destroy};
 }
 
+__global__ void count_up_kernel(int64_t* positions, int64_t count) {
+  for (int64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) positions[i] = i;
+}
+
 /// Keeps freed blocks for the next request of their size. With one stream, reuse needs no waiting.
 struct pool {
   std::multimap<std::size_t, std::shared_ptr<void>> spare;
@@ -79,6 +83,15 @@ class cuda_device final : public device {
       gpu::index_accumulate(typed, list, {static_cast<const T*>(values.data), values.shape}, fault(),
                             {allocate(bytes).get(), bytes}, stream());
     });
+  }
+
+  void index_get(const array& values, const array& source, const operands& indices) override {
+    gpu::index_get(values, source, untyped_list(indices.begin(), indices.end()), fault(), stream());
+  }
+
+  void count_up(const array& positions) override {
+    count_up_kernel<<<128, 256, 0, stream()>>>(static_cast<int64_t*>(positions.data), positions.shape.count());
+    gpu::check(cudaGetLastError(), "arange");
   }
 
   void sum(const array& totals, const array& source) override {

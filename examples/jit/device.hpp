@@ -62,6 +62,9 @@ class device {
   virtual void copy(std::span<const operands> pairs) = 0;
   /// As `hoplite::gpu::index_put`. A bad index is an error now, or in `finish`.
   virtual void index_put(const array& target, const operands& indices, const array& values, bool accumulate) = 0;
+  virtual void index_get(const array& values, const array& source, const operands& indices) = 0;
+  /// Fills a contiguous `i64` tensor with 0, 1, 2 and so on.
+  virtual void count_up(const array& positions) = 0;
   /// Sums over the dimensions of `source` that follow those of `totals`, which is contiguous, and `f64` or `i64`.
   virtual void sum(const array& totals, const array& source) = 0;
   virtual hoplite::digest digest(const array& values) = 0;

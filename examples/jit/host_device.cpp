@@ -1,5 +1,6 @@
 // The `eager` backend's device: plain loops, written to be obviously right.
 #include <hoplite/support/constant_digest.hpp>
+#include <numeric>
 #include <thread>
 
 #include "device.hpp"
@@ -24,6 +25,16 @@ number get(const array& tensor, int64_t position) { return load(address(tensor, 
 void set(const array& tensor, int64_t position, number value) { store(address(tensor, position), tensor.type, value); }
 
 number plus(number a, number b) { return a.is_real ? number::of(a.real + b.real) : number::of(a.whole + b.whole); }
+
+int64_t row_named(const array& indexed, const operands& indices, int64_t update) {
+  int64_t row = 0;
+  for (std::size_t d = 0; d < indices.size(); ++d) {
+    const int64_t index = get(indices[d], update).whole, size = indexed.shape[d].size;
+    if (index < -size || index >= size) hoplite::fail("the index ", index, " is out of range");
+    row = row * size + (index < 0 ? index + size : index);
+  }
+  return row;
+}
 
 template <class T>
 number apply(const term& call, std::span<const number> known) {
@@ -145,17 +156,24 @@ class host_device final : public device {
   void index_put(const array& target, const operands& indices, const array& values, bool accumulate) override {
     const int64_t width = target.shape.part(indices.size(), target.shape.rank()).count();
     for (int64_t update = 0; update < indices[0].shape.count(); ++update) {
-      int64_t row = 0;
-      for (std::size_t d = 0; d < indices.size(); ++d) {
-        const int64_t index = get(indices[d], update).whole, size = target.shape[d].size;
-        if (index < -size || index >= size) hoplite::fail("the index ", index, " is out of range");
-        row = row * size + (index < 0 ? index + size : index);
-      }
+      const int64_t row = row_named(target, indices, update);
       for (int64_t i = 0; i < width; ++i) {
         const number value = get(values, update * width + i);
         set(target, row * width + i, accumulate ? plus(get(target, row * width + i), value) : value);
       }
     }
+  }
+
+  void index_get(const array& values, const array& source, const operands& indices) override {
+    const int64_t width = source.shape.part(indices.size(), source.shape.rank()).count();
+    for (int64_t i = 0, count = values.shape.count(); i < count; ++i) {
+      set(values, i, get(source, row_named(source, indices, i / width) * width + i % width));
+    }
+  }
+
+  void count_up(const array& positions) override {
+    std::iota(static_cast<int64_t*>(positions.data), static_cast<int64_t*>(positions.data) + positions.shape.count(),
+              int64_t{0});
   }
 
   void sum(const array& totals, const array& source) override {

@@ -186,6 +186,18 @@ graph main(x: <i32[2, 3][3, 1]>, i: <i64[2][1]>):
                    {{1, 4, 2, 5, 3, 6}, {1, 2, 3, 1, 2, 8, 4, 5, 11, 4, 5, 6}, {1, 2, 8, 4, 5, 11}});
 }
 
+TEST_CASE("data moves by index, index_select and flip", "[both]") {
+  session().expect(R"(
+graph main(x: <f32[2, 3][3, 1]>):
+    i: <i64[2][1]> = aten.arange.start_step(2, -2, -2)
+    columns: <f32[2, 2][2, 1]> = aten.index.Tensor(x, [None, i])
+    flipped: <f32[2, 3][3, 1]> = aten.flip.default(x, [0, -1])
+    selected: <f32[2, 2][2, 1]> = aten.index_select.default(flipped, -1, i)
+    return (columns, selected)
+)",
+                   {{3, 1, 6, 4}, {4, 6, 1, 3}, {1, 2, 3, 4, 5, 6}});
+}
+
 TEST_CASE("sums agree whether or not they are unrolled", "[both]") {
   const hoplite::module source = graph_of(R"(
 graph main(x: <f16[2, 3][3, 1]>, long: <i32[60000][1]>):

@@ -20,7 +20,7 @@ class launch_queue {
     operands call{array_of(output)};
     std::size_t wave = 0;
     for (value& input : inputs) {
-      if (clashes(input, output) && input.type != output.type) input = clone(input);
+      if (input.type != output.type) input = apart_from(output, input);
       const array source = array_of(input);
       call.emplace_back(source.broadcast(call[0].shape), source.type);
       wave = std::max(wave, waves_[input.storage].after_write);
@@ -45,8 +45,11 @@ class launch_queue {
     return result;
   }
 
-  static bool clashes(const value& a, const value& b) {
-    return a.storage == b.storage && overlap(a.tensor(), b.tensor()) != hoplite::truth::no;
+  /// `read` itself, or a clone if writing to `written` could change it.
+  value apart_from(const value& written, const value& read) {
+    const bool clashes =
+        read.storage == written.storage && overlap(read.tensor(), written.tensor()) != hoplite::truth::no;
+    return clashes ? clone(read) : read;
   }
 
   /// Launches all that is held back, and returns the device for work that comes after it.

@@ -65,12 +65,17 @@ value machine::run_step(const step& each) {
       if (read_integer(value_of(given[0])) == 0) fail(given[1].text());
       break;
     case action::empty: return result_for(op, given);
+    case action::arange:
     case action::pointwise: {
       std::vector<value> inputs;
       std::vector<std::int64_t> scalars;
       for (const node_id node : each.tensors) inputs.push_back(values_[node.index]);
       for (const node_id node : each.scalars) scalars.push_back(read_integer(values_[node.index]));
       value result = result_for(op, given);
+      if (each.does == action::arange) {
+        device_.count_up(
+            array_of(inputs.emplace_back(allocate(device_, contiguous(dtype::i64, result.tensor().sizes)))));
+      }
       queue_.add(each.kernel, result, std::move(inputs), std::move(scalars));
       return result;
     }
@@ -80,6 +85,8 @@ value machine::run_step(const step& each) {
     case action::cat: return run_cat(op, given);
     case action::copy_list: return run_copy_list(op, given);
     case action::index_put: return run_index_put(op, given);
+    case action::index: return run_index(op, given);
+    case action::flip: return run_flip(op, given);
     case action::cond:
       return tuple_of(run_body(given[read_integer(value_of(given[0])) != 0 ? 1 : 2].body(), values_of(given[3])));
     case action::while_loop: return run_while_loop(given);

@@ -34,6 +34,8 @@ class machine {
   value run_cat(const hoplite::op_info& op, arguments given);
   value run_copy_list(const hoplite::op_info& op, arguments given);
   value run_index_put(const hoplite::op_info& op, arguments given);
+  value run_index(const hoplite::op_info& op, arguments given);
+  value run_flip(const hoplite::op_info& op, arguments given);
   value run_sum(const hoplite::op_info& op, arguments given, std::size_t kernel);
 
   value run_while_loop(arguments given);

@@ -30,17 +30,41 @@ gpu::layout broadcast_sizes(const operands& all) {
   return gpu::layout(sizes);
 }
 
-/// Lays `values` out as the updates' dimensions and then a row's. PyTorch has `leading` of the row's come first.
-array by_update(array values, const gpu::layout& updates, const gpu::layout& row, std::size_t leading) {
-  gpu::layout expected = row.part(0, leading);
-  for (const auto dimension : updates) expected.push_back(dimension);
-  for (const auto dimension : row.part(leading, row.rank())) expected.push_back(dimension);
-  while (values.shape.rank() > expected.rank() && values.shape[0].size == 1)
-    values.shape = values.shape.part(1, values.shape.rank());
-  std::vector<bool> is_update(expected.rank());
-  std::fill_n(is_update.begin() + static_cast<std::ptrdiff_t>(leading), updates.rank(), true);
-  return {values.broadcast(expected).permute(partitioned(is_update)), values.type};
-}
+/// `tensor[indices]` as the device takes it: indexed dimensions first, and `values` by update and then by row.
+struct indexed_access {
+  array tensor;
+  operands indices;
+  array values;
+
+  /// An index that is no tensor takes its whole dimension.
+  indexed_access(const value& indexed, const std::vector<value>& given, const value& moved)
+      : tensor(array_of(indexed)), values(array_of(moved)) {
+    std::vector<bool> is_indexed;
+    for (const value& index : given) {
+      is_indexed.push_back(index.type.is_tensor());
+      if (is_indexed.back() && indices.emplace_back(array_of(index)).element_bytes < 4) fail("masks are not supported");
+    }
+    if (indices.empty() || values.type != tensor.type) fail("expected an index, and values of the tensor's type");
+    is_indexed.resize(tensor.shape.rank());
+    const std::vector<std::size_t> order = partitioned(is_indexed);
+    tensor.shape = tensor.permute(order).shape;
+    const gpu::layout updates = broadcast_sizes(indices), row = tensor.shape.part(indices.size(), order.size());
+    for (array& index : indices) index.shape = index.broadcast(updates).shape;
+
+    // In PyTorch, the updates' dimensions stand where the indexed ones did if those are adjacent, and else in front.
+    const std::size_t leading = order[indices.size() - 1] - order[0] == indices.size() - 1 ? order[0] : 0;
+    gpu::layout expected = row.part(0, leading);
+    for (const auto dimension : updates) expected.push_back(dimension);
+    for (const auto dimension : row.part(leading, row.rank())) expected.push_back(dimension);
+    while (values.shape.rank() > expected.rank() && values.shape[0].size == 1)
+      values.shape = values.shape.part(1, values.shape.rank());
+    std::vector<bool> is_update(expected.rank());
+    std::fill_n(is_update.begin() + static_cast<std::ptrdiff_t>(leading), updates.rank(), true);
+    values.shape = values.broadcast(expected).permute(partitioned(is_update)).shape;
+  }
+};
+
+std::size_t wrapped(std::int64_t dim, std::size_t rank) { return static_cast<std::size_t>(dim) + (dim < 0 ? rank : 0); }
 
 }  // namespace
 
@@ -78,15 +102,14 @@ value machine::run_scatter(const op_info& op, arguments given) {
 value machine::run_cat(const op_info& op, arguments given) {
   value result = result_for(op, given);
   const array whole = array_of(result);
-  const std::int64_t dim = read_integer(value_of(given[1]));
-  const auto d = static_cast<std::size_t>(dim) + (dim < 0 ? whole.shape.rank() : 0);
+  const std::size_t d = wrapped(read_integer(value_of(given[1])), whole.shape.rank());
   std::vector<value> pieces = values_of(given[0]);
   std::vector<operands> copies;
   std::int64_t start = 0;
   for (value& piece : pieces) {
     if (is_empty(piece.tensor())) continue;
     if (piece.tensor().dtype != whole.type) fail("the tensors must have one element type");
-    if (launch_queue::clashes(piece, result)) piece = queue_.clone(piece);
+    piece = queue_.apart_from(result, piece);
     const array source = array_of(piece);
     copies.push_back({array(whole.slice(d, start, source.shape[d].size), whole.type), source});
     start += source.shape[d].size;
@@ -109,36 +132,45 @@ value machine::run_copy_list(const op_info& op, arguments given) {
 
 value machine::run_index_put(const op_info& op, arguments given) {
   value result = result_for(op, given);
-  std::vector<value> held;
-  const auto read = [&](const value& operand) {
-    return array_of(held.emplace_back(launch_queue::clashes(operand, result) ? queue_.clone(operand) : operand));
-  };
-  const array values = read(value_of(given[2]));
-  std::vector<bool> is_indexed;
-  operands indices;
-  for (const value& index : values_of(given[1])) {
-    is_indexed.push_back(index.type.is_tensor());
-    if (!is_indexed.back()) continue;
-    if (indices.emplace_back(read(index)).element_bytes < 4) fail("masks are not supported as indices");
-  }
-  if (indices.empty() || values.type != result.tensor().dtype)
-    fail("expected an index, and values of the target's type");
+  std::vector<value> indices = values_of(given[1]);
+  for (value& index : indices) index = queue_.apart_from(result, index);
+  const value values = queue_.apart_from(result, value_of(given[2]));
   if (!op.written[0]) queue_.copy(result, value_of(given[0]));
+  const indexed_access put(result, indices, values);
+  queue_.flush().index_put(put.tensor, put.indices, put.values, given[3].as_boolean());
+  return result;
+}
 
-  is_indexed.resize(result.tensor().rank());
-  const std::vector<std::size_t> order = partitioned(is_indexed);
-  const array target(array_of(result).permute(order), values.type);
-  const gpu::layout updates = broadcast_sizes(indices), row = target.shape.part(indices.size(), order.size());
-  for (array& index : indices) index.shape = index.broadcast(updates).shape;
-  const bool are_adjacent = order[indices.size() - 1] - order[0] == indices.size() - 1;
-  queue_.flush().index_put(target, indices, by_update(values, updates, row, are_adjacent ? order[0] : 0),
-                           given[3].as_boolean());
+value machine::run_index(const op_info& op, arguments given) {
+  value result = result_for(op, given);
+  const value source = queue_.apart_from(result, value_of(given[0]));
+  const bool selects = op.parameters[1].name == "dim";
+  std::vector<value> indices = values_of(given[selects ? 2 : 1]);
+  for (value& index : indices) index = queue_.apart_from(result, index);
+  if (selects) {
+    if (indices[0].tensor().rank() != 1) fail("the index must have one dimension");
+    indices.insert(indices.begin(), wrapped(read_integer(value_of(given[1])), source.tensor().rank()), value{});
+  }
+  const indexed_access get(source, indices, result);
+  queue_.flush().index_get(get.values, get.tensor, get.indices);
+  return result;
+}
+
+value machine::run_flip(const op_info& op, arguments given) {
+  value result = result_for(op, given);
+  const value source = queue_.apart_from(result, value_of(given[0]));
+  array flipped = array_of(source);
+  for (const value& dim : values_of(given[1])) {
+    if (flipped.shape.rank() > 0)
+      flipped = {flipped.flip(wrapped(read_integer(dim), flipped.shape.rank())), flipped.type};
+  }
+  queue_.flush().copy(std::array{operands{array_of(result), flipped}});
   return result;
 }
 
 value machine::run_sum(const op_info& op, arguments given, std::size_t kernel) {
-  value result = result_for(op, given), operand = value_of(given[0]);
-  if (launch_queue::clashes(operand, result)) operand = queue_.clone(operand);
+  value result = result_for(op, given);
+  const value operand = queue_.apart_from(result, value_of(given[0]));
   std::vector<bool> is_kept = reduced_dimensions(op, given, operand.tensor().rank());
   is_kept.flip();
   const auto kept = static_cast<std::size_t>(std::count(is_kept.begin(), is_kept.end(), true));

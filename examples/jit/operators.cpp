@@ -41,6 +41,11 @@ const std::map<std::string_view, action> by_family{{"_local_scalar_dense", actio
                                                    {"cat", action::cat},
                                                    {"_foreach_copy", action::copy_list},
                                                    {"index_put", action::index_put},
+                                                   {"index", action::index},
+                                                   {"index_select", action::index},
+                                                   {"flip", action::flip},
+                                                   {"arange", action::arange},
+                                                   {"iota", action::arange},
                                                    {"cond", action::cond},
                                                    {"while_loop", action::while_loop},
                                                    {"map_impl", action::map},
@@ -52,7 +57,9 @@ const std::map<std::string_view, action> by_family{{"_local_scalar_dense", actio
 std::string_view family_of(const op_info& op) {
   const std::size_t colons = op.name.find("::");
   const std::string_view space = op.name.substr(0, colons);
-  if (space != "aten" && space != "higher_order" && op.name != "prims::convert_element_type") return {};
+  if (space != "aten" && space != "higher_order" && op.name != "prims::convert_element_type" &&
+      op.name != "prims::iota")
+    return {};
   const std::string_view name = op.name.substr(colons + 2, op.name.find('.') - colons - 2);
   return name.ends_with('_') ? name.substr(0, name.size() - 1) : name;
 }
@@ -97,6 +104,10 @@ std::optional<pointwise_call> as_pointwise(const graph& g, const op_table& ops, 
   if (name == "clamp" && (operands[1].is_none() || operands[2].is_none())) {
     name = operands[1].is_none() ? "minimum" : "maximum";
     operands.erase(operands.begin() + (operands[1].is_none() ? 1 : 2));
+  }
+  if (name == "pow" && operands[1] == argument::integer(2)) {
+    name = "square";
+    operands.pop_back();
   }
   // A boolean is computed as 0 or 1, whose complement is not 1 or 0.
   if (name == "bitwise_not" && g.type(node).tensor().dtype == dtype::b8) name = "logical_not";

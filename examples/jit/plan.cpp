@@ -115,6 +115,7 @@ class planner {
     const argument_span arguments = g_.arguments(each.node);
     const auto is_tensor = [&](const argument& one) { return one.is_value() && g_.type(one.node()).is_tensor(); };
     if (each.does == action::sum) return prepare_sum(each);
+    if (each.does == action::arange) return prepare_arange(each);
     if (each.does == action::scan) return prepare_scan(each);
     for (const argument& one : arguments) {
       if (one.is(argument_kind::subgraph))
@@ -149,6 +150,22 @@ class planner {
                                 ? builder.add_call("div", {so_far, builder.add_scalar()}, result, dtype::f64)
                                 : builder.add_call("copy", {so_far}, result, total)};
     sum.kernel = add_kernel(builder.code, sum.node, unrolls ? std::vector{operand} : std::vector<node_id>{});
+  }
+
+  /// The kernel takes each position to `start + position * step`.
+  void prepare_arange(step& range) {
+    kernel_builder builder(g_, ops_);
+    const auto parameter = [&](std::string_view name, std::int64_t otherwise) {
+      const std::size_t at = op_of(range.node).position_of(name);
+      return builder.term_of(at == op_info::absent ? argument::integer(otherwise) : g_.arguments(range.node)[at],
+                             range.node);
+    };
+    const dtype result = g_.type(range.node).tensor().dtype;
+    builder.code.results = {
+        builder.add_call("add", {parameter("start", 0), builder.add_input(dtype::i64), parameter("step", 1)}, result,
+                         is_floating(result) ? dtype::f64 : dtype::i64)};
+    range.scalars = builder.scalars;
+    range.kernel = add_kernel(builder.code, range.node, {});
   }
 
   void prepare_scan(step& scan) {

@@ -1,7 +1,5 @@
 add_executable(kv_cache main.cpp)
 target_link_libraries(kv_cache PRIVATE jit)
-# It only prints; the work is in the library.
-target_compile_options(kv_cache PRIVATE -O0)
 
 add_test(NAME example_kv_cache_eager COMMAND kv_cache eager 64)
 add_test(NAME example_kv_cache COMMAND kv_cache)

@@ -219,6 +219,19 @@ TEMPLATE_TEST_CASE("index_put wraps negative indices and skips those out of rang
                                });
 }
 
+TEMPLATE_TEST_CASE("index_get reads the rows that index_put would write", "", uint8_t, float) {
+  skip_without_gpu();
+  for_random_updates<TestType>(false,
+                               [](auto& source, auto& indices, auto& values, int64_t width, auto* fault, auto options) {
+                                 gpu::index_get(values.device(), source.device(), indices.refs, fault, options);
+                                 for (int64_t i = 0; i < values.count(); ++i) {
+                                   const int64_t row = indices.rows[static_cast<std::size_t>(i / width)];
+                                   if (row >= 0) values[i] = source[row * width + i % width];
+                                 }
+                                 REQUIRE(values.twins_agree());
+                               });
+}
+
 TEMPLATE_TEST_CASE("index_accumulate adds every update and rounds once", "", __nv_bfloat16, float, double,
                    std::int32_t) {
   skip_without_gpu();
@@ -438,4 +451,15 @@ TEST_CASE("bad arguments are refused before anything is launched", "[host]") {
   const std::vector<gpu::tensor_ref<uint8_t>> one{{nullptr, {3}}}, none;
   CHECK_THROWS_WITH(gpu::foreach_map(add{}, std::tie(one), std::tie(one, none)),
                     mentions("one list has 1 tensors and another 0"));
+}
+
+TEST_CASE("the host's digest is the one that the docs define", "[host]") {
+  std::vector<std::byte> bytes(1'100'000);
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<std::byte>(i % 251);
+  const auto of_first = [&](std::size_t count) { return to_string(hoplite::constant_digest({bytes.data(), count})); };
+  // From the Python in docs/kernels.md.
+  CHECK(of_first(0) == "3ee8dc4f9e7ee49593d76fe148c689ba");
+  CHECK(of_first(4088) == "489b647eefc4e240a2daf97be3a71be5");
+  CHECK(of_first(4089) == "9fcf3b5c0e99579a0bb0bee251fdb72d");
+  CHECK(of_first(1100000) == "e6a744090d32667de6efb0eb93fdc2cc");
 }

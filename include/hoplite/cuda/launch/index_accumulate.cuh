@@ -85,6 +85,7 @@ void index_accumulate(const tensor_ref<T>& target, index_list indices,
                       const launch_options& options = {}) {
   using std::int64_t;
   constexpr int width = detail::pack_width(types<T>{});
+  detail::require_writable("index_accumulate", target.shape);
   auto [updates, row] = detail::plan_put(target, indices, values, fault);
   if (values.shape.count() == 0) return;
   const detail::accumulate_scratch<T> parts(target.shape, indices);

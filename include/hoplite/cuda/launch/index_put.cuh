@@ -1,4 +1,4 @@
-// `target[indices...] = values`.
+// `target[indices...] = values`, and the reverse.
 #pragma once
 
 #include <hoplite/cuda/kernels/index_put.cuh>
@@ -18,8 +18,8 @@ struct put_nests {
   loop_nest row;
 };
 
-inline put_nests plan_put(const tensor_ref<void>& target, index_list indices, const tensor_ref<const void>& values,
-                          const index_fault* fault) {
+inline put_nests plan_put(const tensor_ref<const void>& target, index_list indices,
+                          const tensor_ref<const void>& values, const index_fault* fault) {
   if (indices.empty() || indices.size() > target.shape.rank()) {
     fail("index_put: ", indices.size(), " index tensors for the target ", target.shape);
   }
@@ -28,7 +28,6 @@ inline put_nests plan_put(const tensor_ref<void>& target, index_list indices, co
     fail("index_put: the target's elements take ", target.element_bytes, " bytes and the values' ",
          values.element_bytes);
   }
-  require_writable("index_put", target.shape);
   const layout& updates = indices[0].shape;
   const layout row = target.shape.part(indices.size(), target.shape.rank());
   layout expected = updates;
@@ -49,7 +48,7 @@ inline put_nests plan_put(const tensor_ref<void>& target, index_list indices, co
 }
 
 /// Divides the distance in bytes between any two rows of the target, and of the values.
-inline int64_t row_alignment(const tensor_ref<void>& target, std::size_t indexed, const loop_nest& updates) {
+inline int64_t row_alignment(const tensor_ref<const void>& target, std::size_t indexed, const loop_nest& updates) {
   int64_t bits = widest_access;
   for (const auto [size, stride] : target.shape.part(0, indexed)) bits |= size > 1 ? stride * target.element_bytes : 0;
   for (std::size_t loop = 0; loop < updates.rank; ++loop)
@@ -72,8 +71,8 @@ row_indices<Index> to_row_indices(const layout& target, const loop_nest& updates
   return result;
 }
 
-template <class Index>
-void launch_put(const tensor_ref<void>& target, const put_nests& nests, index_fault* fault, cudaStream_t stream) {
+template <bool Gets, class Index>
+void launch_put(const tensor_ref<const void>& target, const put_nests& nests, index_fault* fault, cudaStream_t stream) {
   const int64_t word_bytes = nests.row.tensors[0].unit;
   const std::size_t indexed = nests.updates.tensors.size() - 1;
   put_plan<Index> plan{to_row_indices<Index>(target.shape, nests.updates, fault),
@@ -84,8 +83,12 @@ void launch_put(const tensor_ref<void>& target, const put_nests& nests, index_fa
   for (std::size_t d = 0; d < indexed; ++d) {
     plan.indices.weights[d] = static_cast<Index>(target.shape[d].stride * target.element_bytes / word_bytes);
   }
-  const void* kernel = kernel_for_word(static_cast<int>(word_bytes),
-                                       [](auto word) { return address_of(index_put_kernel<decltype(word), Index>); });
+  const void* kernel = kernel_for_word(static_cast<int>(word_bytes), [](auto word) {
+    if constexpr (Gets)
+      return address_of(index_get_kernel<decltype(word), Index>);
+    else
+      return address_of(index_put_kernel<decltype(word), Index>);
+  });
   const int64_t blocks =
       divide_up(nests.updates.count() * nests.row.count(), int64_t{put_threads} * put_words_per_thread);
   launch("index_put", kernel, grid_size(blocks), put_threads, stream, &plan);
@@ -97,6 +100,22 @@ inline int64_t bytes_spanned(const tensor_ref<const void>& tensor) {
   return elements * tensor.element_bytes;
 }
 
+template <bool Gets>
+void move_rows(const tensor_ref<const void>& target, index_list indices, const tensor_ref<const void>& values,
+               index_fault* fault, const launch_options& options) {
+  auto nests = plan_put(target, indices, values, fault);
+  if (values.shape.count() == 0) return;
+  nests.row.split_elements();
+  nests.row.sort();
+  nests.row.merge();
+  const int word_bytes = nests.row.pack_words(row_alignment(target, indices.size(), nests.updates));
+  nests.updates.tensors.back().unit = word_bytes;
+  const int64_t reach = std::max({nests.updates.reach(), nests.updates.count() * nests.row.count(),
+                                  bytes_spanned(target) / word_bytes, bytes_spanned(values) / word_bytes});
+  const auto launch = needs_64_bits(reach, options.index) ? launch_put<Gets, int64_t> : launch_put<Gets, int32_t>;
+  launch(target, nests, fault, options.stream);
+}
+
 }  // namespace detail
 
 /// The sizes of `values` are those of an index tensor followed by the target's remaining ones. A negative index
@@ -104,19 +123,15 @@ inline int64_t bytes_spanned(const tensor_ref<const void>& tensor) {
 /// name one row, each of its elements comes from either.
 inline void index_put(const tensor_ref<void>& target, index_list indices, const tensor_ref<const void>& values,
                       index_fault* fault, const launch_options& options = {}) {
-  auto nests = detail::plan_put(target, indices, values, fault);
-  if (values.shape.count() == 0) return;
-  nests.row.split_elements();
-  nests.row.sort();
-  nests.row.merge();
-  const int word_bytes = nests.row.pack_words(detail::row_alignment(target, indices.size(), nests.updates));
-  nests.updates.tensors.back().unit = word_bytes;
-  const std::int64_t reach =
-      std::max({nests.updates.reach(), nests.updates.count() * nests.row.count(),
-                detail::bytes_spanned(target) / word_bytes, detail::bytes_spanned(values) / word_bytes});
-  const auto launch =
-      detail::needs_64_bits(reach, options.index) ? detail::launch_put<std::int64_t> : detail::launch_put<std::int32_t>;
-  launch(target, nests, fault, options.stream);
+  detail::require_writable("index_put", target.shape);
+  detail::move_rows<false>(target, indices, values, fault, options);
+}
+
+/// `values = source[indices...]`, by the rules of `index_put`. A row whose index is out of range is left as it was.
+inline void index_get(const tensor_ref<void>& values, const tensor_ref<const void>& source, index_list indices,
+                      index_fault* fault, const launch_options& options = {}) {
+  detail::require_writable("index_get", values.shape);
+  detail::move_rows<true>(source, indices, values, fault, options);
 }
 
 }  // namespace hoplite::gpu
