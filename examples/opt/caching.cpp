@@ -16,6 +16,7 @@ struct reinplace_switches {
   bool regions = true;
   bool reorder = true;
   bool write_in_subgraphs = true;
+  bool reuse_buffers = false;
 };
 
 struct cache_switches {
@@ -32,7 +33,7 @@ struct tool_options {
 
 }  // namespace opt
 
-BOOST_HANA_ADAPT_STRUCT(opt::reinplace_switches, regions, reorder, write_in_subgraphs);
+BOOST_HANA_ADAPT_STRUCT(opt::reinplace_switches, regions, reorder, write_in_subgraphs, reuse_buffers);
 BOOST_HANA_ADAPT_STRUCT(opt::cache_switches, max_bytes, strict);
 BOOST_HANA_ADAPT_STRUCT(opt::tool_options, reinplace, cache);
 
@@ -135,8 +136,9 @@ std::string form_of(const module& source, const stand_ins& names) {
 }  // namespace
 
 reinplace_params reinplace_options(const settings& chosen) {
-  const auto [regions, reorder, write_in_subgraphs] = resolve(chosen).reinplace;
-  return {.regions = regions, .reorder = reorder, .write_in_subgraphs = write_in_subgraphs};
+  const auto [regions, reorder, write_in_subgraphs, reuse_buffers] = resolve(chosen).reinplace;
+  return {
+      .regions = regions, .reorder = reorder, .write_in_subgraphs = write_in_subgraphs, .reuse_buffers = reuse_buffers};
 }
 
 std::string key_line(const module& source, const settings& chosen) {

@@ -11,10 +11,10 @@
 
 namespace hoplite::testing {
 
-/// The stored corpus, in order of name.
-inline std::vector<std::filesystem::path> corpus_files() {
+/// The stored graphs of one folder, in order of name.
+inline std::vector<std::filesystem::path> corpus_files(const std::string& folder = "graphs") {
   std::vector<std::filesystem::path> files;
-  for (const auto& file : std::filesystem::directory_iterator(HOPLITE_TEST_DATA "/graphs")) {
+  for (const auto& file : std::filesystem::directory_iterator(HOPLITE_TEST_DATA "/" + folder)) {
     if (file.path().extension() == ".fx") files.push_back(file.path());
   }
   std::sort(files.begin(), files.end());

@@ -492,7 +492,7 @@ TEST_CASE("In the corpus, a change of meaning always changes the key, and a rena
     add_digests(m);
     const cache_key_params params = with_every_operator_marked(m);
     const cache_key_result keyed = cache_key(m.graph, m.ops, params);
-    REQUIRE(keyed.bypassed.value_or(bypass{}).reason == "");
+    if (keyed.bypassed) FAIL(keyed.bypassed->reason);
     CHECK(cache_key(hoplite_test::to_list_ir(m.graph, m.ops), m.ops, params).key == keyed.key);
     samples.push_back({file.filename(), std::move(m), params, keyed.key.value()});
   }

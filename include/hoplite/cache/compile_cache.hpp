@@ -111,7 +111,7 @@ class compile_cache {
     result.options = work.call.effective_options();
     if (result.key) {
       held.emplace(flights_, *result.key);
-      found = detail::caching::look_up(store(), std::move(result), work.shapes != nullptr ? *work.shapes : shape_env(),
+      found = detail::caching::look_up(store(), result, work.shapes != nullptr ? *work.shapes : shape_env(),
                                        held->compiled(), work.which == outer);
     }
     books_.count_outcome(work.which, result.outcome);

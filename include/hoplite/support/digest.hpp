@@ -6,7 +6,6 @@
 #endif
 #include <xxhash.h>
 
-#include <compare>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -21,7 +20,7 @@ struct digest {
   std::uint64_t high = 0;
 
   friend constexpr bool operator==(digest, digest) = default;
-  friend constexpr auto operator<=>(digest, digest) = default;
+  friend constexpr bool operator<(digest a, digest b) { return a.high != b.high ? a.high < b.high : a.low < b.low; }
 };
 
 /// 32 lower-case hex digits, the high half first, as `xxh128sum` prints them.

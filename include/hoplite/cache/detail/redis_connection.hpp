@@ -40,7 +40,7 @@ class redis_connection {
  public:
   redis_connection(const redis_params& params, deadline end) {
     const int wait = milliseconds_until(end);
-    const timeval patience{wait / 1000, wait % 1000 * 1000};
+    const timeval patience{wait / 1000, suseconds_t{wait % 1000} * 1000};
     context_.reset(redisConnectWithTimeout(params.host.c_str(), params.port, patience));
     if (!context_) fail_with(io_error("cannot connect: out of memory"));
     if (context_->err != 0) fail_with(io_error(concat("cannot connect: ", context_->errstr)));

@@ -148,11 +148,10 @@ class key_visitor : public dataflow_visitor {
   void hash_operators() {
     for (std::size_t i = 0; i < operators_.size(); ++i) {
       const op_info& op = *operators_[i];
-      std::uint64_t trait = 0;
-      for_each_trait(op, [&](std::string_view /*name*/, std::string_view text) {
-        ++trait;
+      // Defaults are left out, so that adding a trait changes no existing key.
+      for_each_trait(op, [&](std::string_view name, std::string_view text) {
         if (text.empty()) return;
-        out_.word(trait);
+        out_.text(name);
         out_.text(text);
       });
       const auto mark = params_.marked_cacheable.find(op.name);
