@@ -176,7 +176,8 @@ RULES = {
     "pointwise": """add sub subtract mul multiply neg negative relu clamp clamp_min clamp_max clip maximum minimum
         max.other min.other fmax fmin remainder fmod floor_divide bitwise_* __and__ __or__ __xor__ __lshift__ __rshift__
         gcd lcm lerp addcmul floor ceil round trunc fix frac sign sgn gelu silu mish selu relu6 hardswish hardsigmoid
-        heaviside nextafter gelu_backward silu_backward sigmoid_backward tanh_backward prims::fma""",
+        heaviside nextafter gelu_backward silu_backward sigmoid_backward tanh_backward""",
+    "multiply_add": "prims::fma",
     "pointwise_reversed": "rsub threshold_backward hardtanh_backward",
     "pointwise_float": """div.Tensor div.Scalar divide.Tensor divide.Scalar true_divide addcdiv sin cos tan sinh cosh
         tanh asin acos atan asinh acosh atanh arcsin arccos arctan arcsinh arccosh arctanh atan2 arctan2 sinc exp exp2

@@ -2620,7 +2620,7 @@ inline constexpr std::array<op_row, 2670> other_aten_ops{{
 {.schema = "prims::fft_r2c(Tensor self, *, int[] dim, bool onesided) -> Tensor"},
 {.schema = "prims::fill(Tensor self, Scalar value) -> Tensor"},
 {.schema = "prims::floor(Tensor self) -> Tensor"},
-{.schema = "prims::fma(Tensor a, Tensor b, Tensor c) -> Tensor", .elementwise = true, .rule = rules::pointwise},
+{.schema = "prims::fma(Tensor a, Tensor b, Tensor c) -> Tensor", .elementwise = true, .rule = rules::multiply_add},
 {.schema = "prims::fmax(Tensor self, Tensor other) -> Tensor", .elementwise = true},
 {.schema = "prims::fmin(Tensor self, Tensor other) -> Tensor", .elementwise = true},
 {.schema = "prims::fmod(Tensor self, Tensor other) -> Tensor"},

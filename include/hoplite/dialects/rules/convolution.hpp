@@ -32,7 +32,8 @@ inline bool convolves_channels_last(const tensor_type& input, const tensor_type&
                               (hint(weight.sizes[3]) > 3 && hint(weight.sizes[4]) > 3);
     if (input.dtype != dtype::f32 || !worth_onednn) return false;
   }
-  return suggests_channels_last(input) || suggests_channels_last_as_image(weight);
+  const bool input_is_copied = input.rank() == 3 && !is_contiguous(input);
+  return (!input_is_copied && suggests_channels_last_as_image(input)) || suggests_channels_last_as_image(weight);
 }
 
 inline value_type convolved(reader& in, bool transposed) {

@@ -15,7 +15,9 @@ inline value_type pointwise(shape_call& call, dtype (*result_type)(dtype), bool 
   }
   const dtype common = operands.common_type();
   const dtype result = result_type(common);
-  return operands.finish(result, widened(category(result) > category(common) ? result : common));
+  const dtype computed_in = category(result) > category(common) ? result : common;
+  const bool is_foreach = !call.op.parameters.empty() && call.op.parameters[0].list;  // Those never widen.
+  return operands.finish(result, is_foreach ? computed_in : widened(computed_in));
 }
 
 inline dtype unchanged(dtype type) { return type; }
@@ -45,6 +47,17 @@ inline value_type pointwise_reversed(shape_call& call) {
   impl::elementwise operands(in);
   operands.add(1);
   operands.add(0);
+  return operands.finish(operands.common_type(), impl::widened(operands.common_type()));
+}
+
+/// (a, b, c), computed as a product and then a sum.
+inline value_type multiply_add(shape_call& call) {
+  const value_type product = impl::run_on(call, pointwise, call.arguments.first(2));
+  if (!product.is_tensor()) return {};
+  impl::reader in(call);
+  impl::elementwise operands(in);
+  operands.add(product.tensor());
+  operands.add(2);
   return operands.finish(operands.common_type(), impl::widened(operands.common_type()));
 }
 

@@ -185,6 +185,17 @@ inline value_type sqrt(shape_call& call) {
   return impl::applied(in, "OpaqueUnaryFn_sqrt", std::array{impl::number_at(in, 0).as_float()}, scalar_kind::floating);
 }
 
+/// (a list of integers)
+inline value_type sum(shape_call& call) {
+  impl::reader in(call);
+  sym total;
+  for (const argument& item : elements_of(in[0])) {
+    if (impl::number_type(in, item) != dtype::i64) return {};
+    total += in.size(item, 0);
+  }
+  return value_type::of_scalar(std::move(total));
+}
+
 /// (condition, if true, if false)
 inline value_type ite(shape_call& call) {
   impl::reader in(call);

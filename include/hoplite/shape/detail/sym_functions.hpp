@@ -1,7 +1,9 @@
 // Canonical forms of division, extremes, comparisons and connectives. Faults come back as special unknowns.
 #pragma once
 
+#include <cstdlib>
 #include <hoplite/shape/detail/sym_proof.hpp>
+#include <numeric>
 
 namespace hoplite::detail::algebra {
 
@@ -29,12 +31,33 @@ inline std::optional<std::int64_t> fixed_quotient(const sym& a, const sym& b) {
   return fixed ? std::optional(range.low) : std::nullopt;
 }
 
+/// Divides a and a symbolic b by a factor that they share, if one of b's obvious factors is such.
+inline bool cancel_factor(sym& a, sym& b) {
+  const sym_term first = b.terms()[0];
+  if (first.coefficient == interval::lowest) return false;
+  const std::int64_t content =
+      std::gcd(common_factor(b, std::abs(first.coefficient)), b.constant_term() % first.coefficient);
+  std::vector<sym> factors{divide_coefficients(b, content).quotient};
+  if (content > 1) factors.emplace_back(content);
+  for (const atom_pointer& atom : first.factors) factors.push_back(from_atom(atom));
+  for (const sym& factor : factors) {
+    division top = divide(a, factor);
+    division bottom = divide(b, factor);
+    if (top.remainder != 0 || bottom.remainder != 0) continue;
+    a = std::move(top.quotient);
+    b = std::move(bottom.quotient);
+    return true;
+  }
+  return false;
+}
+
 [[gnu::noinline]] inline sym quotient(const sym& a, const sym& b) {
   if (auto result = trivial_division(a, b, false)) return *result;
   if (!b.is_constant()) {
     const auto [whole, rest] = divide(a, b);
     if (rest == 0 || lies_below(rest, b)) return whole;
     if (lies_below(add(rest, b), b)) return subtract(whole, 1);
+    if (sym top = rest, bottom = b; cancel_factor(top, bottom)) return add(whole, quotient(top, bottom));
     return add(whole, compound(atom_kind::floor_div, quotient_range(bounds(rest), bounds(b)), {rest, b}));
   }
   const std::int64_t divisor = b.constant();

@@ -104,7 +104,10 @@ class elementwise {
         return;
       }
     }
-    const tensor_type& tensor = in_.tensor(one, position);
+    add(in_.tensor(one, position), promotes);
+  }
+
+  void add(const tensor_type& tensor, bool promotes = true) {
     if (promotes) types_.add(in_, tensor);
     broadcast(in_, result_.sizes, tensor.sizes);
     if (tensor.rank() == 0 && tensor.device.kind == device_kind::cpu) return;
