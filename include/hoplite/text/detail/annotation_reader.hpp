@@ -19,8 +19,14 @@ class annotation_reader {
   /// False if the symbol has another range already.
   bool declare(std::string_view symbol, interval range) { return *ranges_.insert(symbol, range).first == range; }
 
+  /// Null unless `type` has been given this text.
+  const value_type* known(std::string_view annotation) {
+    const value_type* const* found = known_.find(annotation);
+    return found != nullptr ? *found : nullptr;
+  }
+
   const value_type& type(std::string_view annotation) {
-    if (const value_type* const* known = known_.find(annotation)) return **known;
+    if (const value_type* seen = known(annotation)) return *seen;
     const value_type& made = types_.emplace_back(parse(annotation));
     known_.insert(annotation, &made);
     return made;

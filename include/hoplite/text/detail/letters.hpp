@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -23,6 +25,25 @@ constexpr bool is_blank(char letter) { return letter == ' ' || letter == '\t' ||
 constexpr bool in_word(char letter) { return word_letters[byte_of(letter)]; }
 constexpr bool starts_word(char letter) { return in_word(letter) && !is_digit(letter); }
 constexpr bool is_continuation(char letter) { return (byte_of(letter) & 0xC0U) == 0x80; }
+
+/// The first letter that is neither in a word nor one of `Also`. Sixteen are tested at once, because the branch that
+/// ends a loop over single letters is mispredicted once for every name.
+template <char... Also>
+[[gnu::always_inline]] inline const char* past_word(const char* at, const char* end) {
+  using block [[gnu::vector_size(16)]] = unsigned char;
+  for (; std::endian::native == std::endian::little && end - at >= 16; at += 16) {
+    block letters;
+    std::memcpy(&letters, at, sizeof letters);
+    const auto in_name = ((letters | 0x20) - 'a' < 26) | (letters - '0' < 10) | (letters == '_') | (letters > 0x7F);
+    const auto others = ~(in_name | ... | (letters == Also));
+    std::array<std::uint64_t, 2> halves{};
+    std::memcpy(halves.data(), &others, sizeof halves);
+    if ((halves[0] | halves[1]) == 0) continue;
+    return at + (halves[0] != 0 ? std::countr_zero(halves[0]) : 64 + std::countr_zero(halves[1])) / 8;
+  }
+  while (at != end && (in_word(*at) || ... || (*at == Also))) ++at;
+  return at;
+}
 
 constexpr std::string_view trim(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);

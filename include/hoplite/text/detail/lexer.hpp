@@ -31,18 +31,18 @@ class lexer {
     source_->fail_at(at_, parts...);
   }
 
-  void advance(std::size_t count) {
+  [[gnu::always_inline]] void advance(std::size_t count) {
     at_ += count;
     skip_spaces();
   }
 
-  bool take(char sign) {
+  [[gnu::always_inline]] bool take(char sign) {
     if (peek() != sign) return false;
     advance(1);
     return true;
   }
 
-  void expect(char sign) {
+  [[gnu::always_inline]] void expect(char sign) {
     if (!take(sign)) fail_expecting(sign);
   }
 
@@ -51,7 +51,7 @@ class lexer {
     expect(bracket);
   }
 
-  bool close(char bracket) {
+  [[gnu::always_inline]] bool close(char bracket) {
     if (peek() != bracket) return false;
     --depth_;
     advance(1);
@@ -71,20 +71,10 @@ class lexer {
   }
 
   /// Empty if no name starts here.
-  std::string_view peek_word() const {
-    const char* last = at_;
-    if (!starts_word(peek())) return {at_, 0};
-    while (last != end_ && in_word(*last)) ++last;
-    return {at_, last};
-  }
+  std::string_view peek_word() const { return {at_, is_digit(peek()) ? at_ : past_word<>(at_, end_)}; }
 
   /// A name with its dots, such as `torch.float32`.
-  std::string_view peek_path() const {
-    const char* last = at_;
-    if (!starts_word(peek())) return {at_, 0};
-    while (last != end_ && (in_word(*last) || *last == '.')) ++last;
-    return {at_, last};
-  }
+  std::string_view peek_path() const { return {at_, starts_word(peek()) ? past_word<'.'>(at_, end_) : at_}; }
 
   std::string_view word() {
     const std::string_view found = peek_word();
@@ -178,12 +168,13 @@ class lexer {
     at_ = newline != nullptr ? static_cast<const char*>(newline) : end_;
   }
 
-  void skip_spaces() {
-    while (at_ != end_ && *at_ == ' ') ++at_;
-    if (at_ != end_ && (byte_of(*at_) < ' ' || *at_ == '#' || *at_ == '\\')) skip_rare_spaces();
+  [[gnu::always_inline]] void skip_spaces() {
+    if (at_ != end_ && *at_ == ' ') ++at_;
+    if (at_ != end_ && (byte_of(*at_) <= ' ' || *at_ == '#' || *at_ == '\\')) skip_more_spaces();
   }
 
-  void skip_rare_spaces() {
+  [[gnu::noinline]] void skip_more_spaces() {
+    while (end_ - at_ >= 4 && std::memcmp(at_, "    ", 4) == 0) at_ += 4;
     while (at_ != end_) {
       if (is_blank(*at_) || (depth_ > 0 && *at_ == '\n')) {
         ++at_;

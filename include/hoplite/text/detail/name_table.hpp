@@ -1,6 +1,8 @@
 // A hash table from strings that allocates nothing for an entry.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -31,10 +33,14 @@ class name_table {
     return {&entries_[found.entry - 1].second, is_new};
   }
 
-  /// Costs the same however large the table was.
-  void clear() {
+  /// Starts to load the key's slot, for an insertion that follows other work.
+  void prefetch(std::string_view key) const { __builtin_prefetch(&slots_[hash_of(key) & (slots_.size() - 1)]); }
+
+  /// Empties the table, and makes room for `expected` entries. Costs the same however large the table was.
+  void clear(std::size_t expected = 0) {
     entries_.clear();
-    slots_.assign(first_size, {});
+    entries_.reserve(expected);
+    slots_.assign(std::max(first_size, std::bit_ceil(2 * expected + 1)), {});
   }
 
   /// In order of insertion.

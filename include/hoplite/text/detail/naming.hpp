@@ -18,6 +18,7 @@ namespace hoplite::detail::text {
 class name_space {
  public:
   void clear() { taken_.clear(); }
+  void prefetch(std::string_view name) const { taken_.prefetch(name); }
 
   /// The name must outlive this object.
   bool claim(std::string_view name) { return is_identifier(name) && !is_global(name) && taken_.insert(name, 0).second; }
@@ -79,6 +80,7 @@ class body_names {
     for (const node_id input : g.inputs(body)) claim(input);
     for (const node_id node : g.nodes(body)) {
       const op_info& op = module_.ops[g.op(node)];
+      if (g.next(node)) values_.prefetch(g.name(g.next(node)));
       if (op.role == role::attribute) claim_member(g.arguments(node)[0].text());
       for_each_leaf(g.arguments(node), [&](const argument& leaf) {
         if (leaf.is(argument_kind::subgraph)) claim_label(leaf);

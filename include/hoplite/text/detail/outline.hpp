@@ -45,6 +45,7 @@ inline std::optional<std::string_view> class_name(std::string_view line) {
 inline std::size_t take_indentation(std::string_view& line) {
   std::size_t width = 0;
   std::size_t count = 0;
+  while (line.substr(count).starts_with("    ")) width = count += 4;
   for (; count < line.size() && is_blank(line[count]); ++count) width += line[count] == '\t' ? 8 - width % 8 : 1;
   line.remove_prefix(count);
   return width;
@@ -55,7 +56,8 @@ struct class_entry {
   const char* place = nullptr;
   std::size_t indentation = 0;
   std::size_t parent = 0;
-  std::size_t end = 0;  ///< one past the last class that is nested in it
+  std::size_t end = 0;         ///< one past the last class that is nested in it
+  std::size_t statements = 0;  ///< an estimate, to reserve memory by
 };
 
 struct outline {
@@ -66,6 +68,7 @@ struct outline {
 
 /// Nothing unless the text is one class among comments. `stray` is then the first line that doesn't fit.
 inline std::optional<outline> outline_of(const source& from, const char*& stray) {
+  constexpr std::size_t short_line = 24;  // Left out, so that junk cannot reserve more memory than its own size.
   outline found;
   std::vector<std::size_t> open;
   const auto close_one = [&] {
@@ -89,6 +92,8 @@ inline std::optional<outline> outline_of(const source& from, const char*& stray)
       open.push_back(found.classes.size() - 1);
     } else if (open.empty() || (outermost && line.starts_with("```"))) {
       return std::nullopt;
+    } else if (line.size() > short_line) {
+      ++found.classes.back().statements;
     }
   }
   if (open.empty()) return std::nullopt;

@@ -23,15 +23,24 @@ struct placement {
 };
 
 /// From the start of the storage to the end of the last element; -1 if that is no constant.
-inline std::int64_t bytes_reached(const value_type& type) {
-  if (!type.is_tensor() || !is_static(type.tensor())) return -1;
-  const tensor_type& tensor = type.tensor();
-  sym last = tensor.offset;
+inline std::int64_t bytes_reached(const tensor_type& tensor) {
+  if (!is_static(tensor)) return -1;
+  std::int64_t reach = tensor.offset.constant();
+  bool overflows = __builtin_add_overflow(reach, 1, &reach);
   for (std::size_t i = 0; i < tensor.rank(); ++i) {
-    if (tensor.sizes[i] == 0) return 0;
-    last += (tensor.sizes[i] - 1) * tensor.strides[i];
+    std::int64_t step = tensor.sizes[i].constant();
+    if (step <= 0) return 0;
+    overflows |= __builtin_mul_overflow(step - 1, tensor.strides[i].constant(), &step);
+    overflows |= __builtin_add_overflow(reach, step, &reach);
   }
-  return ((last + 1) * element_size(tensor.dtype)).constant();
+  if (overflows || __builtin_mul_overflow(reach, element_size(tensor.dtype), &reach)) {
+    fail("the tensor's size in bytes overflows 64 bits");
+  }
+  return reach;
+}
+
+inline std::int64_t bytes_reached(const value_type& type) {
+  return type.is_tensor() ? bytes_reached(type.tensor()) : -1;
 }
 
 /// A tensor's offset is kept in its type, and all else here.

@@ -26,6 +26,15 @@ struct reading {
   /// After a name: its type, or an unknown one. An annotation that is no string, such as `torch.Tensor`, says nothing.
   const value_type& annotation() {
     if (!in.take(':')) return unknown;
+    if (in.peek() == '"') {
+      // Text that was a valid annotation before needs no second look at its letters.
+      const std::string_view after = in.rest().substr(1);
+      const std::size_t length = after.find('"');
+      if (const value_type* seen = length < after.size() ? annotations.known(after.substr(0, length)) : nullptr) {
+        in.advance(length + 2);
+        return *seen;
+      }
+    }
     if (in.at_string()) return annotations.type(in.raw_string());
     in.skip_until("=,;)");
     return unknown;
@@ -45,7 +54,12 @@ struct reading {
 /// Skips `a = b = None`, if it stands here. Last uses are computed, so these say nothing new.
 inline bool skip_release(lexer& in) {
   const std::string_view rest = in.rest();
-  std::size_t end = 0;
+  auto end = static_cast<std::size_t>(past_word<' ', '='>(rest.data(), rest.data() + rest.size()) - rest.data());
+  if (rest.substr(end).starts_with(':')) return false;
+  if (rest.substr(end).starts_with('\n') && rest.substr(0, end).ends_with(" = None")) {
+    in.advance(end);
+    return true;
+  }
   for (int depth = 0; end < rest.size(); ++end) {
     const char letter = rest[end];
     if (in_word(letter) || letter == ' ' || letter == '=') continue;

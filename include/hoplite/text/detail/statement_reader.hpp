@@ -22,7 +22,7 @@ class statement_reader {
 
   void begin(body_id body) {
     body_ = body;
-    names_.clear();
+    names_.clear(shared_.plan.classes[body.index].statements);
     subgraphs_.clear();
     const std::vector<class_entry>& classes = shared_.plan.classes;
     for (std::size_t i = body.index + 1; i < classes[body.index].end; i = classes[i].end) {
@@ -62,6 +62,7 @@ class statement_reader {
 
   void assignment() {
     const std::string_view name = in_.word();
+    names_.prefetch(name);
     const value_type& type = shared_.annotation();
     if (in_.peek() != '=') {
       const std::string_view sign = in_.rest().substr(0, in_.rest().find_first_not_of("+-*/%&|^<>@"));
