@@ -1,10 +1,7 @@
-# `cmake --build build --target benchmarks` builds each .cpp file here as build/tests/bench_NAME.
-find_package(benchmark QUIET)
-add_custom_target(benchmarks)
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-foreach(source IN LISTS sources)
-  cmake_path(GET source STEM name)
-  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(bench_${name} PRIVATE hoplite_ops $<TARGET_NAME_IF_EXISTS:benchmark::benchmark>)
-  add_dependencies(benchmarks bench_${name})
+# Built only on request, and always optimized: tests/bench/run builds what it needs.
+foreach(name IN ITEMS pass_times disk_lookup)
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  target_link_libraries(${name} PRIVATE hoplite_ops)
+  target_compile_options(${name} PRIVATE -O3 -DNDEBUG)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endforeach()

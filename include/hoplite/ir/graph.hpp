@@ -47,6 +47,9 @@ class graph {
   node_id next(node_id node) const { return at(node).next; }
   node_id previous(node_id node) const { return at(node).previous; }
 
+  /// Makes room for this many nodes in all.
+  void reserve(std::size_t nodes) { nodes_.reserve(nodes); }
+
   body_id add_body(std::string_view name = {}) {
     bodies_.push_back({.name = storage_.copy(name)});
     return body_id{bodies_.size() - 1};
