@@ -165,6 +165,11 @@ TEST_CASE("verify tells overlapping writes from separate ones") {
   const auto spread = [](sketch& s) { return s.call("aten::expand", s.clone(s.row(s.x, 0)), list(4, 4)); };
   rejects(DRAW(s.store(s.y, s.neg(spread(s)))), DRAW(s.store(s.y, s.call("aten::neg_", spread(s)))), "input 1");
 
+  const auto windows = [](sketch& s, node_id of) { return s.call("aten::unfold", of, 1, 2, 1); };
+  const drawing copies_windows = DRAW(s.store(windows(s, s.y), windows(s, s.x)));
+  accepts(DRAW(s.store(s.y, s.x)), copies_windows);
+  rejects(DRAW(s.store(s.y, s.x)), DRAW(s.store(windows(s, s.y), s.clone(windows(s, s.x)))), "input 1");
+
   const auto pure = [](sketch& s, const operand& others) {
     const node_id sums = s.call("aten::_foreach_add.List", list(s.x, s.y), others);
     s.store(s.x, s.item(sums, 0));
@@ -315,6 +320,29 @@ TEST_CASE("R21 verify runs both kernel wrappers") {
   accepts(mutation, DRAW(s.store(s.y, s.item(launch(s, "functional", clones), "out"))));
   rejects(mutation, DRAW(s.store(s.y, s.item(launch(s, "functional", clones, 1), "out"))), "input 1");
   rejects(mutation, DRAW(launch(s, "functional", clones)), "input 1");
+}
+
+TEST_CASE("verify needs types only for the results that are used") {
+  const auto with_body = [](const std::string& lines) {
+    return hoplite_test::read(
+        "# op: t::count(Tensor(a!) x) -> (Tensor, Tensor)\nclass M(torch.nn.Module):\n"
+        "  def forward(self, x: \"f32[3][1]cpu\"):\n" +
+        lines);
+  };
+  const module plain = with_body(R"(    c = torch.ops.t.count.default(x)
+    total: "i64[][]cpu" = c[0]
+    return (total,))");
+  const auto wrapped = [&](char position) {
+    return with_body(detail::concat(
+        R"(    c = torch.ops.higher_order.auto_functionalized_v2(torch.ops.t.count.default, _x_base_index = 0, _all_bases = [x])
+    total: "i64[][]cpu" = c[)",
+        position, R"(]
+    written: "f32[3][1]cpu" = c[2]
+    stored: "f32[3][1]cpu" = torch.ops.aten.copy_.default(x, written)
+    return (total,))"));
+  };
+  CHECK(verify(plain.graph, wrapped('0').graph, plain.ops));
+  CHECK(verify(plain.graph, wrapped('1').graph, plain.ops).verdict == verdict::differs);
 }
 
 TEST_CASE("verify names the first node that differs") {

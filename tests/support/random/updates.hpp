@@ -144,12 +144,14 @@ class update_writer : public value_pool {
 
   void launch_kernel(const known& out, bool in_place) {
     const known other = like(out);
-    const operand written = dice_.one_in(3) ? list("other", "out") : list("out");
-    operands given{keyword("kernel_idx", 0), keyword("constant_args_idx", 0), keyword("grid", list(list(1, 1, 1))),
+    // A kernel's number settles what it writes. Of the last, that isn't known.
+    const std::size_t kernel = dice_.below(4);
+    const operand written = kernel == 0 ? list("other", "out") : list("out");
+    operands given{keyword("kernel_idx", kernel), keyword("constant_args_idx", 0), keyword("grid", list(list(1, 1, 1))),
                    keyword("tma_descriptor_metadata", dict()),
                    keyword("kwargs", dict("other", other, "out", out, "n", 4))};
+    if (kernel < 3) given.push_back(keyword("writes", written));
     if (in_place) {
-      if (!dice_.one_in(4)) given.push_back(keyword("writes", written));
       call("higher_order::triton_kernel_wrapper_mutation", given);
     } else {
       given.push_back(keyword("tensors_to_clone", written));

@@ -48,4 +48,12 @@ inline fingerprint repeated_elements(const tensor& written) {
   return nests ? 0 : shared_elements(written, written, true);
 }
 
+/// Whether a copy stores equal values wherever its target repeats an element. PyTorch refuses a stride of 0 even so.
+inline bool overlaps_alike(const tensor& target, const tensor& source) {
+  for (std::size_t i = 0; i < target.sizes.size(); ++i) {
+    if (target.sizes[i] > 1 && target.strides[i] == 0) return false;
+  }
+  return target.same_strides(source);
+}
+
 }  // namespace hoplite::detail::verifying

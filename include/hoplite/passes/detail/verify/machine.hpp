@@ -126,7 +126,8 @@ struct machine {
       return;
     }
     if (target.memory == source.memory && target.same_place(source) && target.twist == source.twist) return;
-    const fingerprint hazard = repeated_elements(target) + 3 * shared_elements(target, source, true);
+    const fingerprint repeated = overlaps_alike(target, source) ? 0 : repeated_elements(target);
+    const fingerprint hazard = repeated + 3 * shared_elements(target, source, true);
     if (hazard == 0 && target.dtype == source.dtype) {
       store(target, *source.gather());
       return;
