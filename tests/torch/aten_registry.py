@@ -109,7 +109,7 @@ def _declare(op: Operator) -> None:
         "elementwise": ("pointwise" in op.tags or op.among(facts.ELEMENTWISE)) and not op.among(facts.NOT_ELEMENTWISE),
         "factory": not op.written and op.among(facts.FACTORIES),
         "undefined": not op.written and op.among(facts.UNDEFINED),
-        "keeps_layout": op.among("copy.default"),
+        "keeps_layout": op.among("copy.default _foreach_copy.default"),
         "addresses_storage": op.among(facts.ADDRESSES_STORAGE),
         "transforms": op.among(facts.TRANSFORMS),
         "effects": _effect(op),

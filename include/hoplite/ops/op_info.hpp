@@ -1,6 +1,7 @@
 // A declaration with its schema parsed and its names resolved, as passes read it.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -75,6 +76,11 @@ struct op_info {
     if (def.also_writes_if.empty() || !detail::lists_name(def.also_writes, parameters[position].name)) return true;
     const argument& gate = arguments[position_of(def.also_writes_if)];
     return !gate.is(argument_kind::boolean) || gate.as_boolean();
+  }
+
+  /// A region that takes a dtype, as autocast does, runs its operators in it or not, by a policy that rules don't know.
+  bool recasts() const {
+    return !def.subgraphs.empty() && std::any_of(parameters.begin(), parameters.end(), [](const parameter& each) { return each.type == "ScalarType"; });
   }
 
   /// Whether the call's value is a tuple or list, whose items `getitem` picks.

@@ -178,6 +178,11 @@ class alias_analysis {
 
   void entangle_callees(body_id caller) {
     for (const node_id call : (*this)[caller].calls) {
+      if ((*this)[caller].is_recast || (ir_.op(call) != nullptr && unwrap(ir_, call).op->recasts())) {
+        for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
+          if (leaf.is(argument_kind::subgraph)) facts_.bodies[leaf.body().index].is_recast = true;
+        });
+      }
       if (flow(call) != nullptr) {
         if (flow(call)->written.empty() && !any_writes(*flow(call))) continue;
         for (const binding_flow& subgraph : flow(call)->subgraphs) entangle_operands(caller, call, subgraph);

@@ -32,6 +32,7 @@ struct value_facts {
   bool is_unruly : 1 = false;     ///< a root that an opaque call is given, or that is seen through a transforming view
   bool has_effect : 1 = false;
   bool writes : 1 = false;
+  bool allocates_out : 1 = false;  ///< a call that fills an empty `out` of its own, as its pure twin would a new tensor
   bool views_own_bases : 1 = false;  ///< a wrapper with a result that may be a view of one of its new bases
   bool is_read_whole : 1 = false;    ///< a tuple with an item that cannot be told from the others
 };
@@ -53,7 +54,9 @@ struct body_facts {
   std::vector<maybe_link> links;   ///< in the order of `derived`
   std::vector<write_fact> writes;  ///< in program order
   std::vector<node_id> calls;      ///< those that take subgraphs
-  disjoint_sets groups;            ///< roots that may share memory, by position
+  bool allocates_out = false;
+  bool is_recast = false;  ///< it may run under autocast
+  disjoint_sets groups;    ///< roots that may share memory, by position
 };
 
 struct alias_facts {
@@ -150,6 +153,10 @@ class view_base_visitor : public dataflow_visitor {
     if (op.role == role::kernel_mutation) {
       for_each_pointer(ir_, node, "writes", [&](auto&, const argument& item) { note_write(node, item.node()); });
     }
+    if (allocates_out(node, op)) {
+      at(node).allocates_out = body_.allocates_out = true;
+      return;
+    }
     const bool restrides = !op.def.restrides.empty();
     for_each_written(op, arguments, [&](std::size_t, const argument& item) {
       if (item.is_value()) note_write(node, item.node(), restrides);
@@ -157,6 +164,27 @@ class view_base_visitor : public dataflow_visitor {
     if (op.results.size() == 1 && !(op.results[0].list && op.aliases[0].kind == result_alias::same)) {
       follow_alias(node, node, op.aliases[0]);
     }
+  }
+
+  bool allocates_out(node_id node, const op_info& op) {
+    if (!op.pure || ir_.ops()[op.pure].out != op.id || op.returns_several() || !ir_.type(node).is_tensor())
+      return false;
+    const argument& out = ir_.arguments(node).back();
+    const tensor_type* given = out.is_value() ? tensor_of(ir_.type(out.node())) : nullptr;
+    if (given == nullptr || !is_empty(*given) || ir_.op(out.node()) == nullptr || !ir_.op(out.node())->def.factory)
+      return false;
+    if (all_uses_.empty()) {
+      all_uses_.resize(ir_.values(body_id_).size());
+      const auto count = [&](node_id value) { ++all_uses_[ir_.position(value)]; };
+      for (const node_id user : ir_.nodes(body_id_)) for_each_value(ir_.arguments(user), count);
+      for_each_value(ir_.outputs(body_id_), count);
+    }
+    const op_info& pure = ir_.ops()[op.pure];
+    const auto type_of = [&](node_id value) -> const value_type& { return ir_.type(value); };
+    const value_type made =
+        infer(pure, ir_.arguments(node).first(pure.parameters.size()), type_of, &ir_.type(node)).type;
+    return all_uses_[ir_.position(out.node())] == 1 && made.is_tensor() &&
+           same_layout(made.tensor(), ir_.type(node).tensor());
   }
 
   /// `result` is the call itself, or an item of it.
@@ -363,6 +391,7 @@ class view_base_visitor : public dataflow_visitor {
   alias_facts& facts_;
   body_facts& body_;
   std::vector<node_id> tuples_;
+  std::vector<std::uint32_t> all_uses_;  ///< by position, counted on first need
   std::unordered_map<std::uint32_t, bool> unordered_;
   std::unordered_map<std::string_view, node_id> attributes_;
 };

@@ -28,6 +28,8 @@ class functionalize_visitor : public dataflow_visitor {
       visit_write(node, is_tracked);
     } else if (is_tracked) {
       visit_alias(node);
+    } else if (facts.allocates_out) {
+      visit_allocating_out(node);
     } else if (!is_input) {
       keep(node);
     }
@@ -73,13 +75,20 @@ class functionalize_visitor : public dataflow_visitor {
     const node_id root = aliases_.root(write.value);
     const bool is_versioned = values_.is_tracked(write.value) && choice_.is_versioned(root);
     if (is_versioned && write.reshapes) return visit_restride(node);
-    if (is_versioned && write_rewriter(aliases_, choice_, values_, out_, node).run(form_)) {
+    if (is_versioned && write_rewriter(aliases_, choice_, values_, out_, node).run(form_, aliases_[body_].is_recast)) {
       ++result_.rewritten;
     } else {
       keep(node);
       if (const std::string* reason = choice_.reason(root)) result_.kept_writes.push_back({node, *reason});
     }
     if (returns_tracked) values_.add_name(node, aliases_[node].parent);
+  }
+
+  /// An empty `out` that nothing else sees is only a way to ask for a new tensor.
+  void visit_allocating_out(node_id node) {
+    const op_info& pure = ir_.ops()[ir_.op(node)->pure];
+    out_.put(node, &pure, current(ir_.arguments(node).first(pure.parameters.size())), &ir_.type(node));
+    ++result_.rewritten;
   }
 
   /// `t_` becomes `t`, and the tensor's old names then stand for that view.
@@ -111,7 +120,7 @@ inline functionalize_result plan_functionalize(edit_plan& plan, const functional
   functionalize_result total;
   std::vector<bool> scratch;
   for (const body_id body : plan.ir().bodies()) {
-    if (aliases[body].writes.empty()) continue;
+    if (aliases[body].writes.empty() && !aliases[body].allocates_out) continue;
     storage_choice choice(aliases, body);
     // Some obstacles only show while rewriting. A round pins all that it meets, so there are seldom more than two.
     for (;;) {

@@ -11,16 +11,6 @@
 
 namespace hoplite::detail::functionalizing {
 
-/// Whether some stride is 0 along a dimension that may be longer than 1, or elements provably coincide.
-inline bool repeats_elements(const tensor_type& type) {
-  const truth verdict = self_overlaps(type);
-  if (verdict != truth::maybe) return verdict == truth::yes;
-  for (std::size_t dim = 0; dim < type.rank(); ++dim) {
-    if (type.strides[dim] == 0 && !is_unit(type.sizes[dim])) return true;
-  }
-  return false;
-}
-
 class storage_choice {
  public:
   storage_choice(const alias_analysis& aliases, body_id body)
@@ -157,7 +147,8 @@ class storage_choice {
     std::unordered_map<std::uint32_t, node_id> pinned;
     for (const write_fact& write : aliases_[body_].writes) {
       const node_id root = aliases_.root(write.value);
-      if (aliases_[root].is_derived && reason(root) != nullptr) pinned.emplace(aliases_.group(body_, root), root);
+      if ((aliases_[root].is_derived || aliases_[root].is_unruly) && reason(root) != nullptr)
+        pinned.emplace(aliases_.group(body_, root), root);
     }
     for (const write_fact& write : aliases_[body_].writes) {
       const node_id root = aliases_.root(write.value);

@@ -108,14 +108,14 @@ class versions {
       const node_id base = of(target).base;
       if (!is_whole_base(target)) {
         contents = scatter(of(target).origin, before, contents, in_one_step);
-      } else if (!is_fresh || !same_layout(out_.plan().type(contents).tensor(), layout(base))) {
+      } else if (!is_fresh || !can_replace(out_.plan().type(contents).tensor(), layout(base))) {
         contents = emit(out_.plan().op(role::copy, "copy"), {current_as_typed(base), contents}, base);
       }
       if (base == of(base).root) return advance(base, contents);
 
       target = of(base).parent;
       before = current_as_typed(target);
-      contents = emit(*of(base).op, {contents, argument::of(layout(target).dtype)}, target);
+      contents = emit(*inverse_of(of(base).op), {contents, argument::of(layout(target).dtype)}, target);
       is_fresh = true;
     }
   }
@@ -149,12 +149,20 @@ class versions {
   state& of(node_id value) { return states_[ir_.position(value)]; }
   const state& of(node_id value) const { return states_[ir_.position(value)]; }
 
+  /// The view that undoes a change of dtype, or null.
+  const op_info* inverse_of(const op_info* view) const { return has_role(view, role::view_dtype) ? view : nullptr; }
+
+  /// Even the stride of a dimension of size 1 decides whether a view under another dtype is legal.
+  static bool can_replace(const tensor_type& contents, const tensor_type& base) {
+    return provably_equal(contents.offset, base.offset) && contents.strides == base.strides;
+  }
+
   void start_base(node_id view, const op_info* op, const tensor_type* parent_type) {
     state& added = of(view);
     added.origin = added.base = view;
     added.depth = 0;
     added.scatters = true;
-    if (!has_role(op, role::view_dtype) || parent_type == nullptr) {
+    if (inverse_of(op) == nullptr || parent_type == nullptr) {
       added.obstacle = " is written through a view under another dtype that has no inverse";
     } else if (repeats_elements(layout(view))) {
       added.obstacle = " is written through a view under another dtype whose elements share memory";

@@ -24,7 +24,8 @@ class write_rewriter {
         flow_(aliases.flow(node)) {}
 
   /// Returns false, having pinned a storage, if the call has no pure form.
-  bool run(wrapper_form form) {
+  bool run(wrapper_form form, bool is_recast) {
+    is_recast_ = is_recast;
     if (!gather_operands()) return false;
     if (op_.role == role::kernel_mutation) return through_kernel_wrapper();
     if (flow_ == nullptr && !overlaps_ && (as_plain_store() || through_twin())) return true;
@@ -155,7 +156,7 @@ class write_rewriter {
   }
 
   bool through_twin() {
-    if (!op_.pure || op_.def.effects == effect::random) return false;
+    if (!op_.pure || op_.def.effects == effect::random || is_recast_) return false;
     const op_info& pure = ir_.ops()[op_.pure];
     const bool is_out = pure.out == op_.id;
     const std::size_t fresh = fresh_results();
@@ -167,6 +168,7 @@ class write_rewriter {
     const auto type_of = [&](node_id value) -> const value_type& { return plan_.type(value); };
     const value_type* type = plan_.keep(infer(pure, arguments, type_of).type);
     if (!gives_targets(pure, *type, fresh)) return false;
+    if (type->is_tensor()) type = spelled_like_target(type);
     // Re-inplacing trusts only element-wise kernels with an `out` of other strides, so it could not undo this.
     if (is_out && !pure.def.elementwise && !same_strides(type->tensor(), values_.layout(operands_[0].value)))
       return false;
@@ -182,6 +184,14 @@ class write_rewriter {
     }
     store_results(call, pure.results.size() == 1 ? op_info::absent : fresh, type);
     return true;
+  }
+
+  /// A rule may spell a symbolic stride `Max(1, n)` where the target has `n`. Offsets of later views must not change.
+  const value_type* spelled_like_target(const value_type* type) {
+    tensor_type target = values_.layout(operands_[0].value);
+    if (is_static(target) || !same_strides(type->tensor(), target)) return type;
+    target.offset = type->tensor().offset;
+    return plan_.keep(target);
   }
 
   /// The type of what the call returns for the k-th parameter that is written, or null.
@@ -341,7 +351,7 @@ class write_rewriter {
     base_list bases;
     for (const operand& each : operands_) slot_of(each) = encode(each, bases).spelled(each.item->spelling());
     if (!encode_list_mates(given, bases))
-      return give_up(" is in a list with other things than tensors at ", ir_.name(node_));
+      return give_up(" is in a list whose other items cannot be bases, at ", ir_.name(node_));
     if (const std::size_t listed = op_.position_of(op_.def.lists_writes_in); listed != op_info::absent) {
       given[listed] = op_.defaults[listed];
     }
@@ -360,7 +370,14 @@ class write_rewriter {
     return true;
   }
 
-  /// The other tensors of a list that has an encoded item become bases that are only read.
+  bool may_be_returned(const argument* item) const {
+    return flow_ != nullptr && std::any_of(flow_->results.begin(), flow_->results.end(), [&](const result_flow& each) {
+             return std::find(each.operands.begin(), each.operands.end(), item) != each.operands.end();
+           });
+  }
+
+  /// The other tensors of a list that has an encoded item become bases that are only read. The wrapper copies
+  /// those, so no result may be a view of one.
   bool encode_list_mates(std::span<argument> given, base_list& bases) {
     for (std::size_t parameter = 0; parameter < given.size(); ++parameter) {
       const argument_span items = given[parameter].is_list() ? given[parameter].items() : argument_span{};
@@ -369,6 +386,8 @@ class write_rewriter {
       for (const argument& item : items) {
         if (is_encoded(item) || item.is_none()) continue;
         if (!item.is_value() || !plan_.type(item.node()).is_tensor()) return false;
+        if (may_be_returned(&arguments_[parameter].items()[static_cast<std::size_t>(&item - items.data())]))
+          return false;
         bases.planned.push_back(item.spelled(spelling::positional));
         bases.written.emplace_back();
         const_cast<argument&>(item) = base_view{view_form::base, bases.planned.size() - 1}.encode(plan_.storage());
@@ -438,7 +457,8 @@ class write_rewriter {
   const call_flow* flow_;
   small_vector<operand, 4> operands_;  ///< the written ones first
   std::size_t written_count_ = 0;
-  bool overlaps_ = false;  ///< the call's meaning depends on memory that two of its tensors, or elements, share
+  bool is_recast_ = false;  ///< under autocast, where a twin may compute in another dtype
+  bool overlaps_ = false;   ///< the call's meaning depends on memory that two of its tensors, or elements, share
 };
 
 }  // namespace hoplite::detail::functionalizing

@@ -33,8 +33,9 @@ struct copied_operand {
 };
 
 struct body_request {
-  small_vector<donation, 2> donations;
-  bool stacks_results = false;  ///< the caller copies the results, so their offsets don't matter
+  small_vector<donation, 2> donations{};
+  bool stacks_results = false;     ///< the caller copies the results, so their offsets don't matter
+  bool observes_aliasing = false;  ///< the caller writes memory that a result may share, and reads the result later
   friend bool operator==(const body_request&, const body_request&) = default;
 };
 
@@ -70,7 +71,8 @@ inline std::int64_t constant_bytes(const tensor_type* type) {
 inline const op_info* factory_of(const graph_outline& outline, body_id body, node_id value) {
   const node_id root = outline.aliases.root(value);
   const op_info* op = outline.ir.op(root);
-  if (op == nullptr || !op->def.factory || !region{outline.layout(root)}.coincides({outline.layout(value)}))
+  if (op == nullptr || !op->def.factory || outline.aliases[root].is_unruly ||
+      !region{outline.layout(root)}.coincides({outline.layout(value)}))
     return nullptr;
   return outline.bodies[body.index].writes_after(outline.aliases.group(body, root), 0).empty() ? op : nullptr;
 }

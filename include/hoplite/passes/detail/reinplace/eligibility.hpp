@@ -27,6 +27,25 @@ struct body_state {
   bool needs_offset(node_id root) const {
     return outline[root].needs_offset || (outline[root].returns_offset && !request.stacks_results);
   }
+  /// Whether a result that may be its call's operand, as after zero trips, could as well be a copy of it.
+  bool is_identity_unobserved(node_id call, node_id result) const {
+    const alias_analysis& aliases = outline.aliases;
+    if (!result || !aliases[result].is_derived) return true;
+    if (request.observes_aliasing && outline[result].escape != stays_inside) return false;
+    const std::span<const ordered_write> writes =
+        facts.writes_after(aliases.group(body, result), outline.ir.position(call));
+    const auto is_through_derived = [&](const ordered_write& each) {
+      return aliases[aliases.root(each.fact->value)].is_derived;
+    };
+    if (std::any_of(writes.begin(), writes.end(), is_through_derived)) return false;
+    if (writes.empty() || outline[result].last_read < writes[0].position) return true;
+    const argument_span copy = outline.ir.arguments(writes[0].fact->call);
+    if (writes.size() > 1 || !has_role(outline.ir.op(writes[0].fact->call), role::copy_into) || !copy[1].is_value())
+      return false;
+    return outline[result].last_read == writes[0].position ||
+           (copy[1].node() == result && region{outline.layout(result)}.coincides({outline.layout(copy[0].node())}));
+  }
+
   /// Whether a copy of the target's base must lie at the base's offset, and not at 0.
   bool copy_keeps_offset(const target& of) const {
     return of.kind != target_kind::twin &&
@@ -108,23 +127,6 @@ class eligibility {
     return written;
   }
 
-  /// Whether the result could be a copy of the base as well as the base itself, as after zero trips.
-  bool is_identity_unobserved() const {
-    if (!target_.result) return true;
-    const std::span<const ordered_write> writes =
-        state_.facts.writes_after(aliases_.group(state_.body, target_.result), position_);
-    if (writes.empty() || !aliases_[target_.result].is_derived) return true;
-    if (std::any_of(writes.begin(), writes.end(),
-                    [&](auto& each) { return aliases_[aliases_.root(each.fact->value)].is_derived; }))
-      return false;
-    if (outline_[target_.result].last_read < writes[0].position) return true;
-    const argument_span copy = ir_.arguments(writes[0].fact->call);
-    return writes.size() == 1 && has_role(ir_.op(writes[0].fact->call), role::copy_into) && copy[1].is_value() &&
-           (outline_[target_.result].last_read == writes[0].position ||
-            (copy[1].node() == target_.result &&
-             region{outline_.layout(target_.result)}.coincides({outline_.layout(copy[0].node())})));
-  }
-
  private:
   node_id refuse(copy_cause cause, node_id reader = {}) {
     decision_.is_refused = true;
@@ -141,7 +143,9 @@ class eligibility {
   /// Headed home, and not thrown off course by an earlier copy.
   bool is_at_home() const {
     const node_id home = state_.sinks.home_of(outline_.index_of(target_));
-    return home && (places_.of(home).space == nowhere || places_.of(home).space == space_);
+    if (!home || places_.of(home).space != nowhere) return home && places_.of(home).space == space_;
+    const std::uint32_t maker = outline_.version(target_.base).made_by;
+    return maker == nowhere || state_.sinks.home_of(maker) != home || places_.of(target_.base).on;
   }
 
   /// The result, and the call's tuple if other results may be views of the result.
@@ -187,6 +191,7 @@ class eligibility {
     const tensor_type* result = outline_.layout(target_.result);
     if (result == nullptr || result->dtype != base_.type->dtype || result->device != base_.type->device) return false;
     if (result != base_.type && !same_sizes(*result, *base_.type)) return false;
+    if (outline_[target_.result].needs_unit_strides && result->strides != base_.type->strides) return false;
     const placement where = result_placement();
     if (where.layout != nullptr) return outline_[target_.result].is_relocatable;
     return where.shift == 0 || (!state_.needs_offset(target_.result) && !where.shift.is_unknown());
@@ -225,7 +230,8 @@ class eligibility {
       if (places_.of(target_.source).space != space_ || !places_.region_of(target_.source).coincides(written(0)))
         return false;
       // A scatter of a part onto itself is no more than a clone, and must not get in the way of the base's updates.
-      const bool is_clone = aliases_.root(target_.source) == aliases_.root(target_.base);
+      const bool is_clone =
+          aliases_.root(target_.source) == aliases_.root(target_.base) && !state_.is_headed_home(target_);
       return !is_result_written() && (!is_clone || !has_other_claim_before(outline_[target_.result].last_read));
     }
     if (target_.kind != target_kind::clone || is_result_written()) return false;
@@ -249,7 +255,13 @@ class eligibility {
 
   std::optional<copy_cause> objection_to_writing() {
     const space& home = places_[space_];
-    if (may_repeat_elements(target_.base)) return copy_cause::self_overlap;
+    // The store that the result is headed for would fail on repeated elements just the same.
+    if (state_.is_headed_home(target_) ? repeats_elements(*base_.type) : may_repeat_elements(target_.base))
+      return copy_cause::self_overlap;
+    if (aliases_[home.root].is_external && outline_.version(target_.base).is_overreached &&
+        !places_.region_of(home.root).holds(base_)) {
+      return copy_cause::read_only;
+    }
     if (home.is_derived)
       return places_.buffer(space_).has_external ? std::optional(copy_cause::read_only) : std::nullopt;
     if (later_writes_.empty()) return home.is_external ? std::optional(copy_cause::read_only) : std::nullopt;
@@ -373,7 +385,7 @@ class eligibility {
     const bool is_elementwise = op.def.elementwise || op.role == role::copy_into;
     if (is_elementwise && target_.region_count == 1 && pending.place == target_.place &&
         target_.kind != target_kind::scatter && places_.of(pending.value).space == space_ &&
-        places_.region_of(pending.value).coincides(part)) {
+        places_.region_of(pending.value).coincides(part) && !repeats_elements(*part.type)) {
       return true;
     }
     return copies_operand(pending.value);

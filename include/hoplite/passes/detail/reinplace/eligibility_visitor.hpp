@@ -43,7 +43,8 @@ class eligibility_visitor {
       choose_subgraph_plans(node, targets);
     } else if (aliases_[node].has_effect) {
       for_each_leaf(ir_.arguments(node), [&](const argument& leaf) {
-        if (leaf.is(argument_kind::subgraph)) state_.callees.push_back({node, &leaf, planner_.plan(leaf.body(), {})});
+        if (leaf.is(argument_kind::subgraph))
+          state_.callees.push_back({node, &leaf, planner_.plan(leaf.body(), {.observes_aliasing = true})});
       });
     }
     return {};
@@ -153,7 +154,7 @@ class eligibility_visitor {
     const bool any_taken = std::any_of(targets.begin(), targets.end(), is_taken);
     if (targets[0].kind == target_kind::twin && !targets[0].saves_copy) {
       const bool is_split = !std::all_of(targets.begin(), targets.end(), is_taken);
-      if (!any_taken || ((!is_split || can_split(node)) && twin_accepts(node))) return;
+      if (!any_taken || !is_split || can_split(node)) return;
       for (const target& each : targets) state_[each].what = outcome::pure;
       return state_.copied_operands.resize(copied_before);
     }
@@ -199,7 +200,7 @@ class eligibility_visitor {
 
   bool can_copy_carry(const target& carry) {
     const tensor_type& type = *outline_.layout(carry.base);
-    return self_overlaps(type) == truth::no && eligibility(state_, carry).is_identity_unobserved() &&
+    return self_overlaps(type) == truth::no && state_.is_identity_unobserved(carry.call, carry.result) &&
            (!carry.result || region{&type}.coincides({outline_.layout(carry.result)}));
   }
 
@@ -214,37 +215,40 @@ class eligibility_visitor {
            });
   }
 
-  /// Under autocast a matrix product takes dtypes that its twin refuses.
-  bool twin_accepts(node_id node) const {
-    const unwrapped_call call = unwrap(ir_, node);
-    const auto type_of = [&](node_id value) -> const value_type& { return ir_.type(value); };
-    return call.op->def.elementwise || call.op->def.rule == nullptr ||
-           !infer(*call.op, call.arguments, type_of).type.is_unknown();
-  }
-
   /// Offers each subgraph the operands that it may have, and withdraws those that bring nothing.
   void choose_subgraph_plans(node_id node, std::span<const target> targets) {
     const call_flow& flow = *aliases_.flow(node);
     small_vector<const target*, 4> offered;
     for (const target& each : targets) {
       if (each.kind < target_kind::carry || state_[each].what == outcome::pure) continue;
-      if (planner_.can_specialize(flow) && eligibility(state_, each).is_identity_unobserved()) {
+      if (planner_.can_specialize(flow) && state_.is_identity_unobserved(node, each.result)) {
         offered.push_back(&each);
       } else {
         withdraw(each);
       }
     }
+    const bool observes = observes_aliasing(node);
     small_vector<std::size_t, 2> plans;
     for (std::size_t before = offered.size() + 1; offered.size() < before;) {
       before = offered.size();
       plans.clear();
       for (const binding_flow& subgraph : flow.subgraphs)
-        plans.push_back(planner_.plan(subgraph.binding.body(), request_for(subgraph, offered)));
+        plans.push_back(planner_.plan(subgraph.binding.body(), request_for(subgraph, offered, observes)));
       const auto is_useless = [&](const target* each) { return !pays_off(*each, flow, plans) && withdraw(*each); };
       offered.erase(std::remove_if(offered.begin(), offered.end(), is_useless), offered.end());
     }
     for (std::size_t i = 0; i < plans.size(); ++i)
       state_.callees.push_back({node, flow.subgraphs[i].binding.subgraph, plans[i]});
+  }
+
+  bool observes_aliasing(node_id call) const {
+    // Without clones, all callers must ask the same of a body.
+    if (!planner_.can_specialize(*aliases_.flow(call))) return true;
+    bool observes = !state_.is_identity_unobserved(call, call);
+    for (node_id item = aliases_[call].first_item; item; item = aliases_[item].next_item) {
+      observes = observes || (outline_[item].is_live && !state_.is_identity_unobserved(call, item));
+    }
+    return observes;
   }
 
   bool withdraw(const target& each) {
@@ -267,8 +271,10 @@ class eligibility_visitor {
     return each.kind == target_kind::carry && given.output == nowhere ? std::nullopt : std::optional(given);
   }
 
-  body_request request_for(const binding_flow& subgraph, const small_vector<const target*, 4>& offered) const {
+  body_request request_for(const binding_flow& subgraph, const small_vector<const target*, 4>& offered,
+                           bool observes) const {
     body_request request;
+    request.observes_aliasing = observes;
     for (const target* each : offered) {
       if (const std::optional<donation> given = donation_of(*each, subgraph)) request.donations.push_back(*given);
     }

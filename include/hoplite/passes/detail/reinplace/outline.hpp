@@ -79,7 +79,8 @@ struct node_outline {
   bool is_stored_once : 1 = false;  ///< its first read is as the source of a store
   bool leads_out : 1 = false;       ///< it, or what is made from it in place, is an output
   bool needs_offset : 1 = false;
-  bool returns_offset : 1 = false;  ///< its offset shows in an output
+  bool needs_unit_strides : 1 = false;  ///< a view under a dtype of another size looks even at dimensions of size 1
+  bool returns_offset : 1 = false;      ///< its offset shows in an output
   bool is_overreached : 1 = false;
   bool is_relocatable : 1 = false;  ///< nothing depends on its strides
   bool is_blank : 1 = false;        ///< a clone whose contents nobody reads
@@ -186,6 +187,7 @@ struct graph_outline {
   std::vector<lineage> lineages;  ///< of each target's result
   std::vector<read> reads;
   std::vector<const tensor_type*> regions;
+  bool subgraphs_change_element_size = false;
 };
 
 /// A tuple's live items by position.

@@ -70,7 +70,7 @@ class outliner {
     for_each_value(ir_.arguments(node), [&](node_id operand) { outline_[operand].is_live = true; });
 
     own.targets = count(outline_.targets);
-    finder_.find(node);
+    finder_.find(node, aliases_[body_id_].is_recast);
     own.target_count = count(outline_.targets) - own.targets;
     for (std::uint32_t i = 0; i < own.target_count; ++i) note_target(own.targets + i);
 
@@ -99,7 +99,11 @@ class outliner {
     const tensor_type* type = outline_.layout(view);
     const tensor_type* whole = outline_.layout(root);
     outline_[root].is_viewed = true;
-    if (type != nullptr && whole != nullptr && type->dtype != whole->dtype) outline_[root].needs_offset = true;
+    if (type != nullptr && whole != nullptr && type->dtype != whole->dtype) {
+      outline_[root].needs_offset = true;
+      if (element_size(type->dtype) != element_size(whole->dtype)) outline_[root].needs_unit_strides = true;
+      if (outline_[root].needs_unit_strides && body_id_ != ir_.entry()) outline_.subgraphs_change_element_size = true;
+    }
     if (ir_.op(view)->def.addresses_storage && (type == nullptr || aliases_.may_overreach(root, *type))) {
       outline_[root].is_overreached = true;
     }
@@ -123,6 +127,7 @@ class outliner {
     result.is_viewed = result.is_viewed || has_aliases;
     base.feeds_store = base.feeds_store || result.feeds_store;
     base.leads_out = base.leads_out || result.leads_out || result.escape != stays_inside;
+    base.needs_unit_strides = base.needs_unit_strides || result.needs_unit_strides;
     if (added.keeps_layout) {
       base.needs_offset = base.needs_offset || result.needs_offset;
       base.returns_offset = base.returns_offset || result.returns_offset;
@@ -176,6 +181,8 @@ class outliner {
         node_outline& version = outline_.version(leaf.node());
         version.needs_offset =
             version.needs_offset || (fixes_offsets && (parameter == 0 || op == nullptr || op->takes_code || !op->view));
+        if (facts.flow != nowhere && outline_.subgraphs_change_element_size) version.needs_unit_strides = true;
+        if (facts.writes && aliases_[aliases_.root(leaf.node())].is_unruly) version.is_overreached = true;
         const std::uint32_t claim = claim_of(node, leaf);
         const bool is_viewed =
             facts.link == link_kind::view && !facts.writes && op != nullptr && parameter == op->aliases[0].parameter;

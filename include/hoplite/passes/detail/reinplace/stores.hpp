@@ -58,13 +58,9 @@ class store_emitter {
   bool fits(const op_info& op, const tensor_type& destination) const {
     const tensor_type* result = tensor_of(to_.plan.type(to_.name(site_.source)));
     if (result == nullptr || result->dtype != destination.dtype || result->device != destination.device) return false;
-    if (op.def.elementwise) return same_sizes(*result, destination);
-    // Other kernels may assume their usual strides, and under autocast their `out` forms refuse mixed dtypes.
-    const auto type_of = [&](node_id value) -> const value_type& { return to_.plan.type(value); };
-    if (!same_strides(*result, destination)) return false;
-    if (op.def.rule == nullptr || !op.out) return true;
-    const value_type inferred = infer(op, producer().arguments, type_of).type;
-    return inferred.is_tensor() && inferred.tensor().dtype == result->dtype;
+    // Other kernels may assume their usual strides. Autocast skips `out` forms.
+    const bool has_layout = op.def.elementwise ? same_sizes(*result, destination) : same_strides(*result, destination);
+    return has_layout && (!op.out || !to_.outline.aliases[to_.state.body].is_recast);
   }
 
   bool operands_survive(const op_info& op, const tensor_type& destination) const {

@@ -18,7 +18,8 @@ class target_finder {
         write_in_subgraphs_(params.write_in_subgraphs),
         reuse_buffers_(params.reuse_buffers) {}
 
-  void find(node_id node) {
+  /// Under autocast a twin may compute in another dtype than its pure operator.
+  void find(node_id node, bool is_recast) {
     const op_info* op = ir_.op(node);
     if (op == nullptr || aliases_[node].link != link_kind::root) return;
     if (!op->in_place && !op->view && !op->takes_code && op->role != role::clone && op->role != role::kernel_functional)
@@ -37,7 +38,8 @@ class target_finder {
       add_written_arguments(call);
     } else if (op->role == role::kernel_functional) {
       add_pointers();
-    } else if (call.op->in_place && call.op->def.effects != effect::random) {
+    } else if (call.op->in_place && call.op->def.effects != effect::random &&
+               (!is_recast || call.op->def.copies_base)) {
       add_twin(call);
     }
     const bool stays_wrapped = call.wrapper != role::none && !outline_[node].is_lowered;
@@ -75,9 +77,16 @@ class target_finder {
       small_vector<argument, 6> of_view(arguments.begin() + 1, arguments.end());
       of_view[0] = arguments[0];
       const auto type_of = [&](node_id value) -> const value_type& { return ir_.type(value); };
-      written = tensor_of(
-          *plan_.keep(infer(ir_.ops()[op.view], as_span(of_view), type_of, &ir_.type(arguments[1].node())).type));
-      if (written == nullptr) return;
+      const value_type& source = ir_.type(arguments[1].node());
+      value_type view = infer(ir_.ops()[op.view], as_span(of_view), type_of, &source).type;
+      if (!view.is_tensor() || view.tensor().rank() != source.tensor().rank()) return;
+      // The two must have equal sizes, and the source's may know of guards that the rule doesn't.
+      if (view.tensor().sizes != source.tensor().sizes && !is_static(view.tensor())) {
+        tensor_type sized = view.tensor();
+        sized.sizes = source.tensor().sizes;
+        view = sized;
+      }
+      written = &plan_.keep(view)->tensor();
     }
     target& added = add(target_kind::scatter, arguments[0], node_);
     add_region(added, written);
