@@ -1,3 +1,4 @@
+#include <hoplite/analysis/cost.hpp>
 #include <hoplite/text/dot.hpp>
 #include <hoplite/text/report_json.hpp>
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <hoplite/analysis/cost.hpp>
 #include <hoplite/passes/functionalize.hpp>
 #include <hoplite/passes/reinplace.hpp>
 #include <hoplite/passes/update_meta.hpp>

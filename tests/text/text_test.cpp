@@ -209,6 +209,17 @@ TEST_CASE("a host's operators are printed with their traits and twins") {
   CHECK(m.ops[step.in_place].def.effects == effect::random);
 }
 
+TEST_CASE("two calls of one kernel may differ in what they write") {
+  const std::string call =
+      " = $hop.triton_kernel_wrapper_mutation(kernel_idx = 3, constant_args_idx = 0, grid = [], "
+      "tma_descriptor_metadata = {}, kwargs = {'a': x})\n";
+  const std::string header = "# kernel: 3 writes = ['a']\n# kernel: two writes = None\n";
+  const module m = parse(header + graph_of("x: $M", concat("one", call, "two", call, "return ()")));
+  CHECK(m.graph.arguments(node_named(m, "one"))[5].items().size() == 1);
+  CHECK(m.graph.arguments(node_named(m, "two"))[5].is_none());
+  CHECK(holds(print(m), header));
+}
+
 TEST_CASE("without a range, a size is not negative and any other symbol is unbounded") {
   const module m = parse(graph_of(R"~(n: "Sym(s0)", k: "Sym(s1)", x: "f32[s0][1]cpu")~", "return ()"));
   CHECK(bounds(m.graph.type(node_named(m, "n")).scalar()) == interval{0, interval::highest});

@@ -5,25 +5,13 @@
 #include <cstdint>
 #include <vector>
 
+#include <hoplite/ir/graph_cost.hpp>
 #include <hoplite/ir/ir_index.hpp>
 #include <hoplite/ops/shape_call.hpp>
 #include <hoplite/ops/subgraph_binding.hpp>
 #include <hoplite/shape/layout.hpp>
 
 namespace hoplite {
-
-/// A subgraph's copies count once for each node that calls it, however often it runs.
-struct graph_cost {
-  std::size_t nodes = 0;  ///< with inputs, and with each subgraph once
-  /// Clones, pure scatters and indexed updates, the tensors that a functional wrapper copies, a `copy_` that fills
-  /// a new tensor, and a `copy_` over a whole input or attribute.
-  std::int64_t copies = 0;
-  std::int64_t bytes_copied = 0;
-  /// The most bytes alive at once besides the inputs, if each buffer is freed after its last use.
-  std::int64_t peak_bytes = 0;
-  /// False if some sizes are symbolic or unknown. The byte counts leave those tensors out.
-  bool all_sizes_known = true;
-};
 
 namespace detail::costing {
 
@@ -122,7 +110,7 @@ class estimator {
   }
 
   /// The value whose memory the node's result lies in, if any.
-  node_id shared_with(node_id node) const {
+  node_id shared_with(node_id node) {
     const op_info* op = index_.op(node);
     if (op == nullptr) return {};
     if (op->role != role::getitem) return op->returns_several() && op->takes_code ? node_id{} : operand_behind(node, 0);
@@ -131,7 +119,7 @@ class estimator {
     return operand_behind(picked[0].node(), static_cast<std::size_t>(picked[1].as_integer()));
   }
 
-  node_id operand_behind(node_id node, std::size_t result) const {
+  node_id operand_behind(node_id node, std::size_t result) {
     const auto [op, arguments, wrapped] = unwrapped(node);
     if (op == nullptr || wrapped) return {};
     if (!op->def.subgraphs.empty()) return passed_through(*op, arguments, result);
@@ -148,12 +136,12 @@ class estimator {
   }
 
   /// The operand that every subgraph gives back as this result.
-  node_id passed_through(const op_info& op, argument_span arguments, std::size_t result) const {
+  node_id passed_through(const op_info& op, argument_span arguments, std::size_t result) {
     if (arguments.data() != passing_call_) find_passed_operands(op, arguments);
     return result < passed_.size() ? passed_[result] : node_id{};
   }
 
-  void find_passed_operands(const op_info& op, argument_span arguments) const {
+  void find_passed_operands(const op_info& op, argument_span arguments) {
     passing_call_ = arguments.data();
     passed_.clear();
     for (const subgraph_binding& binding : bind_subgraphs(op, arguments)) {
@@ -198,7 +186,7 @@ class estimator {
       for (std::size_t i = 0; i < arguments.size(); ++i) {
         if (index_.ops()[op->in_place].written[i]) for_each_value(arguments[i], copy);
       }
-    } else if (copies_first_argument(*op, arguments)) {
+    } else if (!arguments.empty() && copies_first_argument(*op, arguments)) {
       for_each_value(arguments[0], copy);
     }
     add(cost.bytes_copied, copied);
@@ -237,8 +225,8 @@ class estimator {
   std::vector<buffer> buffers_;  ///< by position in the body being measured
   bool all_sizes_known_ = true;
   // The items of one call's result mostly follow each other, so the last call's answer is kept.
-  mutable const argument* passing_call_ = nullptr;
-  mutable std::vector<node_id> passed_;
+  const argument* passing_call_ = nullptr;
+  std::vector<node_id> passed_;
 };
 
 }  // namespace detail::costing

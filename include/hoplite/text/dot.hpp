@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <hoplite/ir/ir_index.hpp>
 #include <hoplite/ops/subgraph_binding.hpp>
 #include <hoplite/text/detail/body_paths.hpp>
 #include <hoplite/text/module.hpp>

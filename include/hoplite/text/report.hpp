@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <hoplite/analysis/cost.hpp>
+#include <hoplite/ir/graph_cost.hpp>
 #include <hoplite/passes/reinplace_types.hpp>
 #include <hoplite/text/detail/body_paths.hpp>
 #include <hoplite/text/detail/letters.hpp>

@@ -18,6 +18,9 @@ class class_reader {
     graph& g = shared_.into.graph;
     g.set_name(graph::entry(), classes[0].name);
     for (std::size_t i = 1; i < classes.size(); ++i) g.add_body(classes[i].name);
+    std::size_t statements = 0;
+    for (const class_entry& each : classes) statements += each.statements;
+    g.reserve(statements + statements / 4);  // with room for inputs
     if (in_.at_line_end()) in_.next_line();
     for (std::size_t i = 0; i < classes.size(); ++i) {
       if (in_.place() != classes[i].place) in_.fail("expected a nested class, or the end of the graph");

@@ -77,7 +77,7 @@ class graph_printer {
   void print_node(node_id node, std::string_view path, std::size_t indentation) {
     const op_info& op = module_.ops[graph_.op(node)];
     const argument_span arguments = graph_.arguments(node);
-    header_.note_call(op, arguments, graph_.type(node), path);
+    header_.note_call(node, names_.of(node), path);
     if (!names_.callees().empty()) print_labels(arguments, indentation);
     out_.append(indentation, ' ').append(names_.of(node)).append(annotation(graph_.type(node))) += " = ";
     released_.clear();

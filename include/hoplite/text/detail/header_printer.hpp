@@ -41,16 +41,18 @@ class header_printer {
   }
 
   /// `owner` is the path of the calling body's class: empty, or names that each end in a dot.
-  void note_call(const op_info& op, argument_span arguments, const value_type& type, std::string_view owner) {
+  void note_call(node_id node, std::string_view name, std::string_view owner) {
+    const op_info& op = module_.ops[module_.graph.op(node)];
+    const argument_span arguments = module_.graph.arguments(node);
     note_operator(op.id);
     for (std::size_t i = 0; i < arguments.size() && op.takes_code; ++i) {
       if (arguments[i].is(argument_kind::op)) note_operator(arguments[i].op());
     }
-    if (is_kernel(op)) note_kernel(op, arguments);
+    if (is_kernel(op)) note_kernel(op, arguments, concat(owner, name));
     if (op.role != role::attribute) return;
     const std::string path = concat(owner, arguments[0].text());
     if (!attributes_.insert(path).second) return;
-    note_offset("self." + path, type);
+    note_offset("self." + path, module_.graph.type(node));
     if (arguments.size() > 1 && arguments[1].has_text()) {
       constants_ += concat("# constant: ", field(path), ' ', field(arguments[1].text()), '\n');
     }
@@ -72,11 +74,7 @@ class header_printer {
     };
     for (const std::vector<std::size_t>& group : module_.inputs.shared) list("# shared:", group);
     list("# donated:", module_.inputs.donated);
-    out += constants_;
-    for (const auto& [index, facts] : kernels_) {
-      if (!facts.empty()) out += concat("# kernel: ", index, ' ', facts, '\n');
-    }
-    return out;
+    return out + constants_ + kernel_lines_;
   }
 
  private:
@@ -104,7 +102,8 @@ class header_printer {
     for (const op_id twin : {op.in_place, op.out, op.pure, op.view, op.scatter}) note_operator(twin);
   }
 
-  void note_kernel(const op_info& op, argument_span arguments) {
+  /// The first call speaks for its kernel. One that differs from it gets a line of its own.
+  void note_kernel(const op_info& op, argument_span arguments, std::string_view call) {
     std::string facts;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       if (!is_kernel_fact(op, op.parameters[i]) || arguments[i].is_none()) continue;
@@ -112,9 +111,10 @@ class header_printer {
       append_constant(facts, arguments[i].is_list() ? argument::list(arguments[i].items()) : arguments[i]);
     }
     const std::int64_t index = arguments[op.position_of("kernel_idx")].as_integer();
-    if (kernels_.emplace(index, facts).first->second != facts) {
-      fail("two calls of kernel ", index, " differ in `writes` or `source`, which text gives once for a kernel");
-    }
+    const auto [first, is_new] = kernels_.emplace(index, facts);
+    if (is_new && !facts.empty()) kernel_lines_ += concat("# kernel: ", index, ' ', facts, '\n');
+    if (first->second == facts) return;
+    kernel_lines_ += concat("# kernel: ", field(call), ' ', facts.empty() ? "writes = None" : facts, '\n');
   }
 
   const module& module_;
@@ -122,6 +122,7 @@ class header_printer {
   std::string operators_;
   std::string offsets_;
   std::string constants_;
+  std::string kernel_lines_;
   std::set<std::string> attributes_;
   std::map<std::string, interval, std::less<>> ranges_;
   std::map<std::int64_t, std::string> kernels_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -27,7 +26,7 @@ struct header {
   name_table<std::string_view> digests;
   std::vector<std::vector<std::string_view>> shared;
   std::vector<std::string_view> donated;
-  std::map<std::int64_t, kernel_facts> kernels;
+  name_table<kernel_facts> kernels;  ///< by `kernel_idx`, or by the path of one call
   arena storage;
 };
 
@@ -97,7 +96,7 @@ class header_reader {
     if (line.key == "op") return read_schema(line.value);
     if (line.key == "traits") return read_traits(line.value);
     if (line.key == "range") return read_range(in);
-    if (line.key == "kernel") return read_kernel(in);
+    if (line.key == "kernel") return read_kernel(line.value);
     if (line.key == "offset") return read_offset(line.value);
     if (line.key == "constant") return read_constant(line.value);
     std::vector<std::string_view>& names = line.key == "shared" ? header_.shared.emplace_back() : header_.donated;
@@ -174,16 +173,18 @@ class header_reader {
     in.next_line();
   }
 
-  void read_kernel(lexer& in) {
-    const auto [kernel, is_new] = header_.kernels.try_emplace(integer(in));
-    if (!is_new) fail("kernel ", kernel->first, " is described twice");
-    kernel_facts& facts = kernel->second;
+  void read_kernel(std::string_view rest) {
+    const std::string_view name = subject(rest);
+    kernel_facts facts;
+    lexer in(source_, rest);
     read_pairs(in, [&](std::string_view key, const argument& value) {
       if (key != "writes" && key != "source") fail("expected `writes = ['pointer', ...]` or `source = 'digest'`");
+      if (value.is_none()) return;
       if (key == "writes" && !value.is_list()) fail("expected a list of the kernel's argument names");
-      for (const argument& name : key == "writes" ? value.items() : argument_span{&value, 1}) string_of(name);
+      for (const argument& item : key == "writes" ? value.items() : argument_span{&value, 1}) string_of(item);
       (key == "writes" ? facts.writes : facts.source) = value;
     });
+    if (!header_.kernels.insert(name, facts).second) fail("kernel ", name, " is described twice");
   }
 
   void read_schema(std::string_view spelled) {

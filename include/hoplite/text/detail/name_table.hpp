@@ -34,7 +34,10 @@ class name_table {
   }
 
   /// Starts to load the key's slot, for an insertion that follows other work.
-  void prefetch(std::string_view key) const { __builtin_prefetch(&slots_[hash_of(key) & (slots_.size() - 1)]); }
+  /// Inlined by force, since g++ drops a call that has no effect but this.
+  [[gnu::always_inline]] void prefetch(std::string_view key) const {
+    __builtin_prefetch(&slots_[hash_of(key) & (slots_.size() - 1)]);
+  }
 
   /// Empties the table, and makes room for `expected` entries. Costs the same however large the table was.
   void clear(std::size_t expected = 0) {

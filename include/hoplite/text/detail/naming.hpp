@@ -18,7 +18,7 @@ namespace hoplite::detail::text {
 class name_space {
  public:
   void clear() { taken_.clear(); }
-  void prefetch(std::string_view name) const { taken_.prefetch(name); }
+  [[gnu::always_inline]] void prefetch(std::string_view name) const { taken_.prefetch(name); }
 
   /// The name must outlive this object.
   bool claim(std::string_view name) { return is_identifier(name) && !is_global(name) && taken_.insert(name, 0).second; }

@@ -87,6 +87,10 @@ class placement_table {
       set_offset(node, own.offset.is_unknown() ? own_symbol(node) : own.offset);
       state.storage = own.storage;
     } else if (graph_.type(node).is_unknown()) {
+      // A result is at most a tuple of lists. Without this bound, wrappers could nest tuples ever deeper.
+      for (placement& list : found.items) {
+        for (placement& item : list.items) item = item.items.empty() ? item : placement::unknown();
+      }
       tuples_.push_back(std::move(found));
       state.tuple = static_cast<std::uint32_t>(tuples_.size());
     }
@@ -99,7 +103,9 @@ class placement_table {
       return state.tuple != 0 ? tuples_[state.tuple - 1] : placement{offset_of(value.node()), state.storage};
     }
     placement found{.complete = value.is_list()};
-    for (const argument& item : value.items()) found.items.push_back(placement_of(item, bases));
+    for (const argument& item : value.items()) {
+      found.items.push_back(is_tuple(item) ? placement::unknown() : placement_of(item, bases));
+    }
     return found;
   }
 
@@ -137,6 +143,8 @@ class placement_table {
     std::uint32_t symbol = 0;  ///< one more than the number of its made-up offset
     std::uint32_t tuple = 0;   ///< one more than its index in `tuples_`
   };
+
+  bool is_tuple(const argument& value) const { return value.is_value() && nodes_[value.node().index].tuple != 0; }
 
   sym size_of(const argument& size) const {
     if (size.is_integer()) return size.as_integer();

@@ -198,11 +198,17 @@ class statement_reader {
     return path.starts_with("_tree_spec_constant") ? argument::string(path) : add_attribute(name, path, type);
   }
 
-  node_id add_attribute(std::string_view name, std::string_view path, const value_type& type) {
-    std::string full(path);
+  /// The name as header lines give it: after the classes that lead to this body.
+  std::string from_top(std::string_view name) const {
+    std::string full(name);
     for (std::size_t i = body_.index; i != 0; i = shared_.plan.classes[i].parent) {
       full.insert(0, concat(shared_.plan.classes[i].name, '.'));
     }
+    return full;
+  }
+
+  node_id add_attribute(std::string_view name, std::string_view path, const value_type& type) {
+    const std::string full = from_top(path);
     const std::string_view* digest = shared_.facts.digests.find(full);
     const std::array arguments{argument::string(path),
                                digest != nullptr ? argument::string(*digest) : argument{}.spelled(spelling::omitted)};
@@ -212,7 +218,7 @@ class statement_reader {
 
   node_id add(std::string_view name, const value_type& type, const op_info& op, const char* place) {
     const std::span<argument> arguments = binder_.bind(op, given_, place);
-    if (is_kernel(op)) add_kernel_facts(op, arguments);
+    if (is_kernel(op)) add_kernel_facts(name, op, arguments);
     if (op.role == role::storage_offset) learn_offset(arguments[0], type);
     return insert(name, type, op.id, arguments, place);
   }
@@ -222,12 +228,13 @@ class statement_reader {
     return graph_.insert(body_, {}, op, arguments, type, name);
   }
 
-  void add_kernel_facts(const op_info& op, std::span<argument> arguments) const {
+  void add_kernel_facts(std::string_view name, const op_info& op, std::span<argument> arguments) const {
     const std::size_t index = op.position_of("kernel_idx");
     if (index == op_info::absent || !arguments[index].is_integer()) ::hoplite::fail("kernel_idx must be an integer");
-    const auto kernel = shared_.facts.kernels.find(arguments[index].as_integer());
-    for (std::size_t i = 0; i < arguments.size() && kernel != shared_.facts.kernels.end(); ++i) {
-      const argument& fact = op.parameters[i].name == "writes" ? kernel->second.writes : kernel->second.source;
+    const kernel_facts* kernel = shared_.facts.kernels.find(from_top(name));
+    if (kernel == nullptr) kernel = shared_.facts.kernels.find(std::to_string(arguments[index].as_integer()));
+    for (std::size_t i = 0; i < arguments.size() && kernel != nullptr; ++i) {
+      const argument& fact = op.parameters[i].name == "writes" ? kernel->writes : kernel->source;
       if (is_kernel_fact(op, op.parameters[i]) && !fact.is_none()) arguments[i] = fact.spelled(spelling::keyword);
     }
   }

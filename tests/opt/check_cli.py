@@ -1,0 +1,195 @@
+"""Uses hoplite-opt as a person would: check_cli.py PATH_OF_HOPLITE_OPT."""
+
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+OPT = os.path.abspath(sys.argv.pop(1))
+DATA = Path(__file__).resolve().parents[1] / "data"
+LLAMA = DATA / "graphs/llama_serve_2.mut.fx"
+NEEDS_COPY = DATA / "inplace/reader_needs_both.fun.fx"
+SCATTER = """class G(torch.nn.Module):
+    def forward(self, x: "f32[4, 6][6, 1]cpu", row: "f32[6][1]cpu"):
+        y: "f32[4, 6][6, 1]cpu" = torch.ops.aten.select_scatter.default(x, row, 0, 1)
+        return (y,)
+"""
+
+
+def run(*words, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
+    if "input" not in options:
+        options["stdin"] = subprocess.DEVNULL
+    return subprocess.run([OPT, *words], check=False, **options)
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+        self.out = self.folder / "out.fx"
+
+    def output(self, *words, **options):
+        done = run(*words, **options)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        return done.stdout
+
+    def report(self, *words, **options):
+        return json.loads(self.output(*words, "--report=json", **options))
+
+    def refused(self, cause, *words, status=1, **options):
+        done = run(*words, **options)
+        self.assertEqual(done.returncode, status, done.stderr)
+        self.assertIn(cause, done.stderr)
+        self.assertFalse(done.stdout)
+
+
+class CommandLine(Case):
+    def test_help_and_version(self):
+        self.assertIn("--reinplace", self.output("--help"))
+        self.assertRegex(self.output("--version"), r"^hoplite-opt \d+\.\d+\.\d+\n$")
+
+    def test_bad_flags(self):
+        for word in ("--nope", "--functionalize=v3", "--report=xml", "--fail-on-copy", "--graph=0"):
+            self.refused(word.partition("=")[0], LLAMA, word, status=2)
+
+    def test_a_flag_before_the_file_does_not_take_it(self):
+        self.assertEqual(self.output("--functionalize", LLAMA), self.output(LLAMA, "--functionalize"))
+
+    def test_standard_input(self):
+        for words in ([], ["-"]):
+            self.assertEqual(self.output(*words, input=LLAMA.read_text()), self.output(LLAMA))
+
+    def test_a_graph_of_a_log(self):
+        self.refused("2: AFTER POST GRAD", DATA / "text/torch_logs.txt")
+        self.assertIn("higher_order.cond", self.output(DATA / "text/torch_logs.txt", "--graph", "2"))
+
+
+class Passes(Case):
+    def test_they_run_in_the_order_given(self):
+        self.assertNotIn("higher_order.auto_f", self.output(LLAMA, "--functionalize", "--reinplace", "--verify"))
+        self.assertIn("higher_order.auto_functionalized_v2(", self.output(LLAMA, "--reinplace", "--functionalize"))
+        self.assertIn("higher_order.auto_functionalized(", self.output(LLAMA, "--functionalize=v1"))
+
+    def test_one_process_agrees_with_two(self):
+        for graph in (LLAMA, DATA / "graphs/decode_loop_in_place.mut.fx"):
+            two = self.output("--reinplace", input=self.output(graph, "--functionalize"))
+            self.assertEqual(self.output(graph, "--functionalize", "--reinplace"), two)
+
+    def test_update_meta_fills_and_corrects_annotations(self):
+        for annotation in ("", ': "f32[1][1]cpu"'):
+            text = SCATTER.replace('y: "f32[4, 6][6, 1]cpu"', "y" + annotation)
+            text = text.replace("return (y,)", "z = torch.ops.aten.select.int(y, 0, 3)\n        return (z,)")
+            self.assertIn('z: "f32[6][1]cpu"', self.output("--update-meta", input=text))
+
+    def test_a_donated_input_is_written_in_place(self):
+        self.assertEqual(self.report("--reinplace", input=SCATTER)["after"]["copies"], 1)
+        self.assertEqual(self.report("--donate", "x", "--reinplace", "--verify", input=SCATTER)["after"]["copies"], 0)
+        self.refused("no tensor input 'z'", "--donate", "z", input=SCATTER)
+
+    def test_reordering_can_be_turned_off(self):
+        graph = DATA / "inplace/reader_after_write.fun.fx"
+        self.assertEqual(self.report(graph, "--reinplace")["kept_copies"], [])
+        self.assertNotEqual(self.report(graph, "--reinplace", "--no-reorder")["kept_copies"], [])
+
+    def test_fail_on_copy_names_the_read(self):
+        read = self.report(NEEDS_COPY, "--reinplace")["kept_copies"][0]["read"]
+        self.refused(f"forced by the read in {read}", NEEDS_COPY, "--reinplace", "--fail-on-copy", "-o", self.out)
+        self.assertFalse(self.out.exists())
+        self.output(DATA / "inplace/clone_between_writes.mut.fx", "--functionalize", "--reinplace", "--fail-on-copy")
+
+
+class Reports(Case):
+    def test_json(self):
+        report = self.report(NEEDS_COPY, "--reinplace", "--verify", "-o", self.out)
+        self.assertLessEqual({"read", "reinplace", "verify"}, report["seconds"].keys())
+        self.assertEqual(report["nodes"], report["before"]["nodes"])
+        copy = report["kept_copies"][0]
+        self.assertEqual((copy["cause"], copy["read"]), ("later_read", "sub"))
+        self.assertIn(f" {copy['node']}: ", self.out.read_text())
+        self.assertGreater(copy["bytes"], 0)
+        self.assertTrue(copy["reason"])
+
+    def test_the_programs_own_clones_are_listed_apart(self):
+        report = self.report(DATA / "inplace/clone_between_writes.mut.fx", "--functionalize", "--reinplace")
+        self.assertEqual((len(report["kept_copies"]), len(report["kept_clones"])), (0, 1))
+
+    def test_text_replaces_the_graph(self):
+        text = self.output(NEEDS_COPY, "--reinplace", "--report")
+        self.assertRegex(text, r"\.fx: note: \w+ copies [\d,]+ bytes: ")
+        self.assertNotIn("class ", text)
+
+    def test_a_files_name_stays_text(self):
+        path = self.folder / 'a"\\\n.fx'
+        path.write_text(SCATTER)
+        self.assertEqual(self.report(path)["file"], str(path))
+
+    @unittest.skipUnless(shutil.which("dot"), "Graphviz is not installed")
+    def test_graphviz_draws_the_picture(self):
+        picture = self.output(DATA / "graphs/hop_nested.fun.fx", "--reinplace", "--dot")
+        drawn = subprocess.run(["dot", "-Tsvg"], input=picture, capture_output=True, text=True, check=True)
+        self.assertEqual((drawn.stdout.count('class="cluster"'), drawn.stderr), (4, ""))
+
+
+class Files(Case):
+    def test_bad_input_leaves_the_output_as_it_was(self):
+        self.out.write_text("old")
+        self.refused("<stdin>:3:76: 'z' is used", "-o", self.out, input=SCATTER.replace("x, row, 0", "x, z, 0"))
+        self.refused("No such file", self.folder / "missing.fx", "-o", self.out)
+        self.refused("Is a directory", self.folder, "-o", self.out)
+        self.assertEqual(self.out.read_text(), "old")
+
+    def test_a_huge_file_is_refused_unread(self):
+        with open(self.out, "wb") as sparse:
+            sparse.truncate(1 << 36)
+        self.refused("over the limit", self.out)
+
+    def test_a_file_can_replace_itself_and_keeps_its_mode(self):
+        shutil.copy(LLAMA, self.out)
+        self.out.chmod(0o640)
+        self.output(self.out, "--functionalize", "-o", self.out)
+        self.assertEqual(self.out.read_text(), self.output(LLAMA, "--functionalize"))
+        self.assertEqual(self.out.stat().st_mode & 0o777, 0o640)
+
+    def test_a_link_stays_a_link(self):
+        link = self.folder / "link.fx"
+        link.symlink_to("out.fx")
+        for graph in (LLAMA, NEEDS_COPY):  # first it dangles
+            self.output(graph, "-o", link)
+            self.assertTrue(link.is_symlink())
+            self.assertEqual(self.out.read_text(), self.output(graph))
+
+    def test_standard_output_by_name(self):
+        self.assertEqual(self.output(LLAMA, "-o", "/dev/stdout"), self.output(LLAMA))
+        self.out.write_text("# earlier\n")
+        with open(self.out, "a") as log:
+            self.output(LLAMA, "-o", "/dev/stdout", stdout=log)
+        self.assertEqual(self.out.read_text(), "# earlier\n" + self.output(LLAMA))
+
+    def test_a_full_disk_loses_nothing(self):
+        self.out.write_text("old")
+
+        def allow_only_small_files():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+        self.refused("cannot write", LLAMA, "-o", self.out, preexec_fn=allow_only_small_files)
+        self.assertEqual((list(self.folder.iterdir()), self.out.read_text()), ([self.out], "old"))
+        with open("/dev/full", "w") as full:
+            self.refused("No space left", LLAMA, stdout=full)
+
+    def test_a_closed_pipe_loses_nothing(self):
+        self.out.write_text("old")
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        self.refused("Broken pipe", LLAMA, "--report", "-o", self.out, stdout=writer)
+        self.assertEqual((list(self.folder.iterdir()), self.out.read_text()), ([self.out], "old"))
+
+
+if __name__ == "__main__":
+    unittest.main()
