@@ -69,7 +69,7 @@ std::size_t wrapped(std::int64_t dim, std::size_t rank) { return static_cast<std
 }  // namespace
 
 value machine::run_view(const op_info& op, arguments given) {
-  const value base = value_of(given[op.aliases[0].parameter]);
+  value base = value_of(given[op.aliases[0].parameter]);
   const auto [type, is_view] = infer(op, given);
   if (type.is_tuple()) {
     std::vector<value> pieces;
