@@ -3,7 +3,8 @@
 
 #include <vector>
 
-#include <hoplite/passes/detail/functionalize/write_rewriter.hpp>
+#include <hoplite/passes/detail/functionalize/twin_rewriter.hpp>
+#include <hoplite/passes/detail/functionalize/wrapper_rewriter.hpp>
 
 namespace hoplite::detail::functionalizing {
 
@@ -75,13 +76,19 @@ class functionalize_visitor : public dataflow_visitor {
     const node_id root = aliases_.root(write.value);
     const bool is_versioned = values_.is_tracked(write.value) && choice_.is_versioned(root);
     if (is_versioned && write.reshapes) return visit_restride(node);
-    if (is_versioned && write_rewriter(aliases_, choice_, values_, out_, node).run(form_, aliases_[body_].is_recast)) {
+    if (is_versioned && make_pure(node)) {
       ++result_.rewritten;
     } else {
       keep(node);
       if (const std::string* reason = choice_.reason(root)) result_.kept_writes.push_back({node, *reason});
     }
     if (returns_tracked) values_.add_name(node, aliases_[node].parent);
+  }
+
+  bool make_pure(node_id node) {
+    twin_rewriter call(aliases_, choice_, values_, out_, node);
+    return call.gather_operands() &&
+           (call.try_twin(aliases_[body_].is_recast) || wrapper_rewriter(std::move(call)).run(form_));
   }
 
   /// An empty `out` that nothing else sees is only a way to ask for a new tensor.

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <hoplite/passes/detail/edit_plan.hpp>
-#include <hoplite/passes/detail/reinplace/eligibility.hpp>
+#include <hoplite/passes/detail/reinplace/body_state.hpp>
 
 namespace hoplite::detail::reinplacing {
 

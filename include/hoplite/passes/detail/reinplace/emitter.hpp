@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <hoplite/passes/detail/reinplace/call_lowering.hpp>
+#include <hoplite/passes/detail/reinplace/wrapper_lowering.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -73,8 +74,9 @@ class emitter {
     } else if (has_role(op, role::copy_into) && ir_.arguments(node)[0].is_value() &&
                ir_.arguments(node)[1].is_value()) {
       emit_store(node);
-    } else if (is_changed || outline_[node].is_lowered ||
-               ((facts.flow != nowhere || facts.has_effect) && !of_call(state_.callees, node).empty())) {
+    } else if (outline_[node].is_lowered) {
+      wrapper_lowering(to_, node, of_call(state_.copied_operands, node), of_call(state_.callees, node)).run();
+    } else if (is_changed || ((facts.flow != nowhere || facts.has_effect) && !of_call(state_.callees, node).empty())) {
       call_lowering(to_, node, of_call(state_.copied_operands, node), of_call(state_.callees, node)).run();
       note_existing_writes(node);
     } else {

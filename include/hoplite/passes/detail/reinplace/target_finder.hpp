@@ -2,18 +2,16 @@
 #pragma once
 
 #include <hoplite/passes/detail/edit_plan.hpp>
-#include <hoplite/passes/detail/reinplace/outline.hpp>
+#include <hoplite/passes/detail/reinplace/operand_finder.hpp>
 #include <hoplite/passes/reinplace_types.hpp>
 
 namespace hoplite::detail::reinplacing {
 
 /// Needs the outline of everything after the call, and of its subgraphs.
-class target_finder {
+class target_finder : target_list {
  public:
   target_finder(graph_outline& outline, edit_plan& plan, const reinplace_params& params)
-      : outline_(outline),
-        aliases_(outline.aliases),
-        ir_(outline.ir),
+      : target_list(outline, {}),
         plan_(plan),
         write_in_subgraphs_(params.write_in_subgraphs),
         reuse_buffers_(params.reuse_buffers) {}
@@ -43,30 +41,12 @@ class target_finder {
       add_twin(call);
     }
     const bool stays_wrapped = call.wrapper != role::none && !outline_[node].is_lowered;
-    if (flow != nullptr && write_in_subgraphs_ && !stays_wrapped) add_operands(*flow);
+    if (flow != nullptr && write_in_subgraphs_ && !stays_wrapped) operand_finder(outline_, node).add_operands(*flow);
   }
 
  private:
-  bool is_tensor(const argument& item) const { return item.is_value() && ir_.type(item.node()).is_tensor(); }
-
   bool is_taken_apart(node_id value) const {
     return !value || ir_.type(value).is_tensor() || (aliases_[value].uses == 0 && !aliases_[value].is_read_whole);
-  }
-
-  target& add(target_kind kind, const argument& item, node_id result) {
-    return outline_.targets.emplace_back(
-        target{kind, node_, item.node(), result, &item, {}, static_cast<std::uint32_t>(outline_.regions.size())});
-  }
-
-  void add_region(target& to, const tensor_type* written) {
-    outline_.regions.push_back(written);
-    ++to.region_count;
-  }
-
-  target& add_whole(target_kind kind, const argument& item, node_id result) {
-    target& added = add(kind, item, result);
-    add_region(added, outline_.layout(item.node()));
-    return added;
   }
 
   void add_scatter(const op_info& op) {
@@ -257,84 +237,9 @@ class target_finder {
       outline_[item].is_tracked = true;
   }
 
-  void add_operands(const call_flow& flow) {
-    const item_table items(outline_, node_);
-    small_vector<const argument*, 8> seen;
-    for (const binding_flow& subgraph : flow.subgraphs) {
-      const auto& offers = outline_.bodies[subgraph.binding.body().index].offers;
-      for (std::size_t i = 0; i < offers.size(); ++i) {
-        const bound_input& input = subgraph.binding.inputs[i];
-        if (offers[i].output == nowhere && !offers[i].saves_copy) continue;
-        if (!shares_operand(input) || !is_tensor(*input.operand) || flow.writes(input.operand)) continue;
-        if (std::find(seen.begin(), seen.end(), input.operand) != seen.end()) continue;
-        if (add_operand(flow, input, items)) seen.push_back(input.operand);
-      }
-    }
-  }
-
-  /// A subgraph may have an operand only if no other subgraph, and no later run of its own, expects the old contents.
-  bool add_operand(const call_flow& flow, const bound_input& input, const item_table& items) {
-    std::size_t receivers = 0;
-    std::size_t exclusive = 0;
-    std::size_t result = op_info::absent;
-    bool saves_copy = false;
-    for (const binding_flow& subgraph : flow.subgraphs) {
-      for (std::size_t i = 0; i < subgraph.binding.inputs.size(); ++i) {
-        if (subgraph.binding.inputs[i].operand != input.operand) continue;
-        const input_offer& offer = outline_.bodies[subgraph.binding.body().index].offers[i];
-        const bound_result* paired = offer.output == nowhere ? nullptr : &subgraph.results[offer.output];
-        ++receivers;
-        if (input.kind == slot_kind::carry) {
-          const auto feeds = [&](const bound_result& each) { return each.input == i; };
-          if (std::none_of(subgraph.results.begin(), subgraph.results.end(), feeds)) continue;
-          if (paired == nullptr || paired->input != i || ++exclusive > 1) return false;
-        } else if (subgraph.binding.layout->runs == runs::one_of) {
-          ++exclusive;
-        } else if (subgraph.binding.repeats() && input.kind != slot_kind::slice) {
-          return false;
-        }
-        if (subgraph.binding.inputs[i].kind != input.kind || input.kind > slot_kind::slice) return false;
-        saves_copy = saves_copy || offer.saves_copy;
-        const bool is_returned =
-            paired != nullptr && (paired->kind == slot_kind::forwarded || paired->kind == slot_kind::carry);
-        if (is_returned && input.kind != slot_kind::slice && result == op_info::absent) result = paired->result;
-      }
-    }
-    const bool is_carry = input.kind == slot_kind::carry;
-    if (is_carry ? exclusive != 1 : receivers != 1 && (exclusive != receivers || receivers > flow.subgraphs.size()))
-      return false;
-
-    node_id value;
-    if (result != op_info::absent) {
-      const result_flow& returned = flow.results[result];
-      const auto is_other = [&](const argument* operand) { return operand != input.operand; };
-      value = flow.returns_bare ? node_ : items[result];
-      if (returned.has_sibling || returned.views_attribute || returned.is_operand || is_result_taken(result) ||
-          std::any_of(returned.operands.begin(), returned.operands.end(), is_other)) {
-        return false;
-      }
-    }
-    if (!saves_copy && !(value && outline_[value].feeds_store)) return false;
-    target& added = add_whole(is_carry ? target_kind::carry : target_kind::operand, *input.operand, value);
-    added.saves_copy = saves_copy;
-    added.place = result == op_info::absent ? nowhere : static_cast<std::uint32_t>(result);
-    return true;
-  }
-
-  bool is_result_taken(std::size_t result) const {
-    for (auto each = outline_.targets.rbegin(); each != outline_.targets.rend() && each->call == node_; ++each) {
-      if (each->kind >= target_kind::carry && each->place == result) return true;
-    }
-    return false;
-  }
-
-  graph_outline& outline_;
-  const alias_analysis& aliases_;
-  const ir_index& ir_;
   edit_plan& plan_;
   bool write_in_subgraphs_;
   bool reuse_buffers_;
-  node_id node_;
   std::vector<encoded_write> writes_;
 };
 

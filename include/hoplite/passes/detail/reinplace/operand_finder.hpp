@@ -1,0 +1,85 @@
+// Finds the operands that a call's subgraphs could update in place, from the layouts and the subgraphs' offers.
+#pragma once
+
+#include <hoplite/passes/detail/reinplace/target_list.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+class operand_finder : target_list {
+ public:
+  operand_finder(graph_outline& outline, node_id call) : target_list(outline, call) {}
+
+  void add_operands(const call_flow& flow) {
+    const item_table items(outline_, node_);
+    small_vector<const argument*, 8> seen;
+    for (const binding_flow& subgraph : flow.subgraphs) {
+      const auto& offers = outline_.bodies[subgraph.binding.body().index].offers;
+      for (std::size_t i = 0; i < offers.size(); ++i) {
+        const bound_input& input = subgraph.binding.inputs[i];
+        if (offers[i].output == nowhere && !offers[i].saves_copy) continue;
+        if (!shares_operand(input) || !is_tensor(*input.operand) || flow.writes(input.operand)) continue;
+        if (std::find(seen.begin(), seen.end(), input.operand) != seen.end()) continue;
+        if (add_operand(flow, input, items)) seen.push_back(input.operand);
+      }
+    }
+  }
+
+ private:
+  /// A subgraph may have an operand only if no other subgraph, and no later run of its own, expects the old contents.
+  bool add_operand(const call_flow& flow, const bound_input& input, const item_table& items) {
+    std::size_t receivers = 0;
+    std::size_t exclusive = 0;
+    std::size_t result = op_info::absent;
+    bool saves_copy = false;
+    for (const binding_flow& subgraph : flow.subgraphs) {
+      for (std::size_t i = 0; i < subgraph.binding.inputs.size(); ++i) {
+        if (subgraph.binding.inputs[i].operand != input.operand) continue;
+        const input_offer& offer = outline_.bodies[subgraph.binding.body().index].offers[i];
+        const bound_result* paired = offer.output == nowhere ? nullptr : &subgraph.results[offer.output];
+        ++receivers;
+        if (input.kind == slot_kind::carry) {
+          const auto feeds = [&](const bound_result& each) { return each.input == i; };
+          if (std::none_of(subgraph.results.begin(), subgraph.results.end(), feeds)) continue;
+          if (paired == nullptr || paired->input != i || ++exclusive > 1) return false;
+        } else if (subgraph.binding.layout->runs == runs::one_of) {
+          ++exclusive;
+        } else if (subgraph.binding.repeats() && input.kind != slot_kind::slice) {
+          return false;
+        }
+        if (subgraph.binding.inputs[i].kind != input.kind || input.kind > slot_kind::slice) return false;
+        saves_copy = saves_copy || offer.saves_copy;
+        const bool is_returned =
+            paired != nullptr && (paired->kind == slot_kind::forwarded || paired->kind == slot_kind::carry);
+        if (is_returned && input.kind != slot_kind::slice && result == op_info::absent) result = paired->result;
+      }
+    }
+    const bool is_carry = input.kind == slot_kind::carry;
+    if (is_carry ? exclusive != 1 : receivers != 1 && (exclusive != receivers || receivers > flow.subgraphs.size()))
+      return false;
+
+    node_id value;
+    if (result != op_info::absent) {
+      const result_flow& returned = flow.results[result];
+      const auto is_other = [&](const argument* operand) { return operand != input.operand; };
+      value = flow.returns_bare ? node_ : items[result];
+      if (returned.has_sibling || returned.views_attribute || returned.is_operand || is_result_taken(result) ||
+          std::any_of(returned.operands.begin(), returned.operands.end(), is_other)) {
+        return false;
+      }
+    }
+    if (!saves_copy && !(value && outline_[value].feeds_store)) return false;
+    target& added = add_whole(is_carry ? target_kind::carry : target_kind::operand, *input.operand, value);
+    added.saves_copy = saves_copy;
+    added.place = result == op_info::absent ? nowhere : static_cast<std::uint32_t>(result);
+    return true;
+  }
+
+  bool is_result_taken(std::size_t result) const {
+    for (auto each = outline_.targets.rbegin(); each != outline_.targets.rend() && each->call == node_; ++each) {
+      if (each->kind >= target_kind::carry && each->place == result) return true;
+    }
+    return false;
+  }
+};
+
+}  // namespace hoplite::detail::reinplacing
