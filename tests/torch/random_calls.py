@@ -307,8 +307,9 @@ def convolutions(call):
         call.pick([1, 2, 3]) for _ in range(rank)
     ]
     weight[-1] += rank == 3 and weight[-1] == 1
+    batch = call.size() + 2 * (rank == 3)
     made = {
-        "input": call.tensor([call.size() + 2 * (rank == 3), ins * groups, *call.sizes(rank, 5)]), "weight": call.tensor(weight),
+        "input": call.tensor([batch, ins * groups, *call.sizes(rank, 5)]), "weight": call.tensor(weight),
         "bias": call.pick([None, call.tensor([outs * groups])]), "stride": [call.pick([1, 2])] * rank,
         "padding": [call.pick([0, 1])] * rank, "dilation": [call.pick([1, 2])] * rank, "transposed": transposed,
         "output_padding": [0] * rank, "groups": groups,

@@ -206,8 +206,8 @@ inline sym negate(const sym& value) {
 
 /// `kind` is all or any.
 inline sym connect(atom_kind kind, const sym& a, const sym& b) {
-  const sym left = is_predicate(a) ? a : is_equal(a, 0, false);
-  const sym right = is_predicate(b) ? b : is_equal(b, 0, false);
+  sym left = is_predicate(a) ? a : is_equal(a, 0, false);
+  sym right = is_predicate(b) ? b : is_equal(b, 0, false);
   if (left.is_unknown() || right.is_unknown()) return absorbed(left, right);
   const std::int64_t decisive = kind == atom_kind::all ? 0 : 1;
   if (left == decisive || right == decisive) return decisive;

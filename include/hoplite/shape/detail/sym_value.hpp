@@ -39,7 +39,14 @@ class sym {
       retain(word_);
     }
   }
+// g++ 12 turns the moves of a small_vector's elements into memcpy and memset, and then misjudges their bounds.
+#pragma GCC diagnostic push
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#endif
   sym(sym&& other) noexcept : word_(std::exchange(other.word_, 0)) {}
+#pragma GCC diagnostic pop
   sym& operator=(sym other) noexcept {
     std::swap(word_, other.word_);
     return *this;
