@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import peer_times
+from shapes import SHAPES
 
 CAP_SECONDS = float(peer_times.CAP_S)
 HAS_MLIR = shutil.which(peer_times.MLIR_OPT) is not None
@@ -21,6 +22,8 @@ def seconds(name: str, shape: str, nodes: int, file: Path, runs: int) -> float |
         definition: Any = ast.parse(file.read_text()).body[0]
         with peer_times.FAKE_MODE:
             module = peer_times.build(definition)
+    # A PyTorch pass uses the shape only to warm up.
+    shape = shape if shape in SHAPES else "layers"
     results = []
     for _ in range(runs):
         result = peer_times.measure(name, shape, nodes, module)

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <deque>
-#include <map>
+#include <forward_list>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include <hoplite/ir/detail/call_typing.hpp>
-#include <hoplite/passes/detail/update_instance.hpp>
+#include <hoplite/passes/detail/update_annotations.hpp>
 #include <hoplite/passes/detail/update_symbols.hpp>
 
 namespace hoplite::detail::updating {
@@ -65,10 +66,7 @@ class evaluator {
   const std::set<std::string>& warnings() const { return warnings_; }
 
  private:
-  const value_type& type(const instance& in, node_id node) const {
-    const auto found = in.changed.find(node.index);
-    return found == in.changed.end() ? source_.type(node) : found->second.type;
-  }
+  const value_type& type(const instance& in, node_id node) const { return in.type(node, source_.type(node)); }
 
   storage memory(const instance& in, node_id node) const {
     const auto found = in.changed.find(node.index);
@@ -109,17 +107,16 @@ class evaluator {
   bool recompute(instance& in, node_id node) {
     ++in.recomputed;
     const op_info* op = source_.op(node);
-    const snapshot old = source_.before(node, in.body);
+    const annotation_check<Source> check{source_, in, node};
     const value_type& annotation = source_.type(node);
-    const value_type gathered =
-        annotation.is_unknown() && op != nullptr && !returns_one_tensor(*op) ? from_items(node) : value_type{};
-    const value_type* previous = old.op != op ? nullptr : gathered.is_unknown() ? &annotation : &gathered;
-    const bool recast = in.given.recast && op != nullptr && may_be_recast(in, *op, node);
-    typed result = infer(in, node, previous, recast);
+    const bool may_have_items = annotation.is_unknown() && op != nullptr && !returns_one_tensor(*op);
+    const value_type gathered = may_have_items ? from_items(node) : value_type{};
+    const value_type& known = gathered.is_unknown() ? annotation : gathered;
+    const bool recast = check.is_recast();
+    typed result = infer(in, node, check.same_operator() ? &known : nullptr, recast);
     if (recast) {
-      result.type = with_annotated_dtypes(result.type, previous != nullptr ? previous : &annotation);
-      if (old.op != op || !same_dtypes(in, old, node))
-        report(in, node, "its dtype depends on the region that it runs in, and its operands' dtypes changed");
+      result.type = with_annotated_dtypes(result.type, &known);
+      check.report_changed_dtypes();
     }
     if (op != nullptr && op->def.effects == effect::assertion && !source_.arguments(node).empty()) {
       const argument& condition = source_.arguments(node)[0];
@@ -127,18 +124,18 @@ class evaluator {
     }
     bool borrowed = false;
     if (result.type.is_unknown() || result.type.is_tuple()) result.type = completed(result.type, &annotation, borrowed);
-    if (borrowed) report_if_stale(in, old, node, result.type, recast);
+    if (borrowed) check.report_if_stale(result.type);
     return assign(in, node, std::move(result));
   }
 
   typed infer(instance& in, node_id node, const value_type* previous, bool recast) {
     const op_info* op = source_.op(node);
     std::vector<subgraph_call> calls;
-    std::deque<value_type> cast;
+    std::forward_list<value_type> cast;
     // Rules refuse mixed dtypes, which a region that recasts would have made equal.
     const auto type_of = [&](node_id value) -> const value_type& {
       const value_type& known = type(in, value);
-      return recast && is_floating_tensor(known) ? cast.emplace_back(with_dtype(known.tensor(), dtype::f32)) : known;
+      return recast && is_floating_tensor(known) ? cast.emplace_front(with_dtype(known.tensor(), dtype::f32)) : known;
     };
     const auto memory_of = [&](node_id value) { return memory(in, value); };
     const auto call_of = [&](node_id value) { return std::pair(source_.op(value), source_.arguments(value)); };
@@ -211,10 +208,6 @@ class evaluator {
     return symbols_.get(owner, number, range);
   }
 
-  static bool returns_one_tensor(const op_info& op) {
-    return !op.returns_several() && !op.results.empty() && op.results[0].is_tensor();
-  }
-
   /// Graph text annotates the items of a tuple, and not the tuple.
   value_type from_items(node_id tuple) {
     constexpr std::int64_t most_items = 1 << 20;
@@ -228,68 +221,6 @@ class evaluator {
       if (items[at].is_unknown()) items[at] = source_.type(user);
     }
     return items.empty() ? value_type{} : value_type::of_tuple(std::move(items));
-  }
-
-  bool may_be_recast(const instance& in, const op_info& op, node_id node) const {
-    if (op.def.rule == nullptr || op.takes_code || op.role != role::none || op.aliases.empty()) return false;
-    bool floating = false;
-    for_each_value(source_.arguments(node),
-                   [&](node_id value) { floating = floating || is_floating_tensor(type(in, value)); });
-    return floating && op.aliases[0].kind == result_alias::fresh;
-  }
-
-  bool same_dtypes(const instance& in, const snapshot& old, node_id node) const {
-    std::vector<const value_type*> was;
-    for_each_value(old.arguments, [&](node_id value) { was.push_back(old_type(in, old, value)); });
-    std::size_t at = 0;
-    bool same = true;
-    for_each_value(source_.arguments(node), [&](node_id value) {
-      const value_type& is = type(in, value);
-      same = same && at < was.size() &&
-             (!was[at]->is_tensor() || !is.is_tensor() || was[at]->tensor().dtype == is.tensor().dtype);
-      ++at;
-    });
-    return same;
-  }
-
-  /// An operand's type at the time that its user was annotated.
-  const value_type* old_type(const instance& in, const snapshot& user, node_id value) const {
-    const snapshot operand = source_.before(value, in.body);
-    return operand.annotated_at > user.annotated_at ? operand.type : &source_.type(value);
-  }
-
-  void report_if_stale(instance& in, const snapshot& old, node_id node, const value_type& kept, bool recast) {
-    const op_info* op = source_.op(node);
-    const argument_span given = source_.arguments(node);
-    const auto was = [&](node_id value) -> const value_type& { return *old_type(in, old, value); };
-    const auto is = [&](node_id value) -> const value_type& { return type(in, value); };
-    const bool views = op == nullptr || std::any_of(op->aliases.begin(), op->aliases.end(), [](result_alias alias) {
-                         return alias.kind != result_alias::fresh;
-                       });
-    const std::string_view cause =
-        op == nullptr || op->def.rule == nullptr ? "there is no shape rule" : "its shape rule cannot tell";
-    if (op != nullptr && op->role == role::getitem) {
-      const op_info* source = given[0].is_value() ? source_.op(given[0].node()) : nullptr;
-      const bool tensors = source != nullptr && !source->results.empty() && source->results[0].is_tensor();
-      if (kept.is_unknown() && tensors)
-        report(in, node, concat("it has no annotation, and none follows from ", source->name));
-    } else if (kept.is_unknown() && op != nullptr && returns_one_tensor(*op)) {
-      bool operands_known = true;
-      for_each_value(given, [&](node_id value) { operands_known = operands_known && !is(value).is_unknown(); });
-      if (operands_known)
-        report(
-            in, node,
-            concat("it has no annotation, and ", recast ? "its dtype depends on the region that it runs in" : cause));
-    } else if (old.op != op || !alike(old.arguments, given, was, is, views)) {
-      report(in, node, concat("its call or operands changed, and ", cause));
-    }
-  }
-
-  void report(instance& in, node_id node, std::string_view why) {
-    if (!in.stale.empty() && in.stale.back().node == node) return;
-    const op_info* op = source_.op(node);
-    in.stale.push_back(
-        {node, concat(source_.name(node), ": ", op != nullptr ? op->name : "unknown operator", ": ", why)});
   }
 
   Source& source_;

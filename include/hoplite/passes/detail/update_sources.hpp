@@ -167,7 +167,7 @@ class edited_source {
     std::vector<body_id> rising;
     std::unordered_set<std::uint32_t> seen{entry().index};
     const auto rise = [&](body_id body) {
-      if (seen.insert(body.index).second) rising.push_back(body);
+      if (body && seen.insert(body.index).second) rising.push_back(body);
     };
     for (const graph_edit& edit : edits) rise(edit.body);
     while (!rising.empty()) {
