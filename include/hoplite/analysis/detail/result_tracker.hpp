@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hoplite/analysis/detail/alias_facts.hpp>
+#include <hoplite/support/stable_sort.hpp>
 #include <unordered_set>
 
 namespace hoplite::detail {
@@ -76,7 +77,7 @@ class result_tracker : protected fact_recorder {
       return ir_.position(a.derived) < ir_.position(b.derived);
     };
     if (!std::is_sorted(body_.links.begin(), body_.links.end(), by_position)) {
-      std::stable_sort(body_.links.begin(), body_.links.end(), by_position);
+      sort_stably(body_.links.begin(), body_.links.end(), by_position);
     }
   }
 

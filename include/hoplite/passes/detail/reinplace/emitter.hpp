@@ -6,6 +6,7 @@
 
 #include <hoplite/passes/detail/reinplace/call_lowering.hpp>
 #include <hoplite/passes/detail/reinplace/wrapper_lowering.hpp>
+#include <hoplite/support/stable_sort.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -48,8 +49,7 @@ class emitter {
   template <class Entry>
   void sort_by_call(std::vector<Entry>& entries) const {
     const auto earlier = [&](const Entry& a, const Entry& b) { return ir_.position(a.call) < ir_.position(b.call); };
-    if (!std::is_sorted(entries.begin(), entries.end(), earlier))
-      std::stable_sort(entries.begin(), entries.end(), earlier);
+    if (!std::is_sorted(entries.begin(), entries.end(), earlier)) sort_stably(entries.begin(), entries.end(), earlier);
   }
 
   template <class Entry>

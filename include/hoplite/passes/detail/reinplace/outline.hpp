@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <hoplite/analysis/detail/alias_analysis.hpp>
+#include <hoplite/support/stable_sort.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -202,7 +203,7 @@ class item_table {
     // The list runs backwards, and the earliest item with a key is the root of the later ones.
     std::reverse(items_.begin(), items_.end());
     const auto by_key = [](const auto& a, const auto& b) { return a.first < b.first; };
-    if (!std::is_sorted(items_.begin(), items_.end(), by_key)) std::stable_sort(items_.begin(), items_.end(), by_key);
+    if (!std::is_sorted(items_.begin(), items_.end(), by_key)) sort_stably(items_.begin(), items_.end(), by_key);
   }
 
   node_id operator[](std::size_t position) const {

@@ -4,6 +4,7 @@
 #include <hoplite/passes/detail/edit_plan.hpp>
 #include <hoplite/passes/detail/reinplace/operand_finder.hpp>
 #include <hoplite/passes/reinplace_types.hpp>
+#include <hoplite/support/stable_sort.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -214,8 +215,7 @@ class target_finder : target_list {
     writes_.clear();
     if (!decode(call, flow, writes_, notes)) return;
     const auto by_base = [](const encoded_write& a, const encoded_write& b) { return a.base < b.base; };
-    if (!std::is_sorted(writes_.begin(), writes_.end(), by_base))
-      std::stable_sort(writes_.begin(), writes_.end(), by_base);
+    if (!std::is_sorted(writes_.begin(), writes_.end(), by_base)) sort_stably(writes_.begin(), writes_.end(), by_base);
 
     const item_table items(outline_, node_);
     auto write = writes_.begin();
