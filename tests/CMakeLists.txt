@@ -42,6 +42,7 @@ add_custom_target(threaded_tests DEPENDS ${threaded})
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME structure COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/structure/check_structure.py)
+add_test(NAME opt_cli COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/opt/check_cli.py $<TARGET_FILE:hoplite-opt>)
 set(folders "$<TARGET_PROPERTY:hoplite,INTERFACE_INCLUDE_DIRECTORIES>")
 add_test(NAME compile_fail
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/check_messages.py ${CMAKE_CXX_COMPILER}

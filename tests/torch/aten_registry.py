@@ -233,7 +233,8 @@ def operators() -> dict[str, Operator]:
         importlib.import_module(module)
     ops: dict[str, Operator] = {}
     by_base: dict[str, list[Operator]] = defaultdict(list)
-    for name in sorted(torch._C._dispatch_get_all_op_names(), key=lambda name: (name in IN_PLACE_GUESTS, name)):
+    names = {*torch._C._dispatch_get_all_op_names(), *(f"aten::{name}" for name in facts.OUTSIDE_DISPATCHER.split())}
+    for name in sorted(names, key=lambda name: (name in IN_PLACE_GUESTS, name)):
         space, _, rest = name.partition("::")
         base, _, overload = rest.partition(".")
         if space in NAMESPACES:

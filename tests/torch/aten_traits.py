@@ -35,6 +35,10 @@ FAMILIES = {
         _c10d_functional::wait_tensor""",
 }
 
+# Shape queries that symbolic traces call, though only TorchScript's registry has them.
+OUTSIDE_DISPATCHER = """size stride sym_size sym_stride numel dim storage_offset is_contiguous
+    is_contiguous.memory_format is_strides_like_format is_non_overlapping_and_dense"""
+
 ROLES = {
     "clone.default": "clone",
     "copy.default": "copy",
@@ -90,7 +94,7 @@ UNDEFINED = "empty empty_strided empty_permuted empty_like new_empty new_empty_s
 SHAPE_ONLY = {
     "self": """empty_like zeros_like ones_like full_like rand_like randn_like randint_like new_* sym_size sym_stride
         sym_numel sym_storage_offset sym_is_contiguous size stride numel dim storage_offset is_contiguous
-        _shape_as_tensor""",
+        is_strides_like_format is_non_overlapping_and_dense _shape_as_tensor""",
     "other": "expand_as view_as reshape_as type_as to.other",
     "self, other": "is_same_size",
     "a": "_assert_tensor_metadata prims::full_like",

@@ -124,7 +124,7 @@ struct ite {
   static constexpr op_def def{.schema = "python::ite(Any condition, Any a, Any b) -> Any", .rule = rules::python::ite};
 };
 struct sum {
-  static constexpr op_def def{.schema = "python::sum(Any[] terms) -> Any"};
+  static constexpr op_def def{.schema = "python::sum(Any[] terms) -> Any", .rule = rules::python::sum};
 };
 struct trunc {
   static constexpr op_def def{.schema = "python::trunc(Any a) -> Any", .rule = rules::python::to_int};

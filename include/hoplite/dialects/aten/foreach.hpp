@@ -90,7 +90,7 @@ struct op_private_foreach_addcmul_in_place_tensor { static constexpr op_def def{
     .rule = rules::nothing}; };
 struct op_private_foreach_copy { static constexpr op_def def{
     .schema = "aten::_foreach_copy(Tensor[] self, Tensor[] src, bool non_blocking=False) -> Tensor[] self_out",
-    .overwrites = "self", .elementwise = true, .in_place = "aten::_foreach_copy_",
+    .overwrites = "self", .elementwise = true, .keeps_layout = true, .in_place = "aten::_foreach_copy_",
     .rule = rules::foreach<rules::copy>}; };
 struct op_private_foreach_copy_in_place { static constexpr op_def def{
     .schema = "aten::_foreach_copy_(Tensor(a!)[] self, Tensor[] src, bool non_blocking=False) -> ()",

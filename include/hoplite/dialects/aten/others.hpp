@@ -24,7 +24,7 @@
 // clang-format off
 namespace hoplite::detail {
 
-inline constexpr std::array<op_row, 2670> other_aten_ops{{
+inline constexpr std::array<op_row, 2676> other_aten_ops{{
 {.schema = "_c10d_functional::_wrap_tensor_autograd(Tensor input) -> Tensor", .aliases = "input"},
 {.schema = "_c10d_functional::all_gather_into_tensor(Tensor input, int group_size, Any group_name) -> Tensor", .effects = effect::collective},
 {.schema = "_c10d_functional::all_gather_into_tensor_coalesced(Tensor[] inputs, int group_size, Any group_name) -> Tensor[]", .effects = effect::collective},
@@ -1443,11 +1443,13 @@ inline constexpr std::array<op_row, 2670> other_aten_ops{{
 {.schema = "aten::is_inference(Tensor self) -> bool"},
 {.schema = "aten::is_leaf(Tensor self) -> bool"},
 {.schema = "aten::is_neg(Tensor self) -> bool"},
+{.schema = "aten::is_non_overlapping_and_dense(Tensor self) -> bool", .shape_only = "self"},
 {.schema = "aten::is_nonzero(Tensor self) -> bool"},
 {.schema = "aten::is_pinned(Tensor self, Device? device=None) -> bool"},
 {.schema = "aten::is_same_size(Tensor self, Tensor other) -> bool", .shape_only = "self, other"},
 {.schema = "aten::is_set_to(Tensor self, Tensor tensor) -> bool", .opaque = true},
 {.schema = "aten::is_signed(Tensor self) -> bool"},
+{.schema = "aten::is_strides_like_format(Tensor self, MemoryFormat memory_format) -> bool", .shape_only = "self"},
 {.schema = "aten::is_vulkan_available() -> bool"},
 {.schema = "aten::isclose(Tensor self, Tensor other, float rtol=1.0000000000000001e-05, float atol=1e-08, bool equal_nan=False) -> Tensor"},
 {.schema = "aten::isfinite(Tensor self) -> Tensor", .elementwise = true, .rule = rules::pointwise_bool},
@@ -2137,6 +2139,7 @@ inline constexpr std::array<op_row, 2670> other_aten_ops{{
 {.schema = "aten::sinh(Tensor self) -> Tensor", .elementwise = true, .in_place = "aten::sinh_", .out = "aten::sinh.out", .rule = rules::pointwise_float},
 {.schema = "aten::sinh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)", .overwrites = "out", .elementwise = true, .rule = rules::out<rules::pointwise_float>},
 {.schema = "aten::sinh_(Tensor(a!) self) -> Tensor(a!)", .elementwise = true, .rule = rules::in_place<rules::pointwise_float>},
+{.schema = "aten::size(Tensor self) -> int[]", .shape_only = "self"},
 {.schema = "aten::size.int(Tensor self, int dim) -> int", .shape_only = "self"},
 {.schema = "aten::slice_backward(Tensor grad_output, SymInt[] input_sizes, int dim, SymInt start, SymInt end, SymInt step) -> Tensor", .rule = rules::select_backward},
 {.schema = "aten::slice_backward.out(Tensor grad_output, SymInt[] input_sizes, int dim, SymInt start, SymInt end, SymInt step, *, Tensor(a!) out) -> Tensor(a!)", .overwrites = "out", .rule = rules::written},
@@ -2399,6 +2402,7 @@ inline constexpr std::array<op_row, 2670> other_aten_ops{{
 {.schema = "aten::stft(Tensor self, int n_fft, int? hop_length=None, int? win_length=None, Tensor? window=None, bool normalized=False, bool? onesided=None, bool? return_complex=None, bool? align_to_window=None) -> Tensor"},
 {.schema = "aten::stft.center(Tensor self, int n_fft, int? hop_length=None, int? win_length=None, Tensor? window=None, bool center=True, str pad_mode=\"reflect\", bool normalized=False, bool? onesided=None, bool? return_complex=None, bool? align_to_window=None) -> Tensor"},
 {.schema = "aten::storage_offset(Tensor self) -> int", .shape_only = "self", .addresses_storage = true},
+{.schema = "aten::stride(Tensor self) -> int[]", .shape_only = "self"},
 {.schema = "aten::stride.int(Tensor self, int dim) -> int", .shape_only = "self"},
 {.schema = "aten::sub.Scalar_out(Tensor self, Scalar other, Scalar alpha=1, *, Tensor(a!) out) -> Tensor(a!)", .overwrites = "out", .elementwise = true, .rule = rules::written},
 {.schema = "aten::subtract.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor", .elementwise = true, .in_place = "aten::subtract_.Scalar", .rule = rules::pointwise},
@@ -2411,6 +2415,8 @@ inline constexpr std::array<op_row, 2670> other_aten_ops{{
 {.schema = "aten::svd(Tensor self, bool some=True, bool compute_uv=True) -> (Tensor U, Tensor S, Tensor V)", .out = "aten::svd.U"},
 {.schema = "aten::svd.U(Tensor self, bool some=True, bool compute_uv=True, *, Tensor(a!) U, Tensor(b!) S, Tensor(c!) V) -> (Tensor(a!) U, Tensor(b!) S, Tensor(c!) V)", .overwrites = "U, S, V", .rule = rules::written},
 {.schema = "aten::sym_is_contiguous(Tensor self, MemoryFormat memory_format=0) -> SymBool", .shape_only = "self"},
+{.schema = "aten::sym_size(Tensor self) -> SymInt[]", .shape_only = "self"},
+{.schema = "aten::sym_stride(Tensor self) -> SymInt[]", .shape_only = "self"},
 {.schema = "aten::t_copy(Tensor self) -> Tensor", .rule = rules::view_copy<rules::t>},
 {.schema = "aten::t_copy.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)", .overwrites = "out", .rule = rules::written},
 {.schema = "aten::take(Tensor self, Tensor index) -> Tensor", .out = "aten::take.out"},
