@@ -74,8 +74,7 @@ class naive_reinplacer {
     const hoplite::node_id target = g_.arguments(node)[0].node();
     const hoplite::tensor_type& old = g_.type(target).tensor();
     const hoplite::tensor_type& result = g_.type(node).tensor();
-    // An expanded or gapped target would show other storage to a later as_strided.
-    if (checks(safety_check::layout) && !(same_layout(old, result) && is_dense(old))) return false;
+    if (checks(safety_check::layout) && (old != result || !is_dense(old))) return false;
     if (!same_sizes(old, result) || old.dtype != result.dtype) return false;
     if (checks(safety_check::callers_memory) && buffer_[target.index] == buffer_[caller.index]) return false;
     if (checks(safety_check::own_arguments) && touches(g_.arguments(node).subspan(1), target)) return false;

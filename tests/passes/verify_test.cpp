@@ -298,6 +298,14 @@ TEST_CASE("verify tries several sizes for symbols") {
   accepts(all_rows, DRAW(s.call("aten::neg_", s.rows(s.x, 0, 1)); s.call("aten::neg_", s.rows(s.x, 1, 1000))), growing);
   rejects(all_rows, DRAW(s.call("aten::neg_", s.rows(s.x, 0, 3))), "input 0", growing);
 
+  // The type says 2 rows, which is untrue of the smallest inputs. The rewrite relies on it.
+  const setup from_zero{contiguous(dtype::f32, {sym::symbol("s0", {0, 100}), 4})};
+  node_id head;
+  graph promising = drawn(DRAW(s.output(s.call("aten::zeros_like", head = s.rows(s.x, 0, 2)))), from_zero);
+  promising.set_type(head, contiguous(dtype::f32, {2, 4}));
+  const graph relying = drawn(DRAW(s.output(s.call("aten::zeros_like", s.rows(s.y, 0, 2)))), from_zero);
+  CHECK(verify(promising, relying, program_ops(), {.trials = 32}));
+
   const auto row_by_data = [](const char* symbol, bool from_x) {
     return drawing([=](sketch& s) {
       const node_id count = s.call("aten::argmax", from_x ? s.x : s.y);

@@ -180,10 +180,11 @@ class interpreter {
       return symbols.evaluate(claim).value_or(fact) == fact;
     };
     const bool is_empty = actual.count() == 0;
-    bool fits = said.dtype == actual.dtype && said.rank() == actual.sizes.size();
-    for (std::size_t i = 0; fits && i < said.rank(); ++i) {
-      fits = holds(said.sizes[i], actual.sizes[i]) &&
-             (is_empty || actual.sizes[i] == 1 || holds(said.strides[i], actual.strides[i]));
+    bool fits = std::equal(said.sizes.begin(), said.sizes.end(), actual.sizes.begin(), actual.sizes.end(), holds);
+    if (!fits && !run_.missized) run_.missized = node;
+    fits = fits && said.dtype == actual.dtype;
+    for (std::size_t i = 0; fits && !is_empty && i < said.rank(); ++i) {
+      fits = actual.sizes[i] == 1 || holds(said.strides[i], actual.strides[i]);
     }
     if (fits && (is_empty || holds(said.offset, actual.offset))) return;
     untrue_type& first = untrue_types[fits ? 1 : 0];

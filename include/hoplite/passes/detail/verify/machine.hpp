@@ -74,6 +74,7 @@ struct machine {
   std::int64_t bytes_written = 0;
   bool made_choice = false;
   bool skipped_loop = false;
+  node_id missized{};  ///< the first node whose sizes are not those of its type
 
   bool running() const { return state == halt::running && !limits.exhausted; }
 

@@ -47,7 +47,10 @@ class trials {
         // Sizes and trip counts are made up, so some may break the graph's own assumptions.
         unrunnable = stopped(verdict::undecided, before_, before, 0).message;
       } else if (!limits_.exhausted && !agrees(before, trial, result)) {
-        return result;
+        if (!before.run.missized) return result;
+        // A rewrite may rely on types, so it owes nothing for sizes at which the original's are untrue.
+        unrunnable = before_.index.name(before.run.missized) + " in the original has other sizes than its type says";
+        result = {.trials = result.trials};
       }
       if (limits_.exhausted) break;
       if (!before.run.made_choice)
@@ -81,7 +84,7 @@ class trials {
     if (limits_.exhausted) return true;
     const std::optional<difference> found = comparison(before, after, params_.inputs).first_difference();
     if (limits_.exhausted) return true;
-    ++result.trials;
+    result.trials += found ? 0 : 1;
     // A copy made ahead of a loop is wasted if no trip follows.
     if (!before.run.skipped_loop)
       extra_bytes = std::max(extra_bytes, after.run.bytes_written - before.run.bytes_written);
