@@ -282,6 +282,38 @@ TEST_CASE("t_ becomes t, and later writes reach the right elements") {
   CHECK(s.count("aten.t_(") == 0);
 }
 
+TEST_CASE("a write goes back through a complex view") {
+  scenario s(R"(def f(x: "f32[3, 2][2, 1]cpu")
+    c = aten.view_as_complex.default(x)
+    w = aten.neg_.default(c)
+    return ())");
+  CHECK(s.functionalize().kept_writes.empty());
+  CHECK_THAT(s.text(), mentions("aten.view_as_real(w)"));
+  CHECK(s.reinplace().kept_copies.empty());
+}
+
+TEST_CASE("an empty out that the call resizes is a new tensor") {
+  scenario s(R"(def f(x: "f32[3][1]cpu")
+    o = aten.empty.memory_format([0])
+    r: "f32[3][1]cpu" = aten.add.out(x, x, out = o)
+    w = aten.neg_.default(r)
+    return (w,))");
+  CHECK(hoplite_test::functionalize(s.m).kept_writes.empty());
+  CHECK_THAT(s.text(), mentions("r = aten.add.Tensor(x, x)\nw = aten.neg(r)"));
+}
+
+TEST_CASE("under autocast a twin could compute in another dtype, so a wrapper is used") {
+  scenario s(R"(def f(x: "f32[2, 2][2, 1]cpu", y: "f32[2, 2][2, 1]cpu")
+    g = self.g
+    r = hop.wrap_with_autocast('cpu', torch.bfloat16, True, False, g, x, y)
+    return ()
+    def g(a: "f32[2, 2][2, 1]cpu", b: "f32[2, 2][2, 1]cpu")
+    w: "f32[2, 2][2, 1]cpu" = aten.addmm_.default(a, b, b)
+    return ())");
+  s.functionalize();
+  CHECK(s.count("v2(aten.addmm_") == 1);
+}
+
 TEST_CASE("a long chain of views is written through in one step") {
   std::string lines = "v0 = aten.alias.default(x)\n";
   for (int i = 1; i <= 30; ++i) {

@@ -458,3 +458,16 @@ TEST_CASE("stored graphs keep no copy beyond what they expect") {
     }
   }
 }
+
+TEST_CASE("the README's before and after") {
+  const std::string readme = hoplite_test::file_text(HOPLITE_TEST_DATA "/../../README.md");
+  std::size_t at = 0;
+  const auto next_block = [&] {
+    const std::size_t start = readme.find('\n', readme.find("```python", at)) + 1;
+    at = readme.find("```", start);
+    return readme.substr(start, at - start);
+  };
+  scenario s(next_block());
+  s.reinplace();
+  CHECK(s.text().ends_with("):\n" + next_block()));
+}

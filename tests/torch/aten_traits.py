@@ -47,6 +47,8 @@ ROLES = {
     "slice.Tensor": "slice",
     "as_strided.default": "as_strided",
     "view.dtype": "view_dtype",
+    "view_as_real.default": "view_as_real",
+    "view_as_complex.default": "view_as_complex",
     "empty_like.default": "empty_like",
     "empty_strided.default": "empty_strided",
     "new_empty_strided.default": "new_empty_strided",

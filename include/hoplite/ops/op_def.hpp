@@ -41,6 +41,8 @@ enum class role : std::uint8_t {
   with_effects,       ///< (Tensor token, Op op, Any[] arguments): likewise; returns a token, then op's results
   kernel_mutation,    ///< has `kwargs` (a dict), and `writes`: the keys that the kernel stores to, or None for all
   kernel_functional,  ///< has the same parameters by name, and `tensors_to_clone`; returns a map with those keys
+  view_as_real,       ///< aten::view_as_real
+  view_as_complex,    ///< aten::view_as_complex
   count
 };
 

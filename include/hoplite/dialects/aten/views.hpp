@@ -381,10 +381,10 @@ struct op_view_as { static constexpr op_def def{
     .shape_only = "other", .rule = rules::view_as}; };
 struct op_view_as_complex { static constexpr op_def def{
     .schema = "aten::view_as_complex(Tensor(a) self) -> Tensor(a)",
-    .rule = rules::view_as_complex}; };
+    .role = role::view_as_complex, .rule = rules::view_as_complex}; };
 struct op_view_as_real { static constexpr op_def def{
     .schema = "aten::view_as_real(Tensor(a) self) -> Tensor(a)",
-    .rule = rules::view_as_real}; };
+    .role = role::view_as_real, .rule = rules::view_as_real}; };
 struct op_vsplit_array { static constexpr op_def def{
     .schema = "aten::vsplit.array(Tensor(a -> *) self, int[] indices) -> Tensor(a)[]"}; };
 struct op_vsplit_int { static constexpr op_def def{

@@ -150,7 +150,12 @@ class versions {
   const state& of(node_id value) const { return states_[ir_.position(value)]; }
 
   /// The view that undoes a change of dtype, or null.
-  const op_info* inverse_of(const op_info* view) const { return has_role(view, role::view_dtype) ? view : nullptr; }
+  const op_info* inverse_of(const op_info* view) const {
+    if (has_role(view, role::view_dtype)) return view;
+    if (!has_role(view, role::view_as_real) && !has_role(view, role::view_as_complex)) return nullptr;
+    const op_id inverse = ir_.ops().find(view->role == role::view_as_real ? role::view_as_complex : role::view_as_real);
+    return inverse ? &ir_.ops()[inverse] : nullptr;
+  }
 
   /// Even the stride of a dimension of size 1 decides whether a view under another dtype is legal.
   static bool can_replace(const tensor_type& contents, const tensor_type& base) {
