@@ -437,6 +437,10 @@ TEST_CASE("decide_reinplace gives verdicts and leaves the graph alone") {
         std::string(s.m.graph.name(each.candidate.node)) + (each.verdict == hoplite::reuse::in_place ? "+" : "-");
   }
   CHECK(verdicts == "a-b+d-e+");
+
+  scenario overlapping(program(
+      "a = aten.cos.default(x); v = aten.select.int(a, 0, 1); p = aten.index_put.default(a, [i], v); return (p,)"));
+  CHECK(hoplite_test::decide_reinplace(overlapping.m).at(0).verdict == hoplite::reuse::none);
 }
 
 TEST_CASE("stored graphs keep no copy beyond what they expect") {
@@ -470,4 +474,21 @@ TEST_CASE("the README's before and after") {
   scenario s(next_block());
   s.reinplace();
   CHECK(s.text().ends_with("):\n" + next_block()));
+}
+
+TEST_CASE("graphs that are easy to get wrong, or to leave a copy in") {
+  for (const auto& file : std::filesystem::directory_iterator(HOPLITE_TEST_DATA "/traps")) {
+    const hoplite::module before = hoplite_test::read_file(file.path());
+    for (const int options : {0, 1, 2, 3}) {
+      hoplite::module m = before;
+      const auto verdict = [&] { return hoplite_test::verify(before.graph, m.graph, m.ops, {.inputs = m.inputs}); };
+      INFO(file.path() << ", options " << options);
+      hoplite_test::functionalize(m, {options % 2 == 0 ? wrapper_form::v2 : wrapper_form::v1});
+      CHECK(verdict().message.empty());
+      hoplite_test::reinplace(m, options < 2 ? reinplace_params{} : as_written);
+      CHECK(verdict().message.empty());
+      const bool is_about_bytes = hoplite_test::file_text(file.path()).starts_with("# writes no more");
+      if (is_about_bytes && options < 2) CHECK(verdict().extra_bytes <= 0);
+    }
+  }
 }

@@ -16,7 +16,7 @@ class plan_applier {
  public:
   plan_applier(G& g, ir_traits<G>& host, edit_plan& plan)
       : g_(g), host_(host), plan_(plan), ir_(plan.ir()), bodies_(plan.rewrites.size()) {
-    actual_.resize(std::max(plan.node_limit(), ir_.node_limit()));
+    actual_.resize(plan.node_limit());
     states_.resize(ir_.node_limit());
   }
 

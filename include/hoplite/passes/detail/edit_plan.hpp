@@ -29,7 +29,10 @@ struct body_rewrite {
 
 class edit_plan {
  public:
-  explicit edit_plan(const ir_index& ir) : ir_(ir) {}
+  explicit edit_plan(const ir_index& ir) : ir_(ir) {
+    types_.reserve(3 * ir.node_limit());
+    types_.resize(ir.node_limit());
+  }
 
   const ir_index& ir() const { return ir_; }
   arena& storage() { return storage_; }
@@ -38,20 +41,16 @@ class edit_plan {
 
   /// The type that the node was last planned with.
   const value_type& type(node_id node) const {
-    return node.index < types_.size() && types_[node.index] != nullptr ? *types_[node.index] : ir_.type(node);
+    return types_[node.index] != nullptr ? *types_[node.index] : ir_.type(node);
   }
   const value_type* keep(const value_type& type) { return pool_.intern(type); }
   const value_type* unknown_type() const { return &unknown_; }
 
   node_id new_id() {
-    if (types_.empty()) types_.resize(ir_.node_limit());
     types_.push_back(nullptr);
     return node_id{types_.size() - 1};
   }
-  void set_type(node_id node, const value_type* type) {
-    if (types_.empty()) types_.resize(ir_.node_limit());
-    types_[node.index] = type;
-  }
+  void set_type(node_id node, const value_type* type) { types_[node.index] = type; }
 
   const op_info& op(role wanted, std::string_view purpose) const {
     const op_id found = ir_.ops().find(wanted);
@@ -99,7 +98,7 @@ class edit_plan {
 class body_writer {
  public:
   body_writer(edit_plan& plan, body_id source) : plan_(plan), body_{source, {}, {}} {
-    body_.nodes.reserve(plan.ir().nodes(source).size());
+    body_.nodes.reserve(2 * plan.ir().nodes(source).size());
     for (const node_id input : plan.ir().inputs(source)) {
       const value_type& type = plan.ir().type(input);
       const bool is_size = type.is_scalar() && type.scalar_kind() == scalar_kind::integer;
@@ -149,7 +148,7 @@ class body_writer {
 
   /// Drops what nothing uses. `used` is scratch space, all false before and after.
   body_rewrite finish(const argument& outputs, std::vector<bool>& used) {
-    used.resize(std::max(plan_.node_limit(), plan_.ir().node_limit()));
+    used.resize(plan_.node_limit());
     const auto mark = [&](node_id value) { used[value.index] = true; };
     for_each_value(outputs, mark);
     for (auto node = body_.nodes.rbegin(); node != body_.nodes.rend(); ++node) {

@@ -56,6 +56,7 @@ struct body_state {
   body_id body;
   const body_outline& facts;
   const body_request& request;
+  bool may_copy_operands = true;  ///< not for a host that only gets verdicts
   destinations sinks;
   schedule order;
   memory places;

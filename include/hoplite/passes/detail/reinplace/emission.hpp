@@ -19,6 +19,7 @@ class emission {
         can_move(can_move_nodes),
         values_(ir.values(decided.body).size()),
         buffers_(decided.places.space_count()) {
+    readers_.reserve(decided.facts.read_count);
     for (const node_id input : ir.inputs(decided.body)) rename(input, input);
   }
 

@@ -51,7 +51,11 @@ class memory {
         body_(outline.bodies[body.index]),
         order_(order),
         placements_(ir_.values(body).size()),
-        next_pending_(body_.read_count) {}
+        next_pending_(body_.read_count) {
+    spaces_.reserve(placements_.size() / 2 + 2);
+    buffers_.reserve(spaces_.capacity());
+    done_.reserve(body_.read_count);
+  }
 
   const placement& of(node_id value) const { return placements_[ir_.position(outline_.aliases.root(value))]; }
   space& operator[](std::uint32_t index) { return spaces_[index]; }

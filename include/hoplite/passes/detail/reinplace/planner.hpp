@@ -30,7 +30,11 @@ class planner {
         callers_(ir_.body_limit()) {
     params_.reorder = params.reorder && host.moves_nodes;
     target_finder finder(outline_, plan, params);
+    // Room that is never touched costs nothing, whereas regrowing would copy and fault every page again.
     outline_.reads.reserve(2 * ir_.node_limit());
+    outline_.targets.reserve(ir_.node_limit());
+    outline_.regions.reserve(ir_.node_limit());
+    outline_.lineages.reserve(ir_.node_limit());
     for (const body_id body : ir_.bodies()) {
       outliner(outline_, finder, body).run();
       for (const node_id call : host.clones_subgraphs ? std::span<const node_id>{} : aliases_[body].calls)
@@ -67,6 +71,7 @@ class planner {
     }
     body_plan made{.request = request};
     body_state state(outline_, params_, body, made.request);
+    state.may_copy_operands = host_.is_rewritten;
     eligibility_visitor<planner> visitor(state, plan_, *this);
     state.order.run(visitor);
     for (const donation& each : request.donations) made.results.push_back(judge(state, each));

@@ -97,7 +97,8 @@ class reader_conflicts : target_site {
   /// Copying the operand that is in the way can cost less than copying the base.
   bool copies_operand(node_id value) {
     const tensor_type* type = places_.region_of(value).type;
-    if (!target_.saves_copy || aliases_.flow(target_.call) != nullptr || type == nullptr) return false;
+    if (!state_.may_copy_operands || !target_.saves_copy || aliases_.flow(target_.call) != nullptr || type == nullptr)
+      return false;
     if (target_.kind == target_kind::wrapped && self_overlaps(*type) != truth::no) return false;
     for (auto each = state_.copied_operands.rbegin();
          each != state_.copied_operands.rend() && each->call == target_.call; ++each) {

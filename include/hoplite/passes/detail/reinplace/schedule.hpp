@@ -16,6 +16,7 @@ class schedule {
  public:
   schedule(const graph_outline& outline, body_id body)
       : outline_(outline), ir_(outline.ir), body_(body), values_(ir_.values(body)), states_(values_.size()) {
+    edges_.reserve(values_.size());
     for (std::size_t i = 0; i < ir_.inputs(body).size(); ++i) states_[i].is_done = true;
   }
 

@@ -25,7 +25,7 @@ class program {
 
   node_id last_use(node_id node) const { return last_use_[node.index]; }
 
-  /// Where a tuple has no type of its own, the types of the items that are picked from it.
+  /// Where a tuple has no type for an item, the types of the items that are picked from it.
   value_type declared(node_id node) const {
     const auto found = item_types_.find(node.index);
     return found == item_types_.end() ? index.type(node) : value_type::of_tuple(found->second);
@@ -38,11 +38,13 @@ class program {
   void note_item(node_id node) {
     if (index.op(node) == nullptr || index.op(node)->role != role::getitem) return;
     const argument_span arguments = index.arguments(node);
-    if (!arguments[0].is_value() || !arguments[1].is_integer() || index.type(arguments[0].node()).is_tuple()) return;
+    if (!arguments[0].is_value() || !arguments[1].is_integer()) return;
     const auto position = static_cast<std::size_t>(arguments[1].as_integer());
-    if (position >= longest_tuple) return;
+    const value_type& whole = index.type(arguments[0].node());
+    if (position >= longest_tuple || !element_type(whole, position).is_unknown()) return;
     value_type type = declared(node);
     std::vector<value_type>& items = item_types_[arguments[0].node().index];
+    if (items.empty()) items.assign(whole.elements().begin(), whole.elements().end());
     items.resize(std::max(items.size(), position + 1));
     if (!type.is_unknown()) items[position] = std::move(type);
   }
@@ -91,7 +93,7 @@ class interpreter {
   std::array<untrue_type, 2> untrue_types;
 
  private:
-  static constexpr std::int64_t steps_per_node = 400;
+  static constexpr std::int64_t steps_per_node = 200;
 
   argument_span gather(argument_span arguments, const std::vector<value>& values, operand_pool& operands) const {
     return map_leaves(operands.storage, arguments, [&](const argument& leaf) {
