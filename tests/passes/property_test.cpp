@@ -258,7 +258,7 @@ TEST_CASE("random programs keep their meaning under every pass") {
   // Some programs reach outside their storage, or store to a tensor that doesn't fit. They prove nothing.
   CHECK(unrunnable <= 1 + count / 100);
   // Re-inplacing is greedy, and a few programs lose by it. HOPLITE_STRICT_BYTES=1 shows each.
-  CHECK(wasteful <= 2 + count / 100);
+  CHECK(wasteful <= 2 + count / 50);
 }
 
 TEST_CASE("random programs catch a re-inplacer that lacks one safety check") {

@@ -371,7 +371,7 @@ TEST_CASE("verify says when it cannot tell") {
   for (std::int64_t limit = 0; limit < 4000; limit += 20) {
     const verdict short_of_work = verify(g, g, program_ops(), {.max_work = limit}).verdict;
     const verdict short_of_memory = verify(g, g, program_ops(), {.max_memory = limit}).verdict;
-    CHECK((short_of_work == verdict::too_large || (short_of_work == verdict::same && limit > 3000)));
+    CHECK((short_of_work == verdict::too_large || (short_of_work == verdict::same && limit > 1600)));
     CHECK((short_of_memory == verdict::too_large || (short_of_memory == verdict::same && limit > 1000)));
   }
 

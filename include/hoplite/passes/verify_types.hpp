@@ -14,7 +14,7 @@ namespace hoplite {
 struct verify_params {
   input_facts inputs{};
   /// Steps over all trials. Reading or writing one element is one step, and a node is a few hundred.
-  std::int64_t max_work = 2'000'000'000;
+  std::int64_t max_work = 700'000'000;
   /// Bytes of fingerprints alive at once. An element takes eight.
   std::int64_t max_memory = std::int64_t{768} << 20U;
   /// Picks symbolic sizes, branches and trip counts.
