@@ -60,7 +60,7 @@ class Kernels:
         if isinstance(value, int):
             return ctypes.c_int64(value)
         if isinstance(value, list):
-            items = (ctypes.c_void_p * len(value))(*map(self._handle, value))
+            items = (ctypes.c_void_p * len(value))(*(self._handle(item).value for item in value))
             return ctypes.c_void_p(self._library.make_list(self._handle(len(value)), items))
         numbers = ctypes.c_int64 * value.dim()
         head = map(self._handle, (value.data_ptr(), value.element_size(), value.dim()))
@@ -145,7 +145,7 @@ def scans(kernels: Kernels) -> Iterator[Case]:
         kernels.bind("linear_recurrence", gates, values, gate, x, kernels.scratch),
         lambda: scan(gate, x),
         lambda: torch.stack((gates, values)),
-        torch.stack(scan(gate, x)),
+        torch.stack(list(scan(gate, x))),
         1e-6,
     )
 
