@@ -75,8 +75,10 @@ class statement_reader {
     if (in_.rest().starts_with("self._guards_fn(")) return in_.skip_until(";");
     const bool wrapped = in_.peek() == '(' && !is_digit(in_.peek(1)) && in_.peek(1) != '-';
     if (wrapped) in_.open('(');
-    define(name, right_side(name, type));
+    const argument value = right_side(name, type);
     if (wrapped) in_.expect_close(')');
+    if (!in_.at_line_end() && in_.peek() != ';') in_.fail("expected the end of the line");
+    define(name, value);
   }
 
   argument right_side(std::string_view name, const value_type& type) {
