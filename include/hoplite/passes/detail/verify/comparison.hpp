@@ -153,8 +153,8 @@ class comparison {
   /// For each output, the first input, attribute or output whose memory it shares, and how far from that one it lies.
   std::vector<std::string> owners(const outcome& side) const {
     std::unordered_map<const storage*, std::pair<std::string, std::int64_t>> first;
-    const auto claim = [&](const tensor& by, std::string name) {
-      return first.try_emplace(by.memory.get(), std::move(name), by.offset * by.width());
+    const auto claim = [&](const tensor& by, const std::string& name) {
+      return first.try_emplace(by.memory.get(), name, by.offset * by.width());
     };
     for (std::size_t i = 0; i < side.initial.size(); ++i) {
       if (side.initial[i].memory && !donated_[i]) claim(side.initial[i], concat("input ", i));
