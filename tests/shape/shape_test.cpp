@@ -249,6 +249,8 @@ TEST_CASE("floats never get the reasoning of integers") {
   CHECK(value_of(parsed("TruncToInt(0.5*ToFloat(s))"), {{"s", 7}}) == 3);
   CHECK(value_of(parsed("IntTrueDiv(s, 2) < 4"), {{"s", 7}}) == 1);
   CHECK(!value_of(parsed("Mystery(s)"), {{"s", 7}}));
+  const sym both = parsed("(zuf0 < 1.0) & (s < 4)");
+  CHECK(parsed(to_string(both)) == both);
 }
 
 TEST_CASE("the expression parser names the place and cause of a fault") {

@@ -161,6 +161,8 @@ void for_each_value(const argument& one, Visit&& visit) {
 /// A list's items, or else the argument alone.
 inline argument_span elements_of(const argument& one) { return one.is_list() ? one.items() : argument_span{&one, 1}; }
 
+argument_span elements_of(const argument&& temporary) = delete;
+
 /// A copy in `storage`, with each leaf replaced by `change(leaf)`. Spellings stay.
 template <class Change>
 std::span<argument> map_leaves(arena& storage, argument_span arguments, Change&& change) {

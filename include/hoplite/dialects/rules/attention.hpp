@@ -164,7 +164,8 @@ inline value_type flex_attention_backward(shape_call& call) {
   const impl::attention_operands of(in, 0);
   if (!in) return {};
   std::vector<value_type> captured;
-  for (const argument& buffer : in[score_buffers].items()) {
+  const argument_span buffers = in[score_buffers].items();
+  for (const argument& buffer : buffers) {
     if (buffer.is_value() && in.type(buffer).is_unknown()) return {};
     captured.push_back(in.is_tensor(buffer) ? impl::in_format(in.type(buffer).tensor(), impl::format::contiguous)
                                             : value_type::none());

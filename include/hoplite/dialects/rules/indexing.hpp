@@ -28,7 +28,8 @@ inline selection select_by(reader& in, const tensor_type& self, std::size_t posi
   axis_list indexed;
   dims picked;
   std::size_t axis = 0;
-  for (const argument& item : in[position].items()) {
+  const argument_span items = in[position].items();
+  for (const argument& item : items) {
     const tensor_type* index = in.is_none(item) ? nullptr : &in.tensor(item, position);
     const std::size_t taken = index && is_mask(*index) ? index->rank() : 1;
     if (!in.require(axis + taken <= self.rank(), "there are too many indices for the sizes ", self.sizes))

@@ -189,7 +189,8 @@ inline value_type sqrt(shape_call& call) {
 inline value_type sum(shape_call& call) {
   impl::reader in(call);
   sym total;
-  for (const argument& item : elements_of(in[0])) {
+  const argument given = in[0];
+  for (const argument& item : elements_of(given)) {
     if (impl::number_type(in, item) != dtype::i64) return {};
     total += in.size(item, 0);
   }

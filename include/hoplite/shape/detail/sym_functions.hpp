@@ -191,6 +191,13 @@ inline bool is_predicate(const sym& value) {
   return atom && atom->kind >= atom_kind::is_zero && atom->kind <= atom_kind::any;
 }
 
+/// A predicate, or a comparison of floats, which is kept as a call.
+inline bool is_boolean_atom(const sym& value) {
+  const sym_atom* atom = as_atom(value);
+  return is_predicate(value) ||
+         (atom && atom->kind == atom_kind::function && !atom->is_real && atom->range == interval{0, 1});
+}
+
 inline sym connect(atom_kind kind, const sym& a, const sym& b);
 
 inline sym negate(const sym& value) {
@@ -206,8 +213,8 @@ inline sym negate(const sym& value) {
 
 /// `kind` is all or any.
 inline sym connect(atom_kind kind, const sym& a, const sym& b) {
-  sym left = is_predicate(a) ? a : is_equal(a, 0, false);
-  sym right = is_predicate(b) ? b : is_equal(b, 0, false);
+  sym left = is_boolean_atom(a) ? a : is_equal(a, 0, false);
+  sym right = is_boolean_atom(b) ? b : is_equal(b, 0, false);
   if (left.is_unknown() || right.is_unknown()) return absorbed(left, right);
   const std::int64_t decisive = kind == atom_kind::all ? 0 : 1;
   if (left == decisive || right == decisive) return decisive;
