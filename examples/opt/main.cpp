@@ -15,7 +15,7 @@
 namespace opt {
 namespace {
 
-std::string as_lines(std::string text) { return text.empty() || text.ends_with('\n') ? text : text + '\n'; }
+std::string as_lines(const std::string& text) { return text.empty() || text.ends_with('\n') ? text : text + '\n'; }
 
 /// A picture has standard output to itself, and so has JSON. All else then goes to standard error.
 void print_findings(const options& chosen, const pipeline& done, std::string remarks) {

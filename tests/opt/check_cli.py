@@ -92,6 +92,11 @@ class Passes(Case):
         self.assertEqual(self.report("--donate", "x", "--reinplace", "--verify", input=SCATTER)["after"]["copies"], 0)
         self.refused("no tensor input 'z'", "--donate", "z", input=SCATTER)
 
+    def test_a_graph_too_large_to_verify_is_not_written(self):
+        huge = SCATTER.replace("f32[4, 6]", "f32[4000000000, 6]")
+        self.refused("too large to check", "--reinplace", "--verify", "-o", self.out, input=huge)
+        self.assertFalse(self.out.exists())
+
     def test_reordering_can_be_turned_off(self):
         graph = DATA / "inplace/reader_after_write.fun.fx"
         self.assertEqual(self.report(graph, "--reinplace")["kept_copies"], [])
