@@ -309,6 +309,15 @@ TEST_CASE("a copy of a base keeps the gaps and offset that later views rely on")
   CHECK(s.reinplace().kept_copies.size() == 1);
 }
 
+TEST_CASE("a write at an offset that depends on data needs no copy") {
+  scenario s(R"fx(def f(x: "f32[8, 4][4, 1]cpu", at: "i64[][]cpu")
+    i: "Sym(u0)" = aten._local_scalar_dense.default(at)
+    row = aten.select.int(x, 0, i)
+    b = t.bump.default(row)
+    return ())fx");
+  CHECK(s.round_trip().kept_copies.empty());
+}
+
 TEST_CASE("loops") {
   const std::string stored = "r = w[1]; c = aten.copy_.default(x, r); return ()";
   const std::string updates = "p = put(a); return (m, p)";
@@ -485,7 +494,8 @@ TEST_CASE("graphs that are easy to get wrong, or to leave a copy in") {
       INFO(file.path() << ", options " << options);
       hoplite_test::functionalize(m, {options % 2 == 0 ? wrapper_form::v2 : wrapper_form::v1});
       CHECK(verdict().message.empty());
-      hoplite_test::reinplace(m, options < 2 ? reinplace_params{} : as_written);
+      hoplite_test::reinplace(m,
+                              {.regions = options != 2, .reorder = options != 2, .write_in_subgraphs = options != 3});
       CHECK(verdict().message.empty());
       const bool is_about_bytes = hoplite_test::file_text(file.path()).starts_with("# writes no more");
       if (is_about_bytes && options < 2) CHECK(verdict().extra_bytes <= 0);

@@ -21,6 +21,7 @@ ARROWS = {
     "config": ["support"],
     "cache": ["passes", "config"],
     "cuda": ["shape"],
+    "compiled": ["passes", "text"],
 }
 # What must build with nvcc, and without exceptions or RTTI.
 CORE = {"support", "shape", "ops", "ir", "analysis", "passes", "dialects"}
@@ -53,7 +54,7 @@ def is_pass(path: str) -> bool:
 def may_include(path: str, included: str) -> bool:
     folder, other = path.split("/")[0], included.split("/")[0]
     if folder == "passes" and is_pass(included):
-        return False
+        return PurePosixPath(path).name == f"{PurePosixPath(included).stem}_impl.hpp"
     return other in reachable(folder) or (folder == "text" and other == "passes" and included.endswith("_types.hpp"))
 
 

@@ -2,13 +2,15 @@
 #pragma once
 
 #include <array>
+#include <hoplite/support/linkage.hpp>
 #include <memory>
 #include <string_view>
 #include <unordered_set>
 #include <vector>
 
+#include <hoplite/ir/detail/builder_memory.hpp>
 #include <hoplite/ir/detail/operand_binding.hpp>
-#include <hoplite/ir/detail/staged_call.hpp>
+#include <hoplite/ir/detail/rebuilt_view.hpp>
 #include <hoplite/ir/graph.hpp>
 #include <hoplite/ir/operand.hpp>
 
@@ -75,23 +77,7 @@ class builder {
   }
 
   /// The general form of `call`.
-  node_id apply(op_id id, std::span<const operand> operands, const value_type& given = {}) {
-    if (id.index >= ops_->size()) fail("the operator is from another table");
-    const op_info& op = (*ops_)[id];
-    arena scratch;
-    const argument_span arguments = detail::bind_operands(op, operands, scratch);
-    require_visible(op.name, arguments);
-    detail::typing::staged_call staged(*g_, *ops_, *memory_);
-    const value_type type = staged.infer(node_id{g_->node_limit()}, op, arguments, &given);
-    if (type.is_unknown() && op.results.size() == 1 && op.results[0].is_tensor() && !op.results[0].list) {
-      fail(op.name, ": its result cannot be inferred; give the type with call_as");
-    }
-    if (given.is_tensor() && !detail::typing::same_form(given, type)) fail(op.name, " gives ", type, ", not ", given);
-    require_sound(op.name, type);
-    require_inside_bases(op, arguments, type);
-    staged.commit(*g_);
-    return g_->insert(body_, before_, id, arguments, type);
-  }
+  HOPLITE_DECL node_id apply(op_id id, std::span<const operand> operands, const value_type& given = {});
 
   /// The body returns a tuple of these.
   template <class... Operands>
@@ -215,3 +201,7 @@ class builder {
 };
 
 }  // namespace hoplite
+
+#ifndef HOPLITE_SEPARATE_COMPILATION
+#include <hoplite/ir/detail/builder_impl.hpp>
+#endif

@@ -111,6 +111,9 @@ class use_index {
   void rebuild() {
     log_ = g_->open_log();
     uses_.clear();
+    // With room to double, no early edit pays for moving an array. Pages that stay unused cost nothing.
+    g_->reserve(2 * g_->node_limit());
+    nodes_.reserve(2 * g_->node_limit());
     nodes_.assign(g_->node_limit(), {});
     bodies_.assign(g_->body_limit(), {});
     for (std::size_t i = 0; i < g_->body_limit(); ++i) {
@@ -121,6 +124,7 @@ class use_index {
       }
       mark_outputs(body_id{i});
     }
+    uses_.reserve(2 * uses_.size());
   }
 
   void add_uses(node_id user) {

@@ -1,14 +1,19 @@
 // Makes a graph pure.
 #pragma once
 
+#include <hoplite/support/linkage.hpp>
 #include <numeric>
 #include <vector>
 
 #include <hoplite/passes/detail/apply_plan.hpp>
-#include <hoplite/passes/detail/functionalize/body_rewriter.hpp>
 #include <hoplite/passes/functionalize_types.hpp>
 
 namespace hoplite {
+
+namespace detail::functionalizing {
+/// Adds a rewrite for each body that writes. The ids in the result are those of nodes that stay.
+HOPLITE_DECL functionalize_result plan_functionalize(edit_plan& plan, const functionalize_params& params);
+}  // namespace detail::functionalizing
 
 /// Replaces each write, in subgraphs too, by a pure call that returns the new value. An input that changed gets one
 /// copy-back at the end of its graph, and outputs alias what they aliased before. On an error `g` is unchanged.
@@ -23,9 +28,13 @@ functionalize_result functionalize(G& g, const op_table& ops, const functionaliz
 
     std::vector<std::size_t> all(plan.rewrites.size());
     std::iota(all.begin(), all.end(), std::size_t{0});
-    detail::plan_applier<G>(g, host, plan).run(all, [](std::size_t, const auto&) {});
+    detail::plan_applier<G>(g, host, plan).run(all, [](const auto&) {});
   }
   return result;
 }
 
 }  // namespace hoplite
+
+#ifndef HOPLITE_SEPARATE_COMPILATION
+#include <hoplite/passes/detail/functionalize_impl.hpp>
+#endif

@@ -1,10 +1,15 @@
 // Splits a joint forward and backward graph where the fewest bytes must be saved between the two.
 #pragma once
 
-#include <hoplite/passes/detail/partition_halves.hpp>
+#include <hoplite/ir/ir_index.hpp>
 #include <hoplite/passes/partition_types.hpp>
+#include <hoplite/support/linkage.hpp>
 
 namespace hoplite {
+
+namespace detail::partitioning {
+HOPLITE_DECL void split(const ir_index& joint, const partition_params& params, partition_result& result);
+}
 
 /// The backward graph may run views, element-wise operators and factories again, and never anything else.
 /// The joint graph must be pure, except that it may end by writing to its inputs. It is left as it is.
@@ -14,10 +19,13 @@ partition_result partition(const G& joint, const op_table& ops, const partition_
   if constexpr (detail::require_analysable<G>()) {
     ir_traits<G> ir{joint, ops};
     const ir_index index{ir, ops};
-    const detail::partitioning::split_plan plan{index, params};
-    detail::partitioning::halves{index, plan, result}.write();
+    detail::partitioning::split(index, params, result);
   }
   return result;
 }
 
 }  // namespace hoplite
+
+#ifndef HOPLITE_SEPARATE_COMPILATION
+#include <hoplite/passes/detail/partition_impl.hpp>
+#endif

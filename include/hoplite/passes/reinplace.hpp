@@ -1,13 +1,18 @@
 // Puts mutation back into a pure graph, wherever that saves a copy and provably changes nothing.
 #pragma once
 
+#include <hoplite/support/linkage.hpp>
 #include <vector>
 
 #include <hoplite/passes/detail/apply_plan.hpp>
-#include <hoplite/passes/detail/reinplace/planner.hpp>
+#include <hoplite/passes/detail/reinplace/plan.hpp>
 #include <hoplite/passes/reinplace_types.hpp>
 
 namespace hoplite {
+
+namespace detail::reinplacing {
+HOPLITE_DECL graph_plan plan_reinplace(edit_plan& plan, const reinplace_params& params, host_abilities host);
+}
 
 /// Leaves a plain mutating graph with explicit clones, no functional wrappers and no dead nodes. Writes that the graph
 /// has already stay in order. The result's ids are those of the rewritten graph. On an error `g` is unchanged.
@@ -18,12 +23,13 @@ reinplace_result reinplace(G& g, const op_table& ops, const reinplace_params& pa
     ir_traits<G> host{g, ops};
     const ir_index index{host, ops};
     detail::edit_plan plan(index);
-    detail::reinplacing::planner planner(plan, params,
-                                         {true, detail::has_move_before<G>, detail::has_clone_subgraph<G>});
-    const std::vector<std::size_t> chosen = planner.run();
-    detail::plan_applier<G>(g, host, plan).run(chosen, [&](std::size_t i, const auto& actual) {
-      detail::reinplacing::for_each_node(planner[i].report, [&](node_id& node) { node = actual(node); });
-      detail::reinplacing::merge_reports(result, std::move(planner[i].report));
+    const detail::reinplacing::host_abilities abilities{true, detail::has_move_before<G>,
+                                                        detail::has_clone_subgraph<G>};
+    detail::reinplacing::graph_plan planned = detail::reinplacing::plan_reinplace(plan, params, abilities);
+    auto report = planned.reports.begin();
+    detail::plan_applier<G>(g, host, plan).run(planned.chosen, [&](const auto& actual) {
+      detail::reinplacing::for_each_node(*report, [&](node_id& node) { node = actual(node); });
+      detail::reinplacing::merge_reports(result, std::move(*report++));
     });
   }
   return result;
@@ -38,11 +44,13 @@ std::vector<reinplace_decision> decide_reinplace(const G& g, const op_table& ops
     ir_traits<G> host{g, ops};
     const ir_index index{host, ops};
     detail::edit_plan plan(index);
-    detail::reinplacing::planner planner(plan, params, {});
-    for (const std::size_t i : planner.run())
-      all.insert(all.end(), planner[i].decisions.begin(), planner[i].decisions.end());
+    all = detail::reinplacing::plan_reinplace(plan, params, {}).decisions;
   }
   return all;
 }
 
 }  // namespace hoplite
+
+#ifndef HOPLITE_SEPARATE_COMPILATION
+#include <hoplite/passes/detail/reinplace_impl.hpp>
+#endif

@@ -1,14 +1,19 @@
 // Brings each value's dtype, sizes, strides, offset and storage up to date, through every subgraph.
 #pragma once
 
-#include <algorithm>
-#include <utility>
-#include <vector>
-
-#include <hoplite/passes/detail/update_plan.hpp>
+#include <hoplite/ir/ir_index.hpp>
+#include <hoplite/ir/use_index.hpp>
+#include <hoplite/passes/detail/update_editor.hpp>
 #include <hoplite/passes/update_meta_types.hpp>
+#include <hoplite/support/linkage.hpp>
+#include <memory>
 
 namespace hoplite {
+
+namespace detail::updating {
+class follower;
+HOPLITE_DECL update_result update_all(const ir_index& index, const graph_editor& editor);
+}  // namespace detail::updating
 
 /// Fills in missing annotations and corrects stale ones, taking the top graph's inputs as given. A subgraph whose
 /// callers disagree is cloned. On an error the graph is unchanged.
@@ -17,8 +22,8 @@ update_result update_meta(G& g, const op_table& ops, const update_params& = {}) 
   if constexpr (detail::require_rewritable<G>()) {
     ir_traits<G> ir{g, ops};
     const ir_index index{ir, ops};
-    detail::updating::whole_source source{index, false};
-    return detail::updating::update_plan{source, {}}.apply(g, ir);
+    return detail::updating::with_editor(
+        g, ir, [&](const auto& editor) { return detail::updating::update_all(index, editor); });
   } else {
     return {};
   }
@@ -29,117 +34,31 @@ update_result update_meta(G& g, const op_table& ops, const update_params& = {}) 
 class meta_updater {
  public:
   /// Starts with one `update_meta` of the whole graph.
-  meta_updater(graph& g, const op_table& ops, update_params params = {})
-      : g_(&g), params_(std::move(params)), source_(g, ops), initial_(start()) {}
+  HOPLITE_DECL meta_updater(graph& g, const op_table& ops, update_params params = {});
+  HOPLITE_DECL meta_updater(meta_updater&&) noexcept;
+  HOPLITE_DECL meta_updater& operator=(meta_updater&&) noexcept;
+  HOPLITE_DECL ~meta_updater();
 
   /// What that first update did.
-  const update_result& initial() const { return initial_; }
+  HOPLITE_DECL const update_result& initial() const;
 
   /// Recomputes what the edits since the last update have touched. On an error the graph is unchanged and the edits
   /// stay pending, so mend the graph and update again.
-  update_result update() {
-    if (!detail::is_recording(log_)) return start();
-    if (log_->empty()) return {};
-    detail::updating::update_plan plan{source_, source_.take_in(*log_)};
-    return commit(plan);
-  }
+  HOPLITE_DECL update_result update();
 
   /// Follows the same edits, and is always up to date.
-  use_index& uses() { return source_.uses(); }
+  HOPLITE_DECL use_index& uses();
   void replace_all_uses(node_id old, node_id replacement) { uses().replace_all_uses(old, replacement); }
 
   /// Whether two tensors of one body lie in the same storage, as of the last update.
-  truth shares_storage(node_id a, node_id b) const {
-    const storage x = source_.memory(a);
-    const storage y = source_.memory(b);
-    if (x.root == y.root && x.item == y.item) return truth::yes;
-    if (!x.certain || !y.certain) return truth::maybe;
-    if (!comes_from_outside(x.root) || !comes_from_outside(y.root)) return truth::no;
-    if (g_->body_of(a) != graph::entry() || !g_->is_input(x.root) || !g_->is_input(y.root)) return truth::maybe;
-    return declared_shared(x.root, y.root) ? truth::yes : truth::no;
-  }
+  HOPLITE_DECL truth shares_storage(node_id a, node_id b) const;
 
  private:
-  using storage = detail::typing::storage;
-
-  update_result start() {
-    source_ = {*g_, source_.ops()};
-    ir_traits<graph> ir{*g_, source_.ops()};
-    const ir_index index{ir, source_.ops()};
-    detail::updating::whole_source whole{index, true};
-    detail::updating::update_plan plan{whole, {}};
-    std::size_t retyped = 0;
-    for (const auto& each : plan.placements()) {
-      for (const auto& [node, value] : each.typed->changed)
-        retyped += value.type != index.type(node_id{node}) ? 1U : 0U;
-    }
-    log_ = g_->open_log();
-    update_result result = commit(plan);
-    result.changed = retyped;
-    std::vector<bool> reached(g_->body_limit());
-    for (const auto& each : plan.placements()) reached[each.target.index] = true;
-    for (std::size_t i = 0; i < g_->node_limit(); ++i) {
-      const node_id node{i};
-      source_.avoid_symbols(g_->type(node));
-      if (g_->body_of(node) && !reached[g_->body_of(node).index]) source_.touch(node);
-    }
-    uses().catch_up();
-    return result;
-  }
-
-  template <class Plan>
-  update_result commit(Plan& plan) {
-    ir_traits<graph> ir{*g_, source_.ops()};
-    update_result result = plan.apply(*g_, ir);
-    // Clones come first, while their originals still have the storage that they were cloned with.
-    for (const auto& each : plan.placements()) {
-      for (const auto& [node, copy] : each.copies) {
-        const auto changed = each.typed->changed.find(node);
-        source_.set_memory(
-            copy,
-            moved(changed != each.typed->changed.end() ? changed->second.memory : source_.memory(node_id{node}), each));
-      }
-    }
-    for (const auto& each : plan.placements()) {
-      if (each.cloned_for) continue;
-      for (const auto& [node, value] : each.typed->changed) source_.set_memory(node_id{node}, value.memory);
-      source_.settle(each.target);
-    }
-    for (const node_id node : plan.unreached_callers()) source_.touch(node);
-    log_->clear();
-    return result;
-  }
-
-  static storage moved(storage place, const detail::updating::placement& clone) {
-    if (place.root) place.root = clone.in_target(place.root);
-    if (!place.items) return place;
-    std::vector<storage> items;
-    for (const storage& item : *place.items) items.push_back(moved(item, clone));
-    place.items = std::make_shared<std::vector<storage>>(std::move(items));
-    return place;
-  }
-
-  bool comes_from_outside(node_id root) const {
-    return root && (source_.op(root) == nullptr || source_.op(root)->role == role::attribute);
-  }
-
-  bool declared_shared(node_id a, node_id b) const {
-    const std::span<const node_id> inputs = g_->inputs(graph::entry());
-    return std::any_of(
-        params_.inputs.shared.begin(), params_.inputs.shared.end(), [&](const std::vector<std::size_t>& group) {
-          const auto holds = [&](node_id input) {
-            return std::any_of(group.begin(), group.end(),
-                               [&](std::size_t at) { return at < inputs.size() && inputs[at] == input; });
-          };
-          return holds(a) && holds(b);
-        });
-  }
-
-  graph* g_;
-  update_params params_;
-  detail::updating::edited_source source_;
-  detail::edit_log log_;
-  update_result initial_;
+  std::unique_ptr<detail::updating::follower> follower_;
 };
 
 }  // namespace hoplite
+
+#ifndef HOPLITE_SEPARATE_COMPILATION
+#include <hoplite/passes/detail/update_meta_impl.hpp>
+#endif

@@ -2,14 +2,9 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
-#include <string>
+#include <hoplite/support/linkage.hpp>
 #include <string_view>
-#include <utility>
 
-#include <hoplite/text/detail/class_reader.hpp>
-#include <hoplite/text/detail/cleaner.hpp>
-#include <hoplite/text/detail/offset_finder.hpp>
 #include <hoplite/text/module.hpp>
 #include <hoplite/text/text_error.hpp>
 
@@ -22,85 +17,12 @@ struct read_params {
   bool check_views = true;
 };
 
-namespace detail::text {
-
-/// Takes `ops`. If other text follows the graph, it gives them back, returns nothing, and points `stray` at that text.
-inline std::optional<module> read_outlined(const source& from, const outline& plan, op_table& ops,
-                                           const read_params& params, const char*& stray) {
-  module result{std::move(ops)};
-  annotation_reader annotations(from);
-  header facts = header_reader(from, annotations, result).read(plan.header);
-  reading shared{from, plan, annotations, facts, result, lexer(from, from.text)};
-  node_id current;
-  try {
-    class_reader(shared).read();
-    stray = shared.in.place();
-    if (!shared.in.at_end()) {
-      ops = std::move(result.ops);
-      return std::nullopt;
-    }
-    offset_finder(result, params.check_views, current).run();
-  } catch (const text_error&) {
-    throw;
-  } catch (const error& problem) {
-    from.fail_at(current ? from.text.data() + shared.places[current.index] : shared.in.place(), problem.what());
-  }
-  return result;
-}
-
-[[noreturn]] inline void refuse_choice(const source& from, const std::vector<found_graph>& graphs, std::size_t wanted) {
-  constexpr std::size_t most_listed = 40;
-  if (graphs.empty()) {
-    from.fail_at(from.text.data(),
-                 "no graph found: expected `class NAME(torch.nn.Module):`, as print_readable(include_stride=True, "
-                 "include_device=True) and TORCH_LOGS=aot_graphs print it");
-  }
-  std::string list;
-  for (std::size_t i = 0; i < std::min(graphs.size(), most_listed); ++i) {
-    list += concat("\n  ", i + 1, ": ", graphs[i].title, " (line ", graphs[i].line + 1, ')');
-  }
-  std::string_view rest = from.text;
-  for (std::size_t i = 0; i < graphs[graphs.size() > 1 ? 1 : 0].line; ++i) cut(rest, '\n');
-  from.fail_at(rest.data(), wanted == 0 ? "" : concat("there is no graph ", wanted, ": "), "the text holds ",
-               graphs.size(), graphs.size() == 1 ? " graph" : " graphs",
-               ". Choose one by its number, with --graph N:", list, graphs.size() > most_listed ? "\n  ..." : "");
-}
-
-inline module read_messy(std::string_view text, op_table ops, std::string_view file, const read_params& params) {
-  const std::size_t wanted = params.graph;
-  if (!is_utf16(text) && text.find("class") == std::string_view::npos) refuse_choice({text, file}, {}, wanted);
-  const std::string plain = is_utf16(text) ? plain_characters(from_utf16(text)) : plain_characters(text);
-  const cleaned_text cleaned = cleaner::clean(plain, wanted == 0 ? 0 : wanted - 1);
-  if (wanted == 0 ? cleaned.graphs.size() != 1 : wanted > cleaned.graphs.size()) {
-    refuse_choice({plain, file}, cleaned.graphs, wanted);
-  }
-  const source from{cleaned.text, file, cleaned.margins};
-  const char* stray = from.text.data();
-  const std::optional<outline> plan = outline_of(from, stray);
-  if (!plan)
-    from.fail_at(stray, "expected `class NAME(torch.nn.Module):` before this line, as print_readable prints it");
-  std::optional<module> result = read_outlined(from, *plan, ops, params, stray);
-  if (!result) from.fail_at(stray, "expected a nested class, or the end of the graph");
-  return std::move(*result);
-}
-
-}  // namespace detail::text
-
 /// The module's table is `ops` with the text's own declarations. Fails with a `text_error`.
-inline module read_graph(std::string_view text, op_table ops, std::string_view file_name = "<text>",
-                         const read_params& params = {}) {
-  namespace reading = detail::text;
-  check_text_size(text.size(), file_name);
-  // A clean text is read where it lies, without a copy.
-  const auto holds = [&](char letter) { return text.find(letter) != std::string_view::npos; };
-  if (params.graph <= 1 && !holds('\x1B') && !holds('\xC2')) {
-    const reading::source from{text, file_name};
-    const char* stray = nullptr;
-    if (const auto plan = reading::outline_of(from, stray)) {
-      if (auto result = reading::read_outlined(from, *plan, ops, params, stray)) return std::move(*result);
-    }
-  }
-  return reading::read_messy(text, std::move(ops), file_name, params);
-}
+HOPLITE_DECL module read_graph(std::string_view text, op_table ops, std::string_view file_name = "<text>",
+                               const read_params& params = {});
 
 }  // namespace hoplite
+
+#ifndef HOPLITE_SEPARATE_COMPILATION
+#include <hoplite/text/detail/reader_impl.hpp>
+#endif

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <hoplite/analysis/detail/overreach.hpp>
 #include <hoplite/analysis/detail/view_bases.hpp>
 #include <hoplite/ir/input_facts.hpp>
 #include <hoplite/shape/overlap.hpp>
@@ -40,57 +41,10 @@ class alias_analysis {
     return (*this)[body].groups.find(ir_.position(root(value)));
   }
 
-  /// Whether the view reaches, by its storage address, for bytes that its root may not have.
-  bool may_overreach(node_id root, const tensor_type& view) const {
-    const tensor_type* whole = tensor_of(ir_.type(root));
-    if (whole == nullptr) return true;
-    return !contains(*whole, view) && ((has_constant_shape(*whole) && has_constant_shape(view)) || !is_dense(*whole));
-  }
+  /// Whether any node looks, by storage address, outside the tensor that its storage was made for.
+  bool has_overreach() const { return has_overreach_; }
 
  private:
-  static bool has_constant_shape(const tensor_type& type) {
-    const auto is_constant = [](const sym& each) { return each.is_constant(); };
-    return std::all_of(type.sizes.begin(), type.sizes.end(), is_constant) &&
-           std::all_of(type.strides.begin(), type.strides.end(), is_constant);
-  }
-
-  /// Whether the node, by storage address, sees more of its caller's memory than the body was given. An encoded view
-  /// or a scatter with symbolic sizes is taken to stay inside: functionalization makes those from views that do.
-  bool looks_beyond_inputs(body_id body, node_id node) const {
-    const op_info* op = ir_.op(node);
-    if (op == nullptr || (!op->def.addresses_storage && op->role != role::functional_v2)) return false;
-    const auto is_beyond = [&](node_id value, const tensor_type* view, bool is_explicit) {
-      const bool may_be_input = is_input(body, root(value)) || (*this)[root(value)].is_derived;
-      return may_be_input &&
-             (view == nullptr || ((is_explicit || has_constant_shape(*view)) && may_overreach(root(value), *view)));
-    };
-    const unwrapped_call call = unwrap(ir_, node);
-    if (op->role != role::functional_v2) {
-      if (ir_.type(node).is_scalar() || !call.arguments[0].is_value()) return false;
-      const tensor_type* base = tensor_of(ir_.type(call.arguments[0].node()));
-      const std::size_t first = op->def.scatter_of.empty() ? 1 : 2;
-      if (base == nullptr || call.arguments.size() < first + 3)
-        return is_beyond(call.arguments[0].node(), nullptr, true);
-      const argument_span fields = call.arguments.subspan(first);
-      std::optional<tensor_type> view =
-          layout_of(ir_, {view_form::as_strided, 0, {fields[0], fields[1], fields[2]}}, *base);
-      if (view && fields[2].is_none()) view->offset = base->offset;
-      return is_beyond(call.arguments[0].node(), view ? &*view : nullptr, first == 1);
-    }
-    bool beyond = false;
-    for (const argument& given : call.arguments) {
-      for (const argument& item : elements_of(given)) {
-        if (!item.is(argument_kind::base_view) || base_view::decode(item).form != view_form::as_strided) continue;
-        const node_id base = base_of(ir_, node, call, base_view::decode(item));
-        const std::optional<tensor_type> view = ir_.type(base).is_tensor()
-                                                    ? layout_of(ir_, base_view::decode(item), ir_.type(base).tensor())
-                                                    : std::nullopt;
-        beyond = beyond || is_beyond(base, view ? &*view : nullptr, false);
-      }
-    }
-    return beyond;
-  }
-
   value_facts& at(node_id node) { return facts_.values[node.index]; }
 
   bool is_input(body_id body, node_id value) const { return ir_.position(value) < ir_.inputs(body).size(); }
@@ -118,8 +72,13 @@ class alias_analysis {
         summary.is_opaque = summary.is_opaque || reshapes_root;
       });
     }
+    for (const node_id node : ir_.nodes(body)) {
+      for_each_overreached_root(ir_, facts_, node, [&](node_id reached) {
+        has_overreach_ = true;
+        summary.is_opaque = summary.is_opaque || is_input(body, reached) || at(reached).is_derived;
+      });
+    }
     if (body == ir_.entry()) return;
-    for (const node_id node : ir_.nodes(body)) summary.is_opaque = summary.is_opaque || looks_beyond_inputs(body, node);
 
     small_vector<std::uint32_t, 8> groups;
     for (const argument& output : elements_of(ir_.outputs(body))) {
@@ -270,6 +229,7 @@ class alias_analysis {
 
   const ir_index& ir_;
   alias_facts facts_;
+  bool has_overreach_ = false;
 };
 
 }  // namespace hoplite::detail

@@ -5,17 +5,11 @@
 #include <unordered_map>
 #include <vector>
 
+#include <hoplite/ir/detail/builder_memory.hpp>
 #include <hoplite/ir/detail/call_typing.hpp>
 #include <hoplite/ir/graph.hpp>
 
 namespace hoplite::detail::typing {
-
-/// What the builders of one graph remember between calls.
-struct builder_memory {
-  symbol_source symbols;
-  std::size_t nodes_seen = 0;
-  arena wrapped;
-};
 
 class staged_call {
  public:

@@ -106,7 +106,7 @@ class subgraph_typer {
   /// The symbol for an input's offset or value, where that differs from run to run.
   sym own_symbol(node_id input, interval range, bool real = false) const {
     const value_type& declared = host_.declared(input);
-    const sym old = declared.is_tensor() ? declared.tensor().offset : declared.is_scalar() ? declared.scalar() : 0;
+    sym old = declared.is_tensor() ? declared.tensor().offset : declared.is_scalar() ? declared.scalar() : 0;
     if (is_symbol(old) && !outer_.contains(as_atom(old)->name)) return old;
     return host_.new_symbol(input, 0, range, real);
   }
@@ -173,7 +173,7 @@ class subgraph_typer {
 
   typed carried(const traced& trace, const bound_result& slot, const typed& next) {
     const argument* operand = trace.binding.inputs[slot.input].operand;
-    const typed first = scope_.of(*operand);
+    typed first = scope_.of(*operand);
     if (first.type.is_unknown() || next.type.is_unknown()) return {{}, scope_.fresh(false)};
     if (!returns_like(first.type, next.type)) {
       scope_.refuse("carry ", slot.result, " has no fixed point: it enters '", trace.binding.layout->argument, "' as ",

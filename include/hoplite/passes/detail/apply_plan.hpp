@@ -20,7 +20,7 @@ class plan_applier {
     states_.resize(ir_.node_limit());
   }
 
-  /// Applies the rewrites listed in `chosen`. After each, `done(i, actual)` may turn planned ids into the IR's.
+  /// Applies the rewrites listed in `chosen`. After each, `done(actual)` may turn planned ids into the IR's.
   template <class Done>
   void run(std::span<const std::size_t> chosen, Done done) {
     std::vector<bool> taken(ir_.body_limit());
@@ -35,7 +35,7 @@ class plan_applier {
     }
     for (const std::size_t i : chosen) {
       apply(plan_.rewrites[i], bodies_[i]);
-      done(i, [&](node_id planned) { return planned ? actual_[planned.index] : planned; });
+      done([&](node_id planned) { return planned ? actual_[planned.index] : planned; });
     }
   }
 

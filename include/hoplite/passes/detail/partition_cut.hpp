@@ -1,8 +1,15 @@
 // A minimum cut through the vertices of a network, on Boost.Graph's max-flow.
 #pragma once
 
+// Once inlined, the optional inside Boost.Graph's edge iterator looks uninitialized to g++ 12.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/boykov_kolmogorov_max_flow.hpp>
+#pragma GCC diagnostic pop
+
 #include <cstdint>
 #include <optional>
 #include <vector>

@@ -22,12 +22,6 @@ bool alike(argument_span old, argument_span now, OldType&& old_type, NewType&& n
   });
 }
 
-/// A region that takes a dtype runs its operators in it, or not, by a policy that rules don't know.
-inline bool recasts(const op_info& op) {
-  return std::any_of(op.parameters.begin(), op.parameters.end(),
-                     [](const parameter& each) { return each.type == "ScalarType"; });
-}
-
 inline bool is_floating_tensor(const value_type& type) { return type.is_tensor() && is_floating(type.tensor().dtype); }
 
 inline value_type with_dtype(tensor_type type, dtype element) {

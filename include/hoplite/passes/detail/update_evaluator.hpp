@@ -144,7 +144,7 @@ class evaluator {
     const auto run = [&](const op_info& by, const subgraph_binding& binding, const std::vector<value_type>& wanted) {
       std::erase_if(calls, [&](const subgraph_call& earlier) { return earlier.layout == binding.layout; });
       return enter(
-          calls.emplace_back(subgraph_call{binding.body(), binding.layout, {wanted, in.given.recast || recasts(by)}}));
+          calls.emplace_back(subgraph_call{binding.body(), binding.layout, {wanted, in.given.recast || by.recasts()}}));
     };
     const auto new_symbol = [&](node_id owner, std::uint32_t number, interval range) {
       return symbol_for(owner, number, range, owner == node ? in.body : body_id{});

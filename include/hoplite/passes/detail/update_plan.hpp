@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <hoplite/passes/detail/update_editor.hpp>
 #include <hoplite/passes/detail/update_evaluator.hpp>
 
 namespace hoplite::detail::updating {
@@ -58,23 +59,19 @@ class update_plan {
   /// Calls in bodies that nothing reaches, whose subgraphs may have changed under them.
   const std::vector<node_id>& unreached_callers() const { return unreached_; }
 
-  template <class G>
-  update_result apply(G& g, ir_traits<G>& ir) {
+  update_result apply(const graph_editor& editor) {
     update_result result;
     for (placement& each : placements_) {
       each.target = each.typed->body;
       if (!each.cloned_for) continue;
-      clone(g, ir, each);
+      clone(editor, each);
       ++result.cloned_bodies;
     }
     for (const placement& each : placements_) count(each, result);
     for (const placement& each : placements_) {
-      for (const auto& [node, value] : each.typed->changed) {
-        const node_id target = each.in_target(node_id{node});
-        if (ir.meta(target) != value.type) ir.set_meta(g, target, value.type);
-      }
+      for (const auto& [node, value] : each.typed->changed) editor.retype(each.in_target(node_id{node}), value.type);
       for (const auto& [node, call] : each.redirects)
-        ir.set_call(g, each.in_target(node), call.op, redirected(each, call));
+        editor.set_call(each.in_target(node), call.op, redirected(each, call));
     }
     result.warnings.assign(evaluator_.warnings().begin(), evaluator_.warnings().end());
     return result;
@@ -166,23 +163,15 @@ class update_plan {
     call.leaves.emplace_back(subgraph_argument(source_.ops(), op, call.arguments, *from.call->layout), &to);
   }
 
-  template <class G>
-  void clone(G& g, ir_traits<G>& ir, placement& copy) {
-    if constexpr (has_clone_subgraph<G>) {
-      const auto values_of = [&](body_id body) {
-        std::vector<node_id> values;
-        for (const node_id input : ir.inputs(body)) values.push_back(input);
-        for (const node_id node : ir.nodes(body)) values.push_back(node);
-        return values;
-      };
-      copy.target = ir.clone_subgraph(g, copy.typed->body);
-      const std::vector<node_id> from = values_of(copy.typed->body);
-      const std::vector<node_id> to = values_of(copy.target);
-      for (std::size_t i = 0; i < from.size(); ++i) copy.copies[from[i].index] = to[i];
-    } else {
+  void clone(const graph_editor& editor, placement& copy) {
+    copy.target = editor.clone(copy.typed->body);
+    if (!copy.target) {
       fail(source_.name(copy.cloned_for), " gives a subgraph ", value_type::of_tuple(copy.typed->given.inputs),
            ", which its other callers don't, and this IR cannot clone it");
     }
+    const std::vector<node_id> from = editor.values_of(copy.typed->body);
+    const std::vector<node_id> to = editor.values_of(copy.target);
+    for (std::size_t i = 0; i < from.size(); ++i) copy.copies[from[i].index] = to[i];
   }
 
   void count(const placement& each, update_result& result) const {

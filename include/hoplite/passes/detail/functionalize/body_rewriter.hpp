@@ -121,28 +121,4 @@ class functionalize_visitor : public dataflow_visitor {
   functionalize_result result_;
 };
 
-/// Adds a rewrite for each body that writes. The ids in the result are those of nodes that stay.
-inline functionalize_result plan_functionalize(edit_plan& plan, const functionalize_params& params) {
-  const alias_analysis aliases(plan.ir(), params.inputs);
-  functionalize_result total;
-  std::vector<bool> scratch;
-  for (const body_id body : plan.ir().bodies()) {
-    if (aliases[body].writes.empty() && !aliases[body].allocates_out) continue;
-    storage_choice choice(aliases, body);
-    // Some obstacles only show while rewriting. A round pins all that it meets, so there are seldom more than two.
-    for (;;) {
-      const std::size_t pins = choice.pin_count();
-      functionalize_visitor visitor(aliases, body, choice, plan, params.form);
-      visit_in_program_order(dataflow_graph(plan.ir(), body), visitor);
-      if (choice.pin_count() != pins) continue;
-      const functionalize_result& result = visitor.result();
-      if (result.rewritten > 0) plan.rewrites.push_back(visitor.finish(scratch));
-      total.rewritten += result.rewritten;
-      total.kept_writes.insert(total.kept_writes.end(), result.kept_writes.begin(), result.kept_writes.end());
-      break;
-    }
-  }
-  return total;
-}
-
 }  // namespace hoplite::detail::functionalizing

@@ -167,11 +167,11 @@ class storage_choice {
     }
   }
 
-  /// Copying `other` over a tensor with its layout changes nothing if the two are one.
+  /// Copying `other` over an input with its layout changes nothing if the two are one.
   bool copies_from(const write_fact& write, node_id other) const {
     if (!has_role(ir_.op(write.call), role::copy_into)) return false;
     const argument& source = ir_.arguments(write.call)[1];
-    if (!source.is_value() || source.node() != other || write.value != aliases_.root(write.value)) return false;
+    if (!source.is_value() || source.node() != other || !aliases_[write.value].is_external) return false;
     const tensor_type* from = tensor_of(ir_.type(other));
     const tensor_type* to = tensor_of(ir_.type(write.value));
     return from != nullptr && to != nullptr && same_layout(*from, *to);
@@ -182,7 +182,8 @@ class storage_choice {
     std::vector<bool> reaches_output(storages_.size());
     const std::vector<maybe_link>& links = aliases_[body_].links;
     for (auto link = links.rbegin(); link != links.rend(); ++link) {
-      if (link->only_on_zero_trips) continue;
+      // After zero trips the top graph's outputs may be copies. A caller may go on to write a subgraph's.
+      if (link->only_on_zero_trips && body_ == ir_.entry()) continue;
       if (!of(link->derived).is_returned && !reaches_output[ir_.position(link->derived)]) continue;
       const node_id source = aliases_.root(link->source);
       reaches_output[ir_.position(source)] = true;

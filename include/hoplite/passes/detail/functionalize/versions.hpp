@@ -66,7 +66,7 @@ class versions {
     if (type->dtype != base_type->dtype) return start_base(view, made.op, parent_type);
 
     const bool addresses = made.op != nullptr && made.op->def.addresses_storage;
-    if (addresses && aliases_.may_overreach(above.base, *type)) {
+    if (addresses && view_overreaches(base_type, type)) {
       choice_.pin(above.root, " has a view, ", ir_.name(view), ", that may reach outside it");
     }
     if (same_layout(*type, *base_type)) {

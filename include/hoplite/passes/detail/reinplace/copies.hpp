@@ -89,7 +89,7 @@ class copier {
     }
     tensor_type type = plan_.type(base).tensor();
     if (!to_.state.copy_keeps_offset(of)) type.offset = 0;
-    const bool spans = is_static(type) && (of.overreaches || self_overlaps(type) != truth::no);
+    const bool spans = is_static(type) && self_overlaps(type) != truth::no;
     const bool is_blank = of.overwrites && !of.overreaches && (is_static(type) || type.offset == 0);
     const value_type* wanted = plan_.keep(type);
     if (is_blank) return type.offset == 0 ? blank(base, wanted) : blank_at_offset(base, wanted);
@@ -97,7 +97,7 @@ class copier {
     node_id copy;
     if (spans) {
       copy = copy_span(of, wanted);
-    } else if (of.overreaches || (!is_static(type) && type.offset != 0)) {
+    } else if ((of.overreaches && of.kind == target_kind::wrapped) || (!is_static(type) && type.offset != 0)) {
       copy = noted(of.base, put({}, role::copy, "copy", {base, base}, wanted));
     } else {
       copy = copy_elements(of.base, wanted);
@@ -163,21 +163,12 @@ class copier {
     return noted(value, put({}, role::copy_into, "copy_into", {room, source}, wanted));
   }
 
-  /// Copies a run of the storage, for a base whose elements repeat or that is looked beyond.
+  /// Copies a run of the storage, for a base whose elements repeat.
   node_id copy_span(const target& of, const value_type* wanted) {
     const node_id base = to_.name(of.base);
     const tensor_type& type = plan_.type(base).tensor();
     const sym start = type.offset - wanted->tensor().offset;
-    sym end = type.offset + storage_extent(type);
-    const tensor_type* root = to_.outline.layout(to_.outline.aliases.root(of.base));
-    if (of.overreaches && root != nullptr && is_static(*root)) {
-      end = max(
-          end, floor_div((root->offset + storage_extent(*root)) * element_size(root->dtype), element_size(type.dtype)));
-    }
-    for (const tensor_type* written :
-         of.overreaches ? to_.outline.regions_of(of) : std::span<const tensor_type* const>{}) {
-      if (is_static(*written)) end = max(end, written->offset + storage_extent(*written));
-    }
+    const sym end = type.offset + storage_extent(type);
     tensor_type flat = contiguous(type.dtype, {end - start}, type.device);
     const value_type* packed = plan_.keep(flat);
     flat.offset = start;

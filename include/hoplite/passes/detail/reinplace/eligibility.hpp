@@ -53,7 +53,7 @@ class eligibility : target_site {
     }
     if (home.is_frozen || aliases_[home.root].is_unruly || (home.is_derived && buffer.has_writes))
       return copy_cause::unknown_alias;
-    if (target_.overreaches && (target_.base != home.root || home.is_external)) return copy_cause::layout;
+    if (target_.overreaches) return copy_cause::layout;
     if (target_.result && !fits_layout()) return copy_cause::layout;
 
     std::optional<copy_cause> cause;
@@ -146,9 +146,6 @@ class eligibility : target_site {
     // The store that the result is headed for would fail on repeated elements just the same.
     if (state_.is_headed_home(target_) ? repeats_elements(*base_.type) : may_repeat_elements(target_.base))
       return copy_cause::self_overlap;
-    const bool is_overreached = outline_[home.root].is_overreached || outline_.version(target_.base).is_overreached;
-    if (aliases_[home.root].is_external && is_overreached && !places_.region_of(home.root).holds(base_))
-      return copy_cause::read_only;
     if (home.is_derived)
       return places_.buffer(space_).has_external ? std::optional(copy_cause::read_only) : std::nullopt;
     if (later_writes_.empty()) return home.is_external ? std::optional(copy_cause::read_only) : std::nullopt;
@@ -161,7 +158,7 @@ class eligibility : target_site {
     reader_ = next.call;
     if (!has_role(ir_.op(next.call), role::copy_into) || aliases_.root(next.value) != home.root)
       return copy_cause::later_read;
-    if (next.value == home.root && !aliases_[home.root].is_derived && !is_overreached) return std::nullopt;
+    if (next.value == home.root && !aliases_[home.root].is_derived) return std::nullopt;
     for (std::size_t i = 0; i < target_.region_count; ++i) {
       if (!lies_in({outline_.layout(next.value)}, written(i)))
         return home.is_external ? copy_cause::read_only : copy_cause::later_read;

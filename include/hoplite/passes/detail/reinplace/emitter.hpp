@@ -5,25 +5,11 @@
 #include <vector>
 
 #include <hoplite/passes/detail/reinplace/call_lowering.hpp>
+#include <hoplite/passes/detail/reinplace/plan.hpp>
 #include <hoplite/passes/detail/reinplace/wrapper_lowering.hpp>
 #include <hoplite/support/stable_sort.hpp>
 
 namespace hoplite::detail::reinplacing {
-
-/// Calls `visit` on a reference to every node id in the report.
-template <class Visit>
-void for_each_node(reinplace_result& report, Visit visit) {
-  for (kept_copy& each : report.kept_copies) {
-    visit(each.node);
-    visit(each.read);
-  }
-  for (lowered_call& each : report.calls) visit(each.node);
-  for (ordering_edge& each : report.order) {
-    visit(each.before);
-    visit(each.after);
-  }
-  for (node_id& each : report.in_place) visit(each);
-}
 
 class emitter {
  public:

@@ -33,6 +33,7 @@ class fallbacks : body_context {
         case target_kind::clone: copies = can_rerun; break;
         case target_kind::operand: break;
       }
+      if (each.overreaches && each.kind != target_kind::wrapped && !any_taken) copies = false;
       if (state_[each].cause == copy_cause::declined && each.kind != target_kind::wrapped && !any_taken) copies = false;
       if (copies) state_[each].what = outcome::copied;
     }
@@ -47,6 +48,7 @@ class fallbacks : body_context {
       return each.kind == target_kind::twin && state_[each].what == outcome::copied && each.result &&
              (outline_.layout(each.result) == nullptr ||
               !same_strides(*outline_.layout(each.result), *places_.region_of(each.base).type) ||
+              outline_.layout(each.result)->dtype != outline_.layout(each.base)->dtype ||
               self_overlaps(*places_.region_of(each.base).type) != truth::no ||
               (state_.needs_offset(each.result) && outline_.layout(each.result)->offset != 0));
     };

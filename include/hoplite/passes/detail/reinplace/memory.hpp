@@ -208,7 +208,9 @@ class memory {
 
   region region_read(std::uint32_t index) const {
     const read& one = outline_.reads[index];
-    return one.claim != nowhere && outline_.targets[one.claim].overreaches ? region{} : region_of(one.value);
+    const bool reads_storage =
+        outline_.aliases.has_overreach() || (one.claim != nowhere && outline_.targets[one.claim].overreaches);
+    return reads_storage ? region{} : region_of(one.value);
   }
 
   template <class Visit>

@@ -17,7 +17,7 @@ class operand_finder : target_list {
       for (std::size_t i = 0; i < offers.size(); ++i) {
         const bound_input& input = subgraph.binding.inputs[i];
         if (offers[i].output == nowhere && !offers[i].saves_copy) continue;
-        if (!shares_operand(input) || !is_tensor(*input.operand) || flow.writes(input.operand)) continue;
+        if (!shares_operand(input) || !is_tensor(*input.operand) || may_be_written(flow, input.operand)) continue;
         if (std::find(seen.begin(), seen.end(), input.operand) != seen.end()) continue;
         if (add_operand(flow, input, items)) seen.push_back(input.operand);
       }
@@ -25,6 +25,17 @@ class operand_finder : target_list {
   }
 
  private:
+  /// Whether a subgraph writes the operand, or memory that it may share. It would then have to see that write.
+  bool may_be_written(const call_flow& flow, const argument* operand) const {
+    const auto is_unsure = [&](node_id root) { return aliases_[root].is_derived || aliases_[root].is_entangled; };
+    const node_id root = aliases_.root(operand->node());
+    return std::any_of(flow.written.begin(), flow.written.end(), [&](const argument* written) {
+      if (!written->is_value()) return false;
+      const node_id other = aliases_.root(written->node());
+      return other == root || is_unsure(root) || is_unsure(other);
+    });
+  }
+
   /// A subgraph may have an operand only if no other subgraph, and no later run of its own, expects the old contents.
   bool add_operand(const call_flow& flow, const bound_input& input, const item_table& items) {
     std::size_t receivers = 0;

@@ -36,7 +36,7 @@ struct target {
   std::uint32_t chain = nowhere;          ///< the last scatter of such a run
   bool saves_copy = true;                 ///< else it is only worth doing if the result must end up there anyway
   bool overwrites = false;
-  bool overreaches = false;
+  bool overreaches = false;  ///< more of the storage matters than the base
   bool keeps_layout = false;
 };
 
@@ -82,7 +82,7 @@ struct node_outline {
   bool needs_offset : 1 = false;
   bool needs_unit_strides : 1 = false;  ///< a view under a dtype of another size looks even at dimensions of size 1
   bool returns_offset : 1 = false;      ///< its offset shows in an output
-  bool is_overreached : 1 = false;
+
   bool is_relocatable : 1 = false;  ///< nothing depends on its strides
   bool is_blank : 1 = false;        ///< a clone whose contents nobody reads
 };

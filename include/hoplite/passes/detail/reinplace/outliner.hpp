@@ -90,7 +90,6 @@ class outliner {
       derived.is_tracked = source.is_tracked = source.is_linked = source.needs_offset = source.is_viewed = true;
       source.last_read = std::max(source.last_read, derived.last_read);
       source.escape = join_escapes(source.escape, derived.escape);
-      source.is_overreached = source.is_overreached || derived.is_overreached;
     }
   }
 
@@ -104,9 +103,6 @@ class outliner {
       if (element_size(type->dtype) != element_size(whole->dtype)) outline_[root].needs_unit_strides = true;
       if (outline_[root].needs_unit_strides && body_id_ != ir_.entry()) outline_.subgraphs_change_element_size = true;
     }
-    if (ir_.op(view)->def.addresses_storage && (type == nullptr || aliases_.may_overreach(root, *type))) {
-      outline_[root].is_overreached = true;
-    }
   }
 
   void note_target(std::uint32_t index) {
@@ -114,11 +110,14 @@ class outliner {
     node_outline& base = outline_.version(added.base);
     base.is_tracked = true;
     added.chain = index;
+    // A pure call copies all of its base's storage. That can show only in a graph that looks outside its tensors.
+    const bool owns_storage = added.base == aliases_.root(added.base) && !aliases_[added.base].is_external &&
+                              !aliases_[added.base].is_derived && !added.keeps_layout;
+    added.overreaches = added.overreaches || (aliases_.has_overreach() && !owns_storage);
     // Other results of the call may be views of this one.
     const bool has_aliases = outline_.has_views_of_results(added.call);
     base.needs_offset = base.needs_offset || has_aliases;
     if (added.source) outline_.version(added.source).feeds_store = true;
-    base.is_overreached = base.is_overreached || added.overreaches;
     if (!added.result) return;
     node_outline& result = outline_[added.result];
     result.made_by = index;
@@ -131,10 +130,7 @@ class outliner {
     if (added.keeps_layout) {
       base.needs_offset = base.needs_offset || result.needs_offset;
       base.returns_offset = base.returns_offset || result.returns_offset;
-      // The pure call copies all of the base's storage, and someone looks outside the base.
-      added.overreaches = added.overreaches || result.is_overreached;
     }
-    base.is_overreached = base.is_overreached || added.overreaches;
 
     const read* only = result.first_read == nowhere ? nullptr : &outline_.reads[result.first_read];
     if (only == nullptr || only->next != nowhere || only->value != added.result || result.is_linked) return;
@@ -182,7 +178,6 @@ class outliner {
         version.needs_offset =
             version.needs_offset || (fixes_offsets && (parameter == 0 || op == nullptr || op->takes_code || !op->view));
         if (facts.flow != nowhere && outline_.subgraphs_change_element_size) version.needs_unit_strides = true;
-        if (facts.writes && aliases_[aliases_.root(leaf.node())].is_unruly) version.is_overreached = true;
         const std::uint32_t claim = claim_of(node, leaf);
         const bool is_viewed =
             facts.link == link_kind::view && !facts.writes && op != nullptr && parameter == op->aliases[0].parameter;

@@ -10,12 +10,6 @@
 
 namespace hoplite::detail::reinplacing {
 
-struct host_abilities {
-  bool is_rewritten = false;
-  bool moves_nodes = false;
-  bool clones_subgraphs = false;
-};
-
 /// Plan i is `plan.rewrites[i]`.
 class planner {
  public:
@@ -158,16 +152,5 @@ class planner {
   std::vector<std::uint32_t> callers_;  ///< counted only if the host cannot clone subgraphs
   std::vector<bool> scratch_;
 };
-
-inline void merge_reports(reinplace_result& to, reinplace_result&& more) {
-  const auto join = [](auto& all, auto& part) {
-    if (all.empty()) return all.swap(part);
-    all.insert(all.end(), std::make_move_iterator(part.begin()), std::make_move_iterator(part.end()));
-  };
-  join(to.kept_copies, more.kept_copies);
-  join(to.calls, more.calls);
-  join(to.order, more.order);
-  join(to.in_place, more.in_place);
-}
 
 }  // namespace hoplite::detail::reinplacing

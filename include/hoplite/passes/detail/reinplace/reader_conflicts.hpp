@@ -17,8 +17,7 @@ class reader_conflicts : target_site {
     for (std::size_t i = 0; i < (takes_all ? 1 : target_.region_count); ++i) {
       const region part = takes_all ? base_ : written(i);
       const auto visit = [&](const read& pending) { return tolerates(pending, part); };
-      if (places_.for_each_pending(space_, state_.params.regions && !target_.overreaches ? part : region{}, visit))
-        continue;
+      if (places_.for_each_pending(space_, state_.params.regions ? part : region{}, visit)) continue;
       state_.copied_operands.resize(copied_before);
       refuse(cause_, reader_);
       return cause_ == copy_cause::later_read ? reader_ : node_id{};
@@ -44,7 +43,8 @@ class reader_conflicts : target_site {
   bool is_overwritten_by_sink(const read& pending, const region& part) {
     const target& reader = outline_.targets[pending.claim];
     const std::size_t siblings = outline_[target_.call].target_count;
-    if (reader.kind != target_kind::scatter || reader.overreaches || (!state_.params.regions && siblings > 1))
+    if (reader.kind != target_kind::scatter || reader.overreaches || repeats_elements(*outline_.layout(reader.base)) ||
+        (!state_.params.regions && siblings > 1))
       return false;
     const auto hole_of = [&](const target& scatter) {
       return places_.region_in(reader.base, outline_.regions_of(scatter)[0]);

@@ -60,7 +60,7 @@ class store_emitter {
     if (result == nullptr || result->dtype != destination.dtype || result->device != destination.device) return false;
     // Other kernels may assume their usual strides. Autocast skips `out` forms.
     const bool has_layout = op.def.elementwise ? same_sizes(*result, destination) : same_strides(*result, destination);
-    return has_layout && (!op.out || !to_.outline.aliases[to_.state.body].is_recast);
+    return has_layout && !repeats_elements(destination) && (!op.out || !to_.outline.aliases[to_.state.body].is_recast);
   }
 
   bool operands_survive(const op_info& op, const tensor_type& destination) const {

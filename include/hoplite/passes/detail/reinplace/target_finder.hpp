@@ -42,10 +42,17 @@ class target_finder : target_list {
       add_twin(call);
     }
     const bool stays_wrapped = call.wrapper != role::none && !outline_[node].is_lowered;
-    if (flow != nullptr && write_in_subgraphs_ && !stays_wrapped) operand_finder(outline_, node).add_operands(*flow);
+    if (flow != nullptr && write_in_subgraphs_ && !stays_wrapped && !aliases_.has_overreach())
+      operand_finder(outline_, node).add_operands(*flow);
   }
 
  private:
+  /// A copy with repeated elements is made from a run of the storage, whose length must be a constant.
+  bool can_be_copied(const argument& item) const {
+    return is_tensor(item) &&
+           (is_static(*outline_.layout(item.node())) || !repeats_elements(*outline_.layout(item.node())));
+  }
+
   bool is_taken_apart(node_id value) const {
     return !value || ir_.type(value).is_tensor() || (aliases_[value].uses == 0 && !aliases_[value].is_read_whole);
   }
@@ -74,7 +81,7 @@ class target_finder : target_list {
     added.source = arguments[1].node();
     added.keeps_layout = true;
     added.overwrites = written == outline_.layout(added.base) || same_layout(*written, *outline_.layout(added.base));
-    added.overreaches = op.def.addresses_storage && aliases_.may_overreach(added.base, *written);
+    added.overreaches = op.def.addresses_storage && write_overreaches(outline_.layout(added.base), written);
   }
 
   void add_clone() {
@@ -98,12 +105,12 @@ class target_finder : target_list {
         if (!writer.written[parameter]) continue;
         const node_id result = result_of(k++);
         const argument& given = arguments[parameter];
-        if (given.is_list() ? !is_taken_apart(result) : !given.is_none() && !is_tensor(given)) return false;
+        if (given.is_list() ? !is_taken_apart(result) : !given.is_none() && !can_be_copied(given)) return false;
         if (visits && given.is_value()) visit(parameter, given, nowhere, result);
         const item_table items(outline_, visits && given.is_list() ? result : node_id{});
         for (std::uint32_t place = 0; place < given.items().size(); ++place) {
           const argument& item = given.items()[place];
-          if (!item.is_none() && !is_tensor(item)) return false;
+          if (!item.is_none() && !can_be_copied(item)) return false;
           if (visits && item.is_value()) visit(parameter, item, place, items[place]);
         }
       }
@@ -154,7 +161,7 @@ class target_finder : target_list {
   void add_pointers() {
     bool typed = true;
     for_each_pointer(ir_, node_, "tensors_to_clone",
-                     [&](auto&, const argument& item) { typed = typed && is_tensor(item); });
+                     [&](auto&, const argument& item) { typed = typed && can_be_copied(item); });
     outline_[node_].is_lowered = typed;
     if (!typed) return;
     for_each_pointer(ir_, node_, "tensors_to_clone", [&](const argument& key, const argument& item) {
@@ -190,7 +197,7 @@ class target_finder : target_list {
         }
         if (view.form == view_form::as_strided) {
           outline_.version(base).needs_offset = true;
-          if (aliases_.may_overreach(base, *layout)) notes[view.base] |= overreached;
+          if (write_overreaches(outline_.layout(base), layout)) notes[view.base] |= overreached;
         }
         const bool is_written = flow != nullptr ? flow->writes(&item) : call.op->writes(call.arguments, parameter);
         if (!is_written || !call.op->overwritten[parameter]) notes[view.base] |= contents_read;
@@ -206,11 +213,8 @@ class target_finder : target_list {
 
   void add_bases(const unwrapped_call& call, const call_flow* flow) {
     if (flow != nullptr && (!write_in_subgraphs_ || flow->returns_bare || flow->has_own_results)) return;
-    const auto can_be_copied = [&](const argument& base) {
-      return is_tensor(base) &&
-             (is_static(*outline_.layout(base.node())) || self_overlaps(*outline_.layout(base.node())) != truth::yes);
-    };
-    if (!std::all_of(call.bases.begin(), call.bases.end(), can_be_copied)) return;
+    if (!std::all_of(call.bases.begin(), call.bases.end(), [&](const argument& base) { return can_be_copied(base); }))
+      return;
     small_vector<std::uint8_t, 8> notes(call.bases.size());
     writes_.clear();
     if (!decode(call, flow, writes_, notes)) return;
