@@ -13,7 +13,7 @@ namespace {
 /// Row `i` of the first dimension.
 value row_of(const value& whole, std::int64_t i) {
   tensor_type row = whole.tensor();
-  row.offset += i * row.strides.at(0);
+  row.offset += i * row.strides[0];
   row.sizes.erase(row.sizes.begin());
   row.strides.erase(row.strides.begin());
   return view(whole, row);
@@ -150,7 +150,10 @@ value machine::run_while_loop(arguments given) {
 value machine::run_map(arguments given) {
   const body_id body = given[0].body();
   const std::vector<value> mapped = values_of(given[1]), captured = values_of(given[2]);
-  const std::int64_t rows = mapped.at(0).tensor().sizes.at(0).constant();
+  for (const value& each : mapped) {
+    if (each.tensor().rank() == 0) fail("map_impl cannot take rows of a tensor of rank 0");
+  }
+  const std::int64_t rows = mapped.at(0).tensor().sizes[0].constant();
   std::vector<value> stacked;
   const auto add_stack = [&](const tensor_type& row) {
     dims sizes = row.sizes;

@@ -1,5 +1,7 @@
 #include "support/random_programs.hpp"
 
+#include <hoplite/ops/shape_call.hpp>
+
 #include "support/ops.hpp"
 #include "support/random/statements.hpp"
 

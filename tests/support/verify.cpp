@@ -1,6 +1,6 @@
 #include "support/verify.hpp"
 
-#include <hoplite/passes/verify.hpp>
+#include <hoplite/passes/detail/verify/trials.hpp>
 
 namespace hoplite_test {
 
