@@ -79,8 +79,6 @@ double seconds_per_edit(module& m) {
     if (updater.update().recomputed == 0 || g.type(fresh) != g.type(old)) fail("the update missed the edit");
     old = fresh;
   };
-  // The first edit may double the arrays of nodes, a cost that as many edits as there are nodes would share.
-  edit();
   return timed([&] {
            for (int i = 0; i < edits_per_run; ++i) edit();
          }) /

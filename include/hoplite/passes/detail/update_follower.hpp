@@ -77,7 +77,10 @@ class follower {
     }
     for (const auto& each : plan.placements()) {
       if (each.cloned_for) continue;
-      for (const auto& [node, value] : each.typed->changed) source_.set_memory(node_id{node}, value.memory);
+      // Copies lie together. Kept in place, they would leave the memory of the plan in fragments that slow later edits.
+      for (const auto& [node, value] : each.typed->changed) {
+        source_.set_memory(node_id{node}, moved(value.memory, each));
+      }
       source_.settle(each.target);
     }
     for (const node_id node : plan.unreached_callers()) source_.touch(node);
