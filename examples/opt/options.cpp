@@ -42,6 +42,8 @@ void add_reinplace_options(CLI::App& app, options& chosen) {
       ->allow_extra_args(false);
   app.add_flag("--fail-on-copy", chosen.fail_on_copy, "Fail if a copy stays, other than a clone or a copy-back");
   app.add_flag("--no-regions", chosen.no_regions, "Treat every buffer as a whole");
+  app.add_flag("--reuse-buffers", chosen.reuse_buffers,
+               "Also write dead temporaries in place, which lowers peak memory");
   app.add_flag("--no-reorder", chosen.no_reorder, "Keep the order of nodes");
   app.add_flag("--no-writes-in-subgraphs", chosen.no_writes_in_subgraphs, "Let no subgraph write to its operands");
 }

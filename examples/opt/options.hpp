@@ -28,6 +28,7 @@ struct options {
   bool fail_on_copy = false;
   bool no_regions = false;
   bool no_reorder = false;
+  bool reuse_buffers = false;
   bool no_writes_in_subgraphs = false;
 
   std::optional<std::string> explain;

@@ -43,6 +43,7 @@ auto pipeline::timed(std::string_view stage, Work&& work) {
 pipeline::pipeline(const options& chosen, const std::string& path)
     : chosen_(chosen), reinplace_(reinplace_options(chosen.settings)) {
   reinplace_.regions = reinplace_.regions && !chosen.no_regions;
+  reinplace_.reuse_buffers = reinplace_.reuse_buffers || chosen.reuse_buffers;
   reinplace_.reorder = reinplace_.reorder && !chosen.no_reorder;
   reinplace_.write_in_subgraphs = reinplace_.write_in_subgraphs && !chosen.no_writes_in_subgraphs;
   report_.file = path == "-" ? "<stdin>" : path;
@@ -109,7 +110,8 @@ void pipeline::run_pass(step pass) {
   if (!chosen_.cache) return take_notes(pass, work(module_));
   std::string label = concat("step ", static_cast<int>(pass));
   if (pass == step::reinplace) {
-    label += concat(' ', int{reinplace_.regions}, int{reinplace_.reorder}, int{reinplace_.write_in_subgraphs});
+    label += concat(' ', int{reinplace_.regions}, int{reinplace_.reorder}, int{reinplace_.write_in_subgraphs},
+                    int{reinplace_.reuse_buffers});
   }
   const cached_run cached =
       timed("cache", [&] { return run_cached(module_, *chosen_.cache, chosen_.settings, label, work); });

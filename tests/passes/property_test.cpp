@@ -137,6 +137,7 @@ class examination {
 
   std::optional<fault> run() {
     try {
+      if (setting("HOPLITE_ONE_PIPELINE", 0) != 0) return one_pipeline();
       round_trip(wrapper_form::v2, "v2");
       round_trip(wrapper_form::v1, "v1");
       for (unsigned off = 0; off < option_mixes; ++off) reinplaced(subject_.graph, off, "reinplace");
@@ -152,6 +153,26 @@ class examination {
  private:
   static constexpr unsigned option_mixes = 16;
   std::uint64_t some_mix() const { return 1 + seed_ / 3 % (option_mixes - 1); }
+
+  /// The seed picks the wrapper form, or no functionalization, and the options. Only the end result is verified.
+  std::optional<fault> one_pipeline() {
+    graph g = subject_.graph;
+    const std::uint64_t choice = seed_ / 3 % 8;
+    stage_ = "one-pipeline";
+    if (choice < 6)
+      functionalize(g, program_ops(), {choice < 4 ? wrapper_form::v2 : wrapper_form::v1, subject_.inputs});
+    reinplace(g, program_ops(), options(choice % 2 == 0 ? 0 : some_mix()));
+    require_same(g, stage_);
+    return found_;
+  }
+
+  reinplace_params options(std::uint64_t off) const {
+    return {.inputs = subject_.inputs,
+            .regions = (off & 1U) == 0,
+            .reorder = (off & 2U) == 0,
+            .write_in_subgraphs = (off & 4U) == 0,
+            .reuse_buffers = (off & 8U) != 0};
+  }
 
   void report(const std::string& property, const std::string& message, const graph& after) {
     if (!found_) found_ = {property, message, after};
@@ -189,16 +210,11 @@ class examination {
     if (extra > 0 && strict_) report(bytes_property(name), detail::concat("it writes ", extra, " more bytes"), after);
   }
 
-  /// `off` has a bit for each option that is turned off.
+  /// `off` has a bit for each option that is not at its default.
   std::pair<graph, std::int64_t> reinplaced(graph g, std::uint64_t off, const std::string& name) {
     if (found_ || !runnable) return {};
     stage_ = off == 0 ? name : detail::concat(name, "-off", off);
-    const reinplace_result result = reinplace(g, program_ops(),
-                                              {.inputs = subject_.inputs,
-                                               .regions = (off & 1U) == 0,
-                                               .reorder = (off & 2U) == 0,
-                                               .write_in_subgraphs = (off & 4U) == 0,
-                                               .reuse_buffers = (off & 8U) == 0});
+    const reinplace_result result = reinplace(g, program_ops(), options(off));
     const std::int64_t extra = require_same(g, stage_);
     if (off == 0 || off == some_mix()) {
       graph shuffled = g;

@@ -306,7 +306,7 @@ TEST_CASE("a copy of a base keeps the gaps and offset that later views rely on")
     q = v2(t.count.default, _x_base_index = 0, _x_size = (3,), _x_stride = (1,), _x_storage_offset = 5, _all_bases = [n])
     total: "f32[][]cpu" = q[0]
     return (total,))");
-  CHECK(s.reinplace().kept_copies.size() == 1);
+  CHECK(s.reinplace().kept_copies.size() == 2);
 }
 
 TEST_CASE("a write at an offset that depends on data needs no copy") {
@@ -480,9 +480,9 @@ TEST_CASE("the README's before and after") {
     at = readme.find("```", start);
     return readme.substr(start, at - start);
   };
-  scenario s(next_block());
-  s.reinplace();
-  CHECK(s.text().ends_with("):\n" + next_block()));
+  hoplite::module m = hoplite_test::read(next_block());
+  hoplite_test::reinplace(m);
+  CHECK_THAT(hoplite_test::print(m), mentions("):\n" + next_block()));
 }
 
 TEST_CASE("graphs that are easy to get wrong, or to leave a copy in") {

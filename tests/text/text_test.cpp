@@ -222,7 +222,7 @@ TEST_CASE("two calls of one kernel may differ in what they write") {
 
 TEST_CASE("without a range, a size is not negative and any other symbol is unbounded") {
   const module m = parse(graph_of(R"~(n: "Sym(s0)", k: "Sym(s1)", x: "f32[s0][1]cpu")~", "return ()"));
-  CHECK(bounds(m.graph.type(node_named(m, "n")).scalar()) == interval{0, interval::highest});
+  CHECK(bounds(m.graph.type(node_named(m, "n")).scalar()) == interval{2, interval::highest});
   CHECK(bounds(m.graph.type(node_named(m, "k")).scalar()) == interval{});
 }
 
@@ -607,4 +607,18 @@ return ())"));
   CHECK(holds(dot, "subgraph cluster_1 {\nlabel=\"f\""));
   CHECK(holds(dot, R"(label="x\nf32[4, 6][6, 1]cpu\nwritten in place")"));
   CHECK(holds(dot, R"(kept copy: a is read", style=filled, fillcolor=salmon)"));
+}
+
+TEST_CASE("a runner's prefixes are dropped, and an input's symbolic size is at least 2") {
+  const std::string clean =
+      "class f(torch.nn.Module):\n"
+      "    def forward(self, x: \"f32[s0][1]cpu\", y: \"f32[u0][1]cpu\"):\n"
+      "        a: \"f32[s0][1]cpu\" = torch.ops.aten.sin.default(x)\n"
+      "        return (a, y)\n";
+  const std::string printed = hoplite_test::print(hoplite_test::read(clean));
+  CHECK_THAT(printed, mentions("# range: s0 2 ") && mentions("# range: u0 0 "));
+  const std::string prefix = GENERATE("2026-01-31T13:00:00.1234567Z ", "(EngineCore_DP0 pid=12) ",
+                                      "(Worker pid=7) V0131 13:00:00.123000 7 torch/x.py:12] [0/0] [__aot_graphs] ");
+  CHECK(hoplite_test::print(hoplite_test::read(indented(clean, prefix))) == printed);
+  CHECK_THROWS_WITH(hoplite_test::read(replaced(clean, "sin.default", "sin.Out")), mentions("(declared are aten::sin"));
 }

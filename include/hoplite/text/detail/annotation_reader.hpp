@@ -69,17 +69,22 @@ class annotation_reader {
     return *ranges_.insert(symbol, {}).first;
   }
 
+  /// PyTorch specializes sizes 0 and 1, so an input's symbolic size is at least 2, unless it depends on data (`u0`).
   void find_size_symbols() {
+    bool is_input = true;
     for (std::string_view rest = source_.text; !rest.empty();) {
       std::string_view line = cut(rest, '\n');
       if (trim(line).starts_with('#')) continue;
+      is_input = is_input && line.find('=') == std::string_view::npos && !trim(line).starts_with("return");
       for (std::size_t at = 0; (at = line.find(": \"")) != std::string_view::npos;) {
         line.remove_prefix(at + 3);
         std::string_view annotation = cut(line, '"');
         if (!parse_dtype(cut(annotation, '['))) continue;
         for_each_item(cut(annotation, ']'), [&](std::string_view size) {
           if (!size.empty() && starts_word(size[0]) && std::all_of(size.begin(), size.end(), in_word)) {
-            ranges_.insert(size, {0, interval::highest});
+            const bool is_unbacked =
+                size[0] == 'u' && size.find_first_not_of("0123456789", 1) == std::string_view::npos;
+            ranges_.insert(size, {is_input && !is_unbacked ? 2 : 0, interval::highest});
           }
         });
       }

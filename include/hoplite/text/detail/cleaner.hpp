@@ -64,7 +64,20 @@ struct log_prefix {
   std::string_view writer{};
 };
 
-inline log_prefix log_prefix_of(std::string_view line) {
+/// What a CI runner or a worker puts before each line: `2026-01-31T12:00:00.0Z ` or `(Name pid=12) `.
+inline std::size_t runner_prefix_of(std::string_view line) {
+  std::size_t end = 0;
+  const std::size_t stamp = line.find_first_not_of("0123456789-:.T");
+  if (stamp >= 19 && stamp != std::string_view::npos && line[10] == 'T' && line[stamp] == 'Z') end = stamp + 1;
+  if (end > 0 && line.substr(end).starts_with(' ')) ++end;
+  const std::string_view tag = line.substr(end, line.substr(end).find(')'));
+  if (!tag.starts_with('(') || tag.find(" pid=") == std::string_view::npos || end + tag.size() == line.size())
+    return end;
+  end += tag.size() + 1;
+  return end + (line.substr(end).starts_with(' ') ? 1 : 0);
+}
+
+inline log_prefix torch_prefix_of(std::string_view line) {
   const std::string_view head = line.substr(0, 400);
   const std::size_t file = head.find(".py:");
   const std::size_t close = file == std::string_view::npos ? file : head.find_first_not_of("0123456789", file + 4);
@@ -86,6 +99,13 @@ inline log_prefix log_prefix_of(std::string_view line) {
   cut(fields, ' ');
   fields = trim(fields);
   return {end + (head.substr(end).starts_with(' ') ? 1 : 0), cut(fields, ' ')};
+}
+
+inline log_prefix log_prefix_of(std::string_view line) {
+  const std::size_t runner = runner_prefix_of(line);
+  log_prefix prefix = torch_prefix_of(line.substr(runner));
+  prefix.length += runner;
+  return prefix;
 }
 
 /// PyTorch's logs put a file's name before the top class, on its line. Returns that name's length, or 0.

@@ -87,7 +87,7 @@ class storage_choice {
     } else if (aliases_[root].is_entangled) {
       pin(root, " may overlap another input of its graph");
     } else if (type == nullptr) {
-      pin(root, " has no tensor type: update the metadata first");
+      pin(root, " has no tensor type: run update_meta (--update-meta) first");
     } else if (repeats_elements(*type)) {
       pin(root, " has elements that share memory");
     }

@@ -41,8 +41,13 @@ class wrapper_rewriter : writing_call {
     });
     const bool lists =
         std::any_of(op_.results.begin(), op_.results.end(), [](const parameter& each) { return each.list; });
-    return flow_ == nullptr && !overlaps_ && !op_.pure && op_.def.also_writes.empty() && !has_absent_item && !lists &&
-           fresh_results() == op_.results.size() && may_gain_results() && !has_rival_bases();
+    // Each store would go back through the dtype view on its own, and the later ones could not be undone.
+    const bool shares_dtype_view = std::any_of(operands_.begin(), operands_.end(), [&](const operand& each) {
+      return each.shares_root && values_.base(each.value) != root(each);
+    });
+    return flow_ == nullptr && !overlaps_ && !shares_dtype_view && !op_.pure && op_.def.also_writes.empty() &&
+           !has_absent_item && !lists && fresh_results() == op_.results.size() && may_gain_results() &&
+           !has_rival_bases();
   }
 
   bool through_v1() {

@@ -86,10 +86,12 @@ class destinations {
       if (result == outline_.aliases.root(base) || type == nullptr) return;
       if (type != written && !provably_equal(byte_count(*type), bytes)) return;
       if (is_callers && outline_[result].escape != stays_inside) return;
-      // An earlier step of an update may be a tensor in its own right, which would cost a copy to get back out.
+      // An earlier step of an update, or a source that is read again after its store, is a tensor in its own right.
+      // It would cost a copy to get it back out.
       const std::uint32_t first_read = outline_[result].first_read;
       const bool is_shared = first_read != nowhere && outline_.reads[first_read].next != nowhere;
       if (sink != boundary && is_shared && result != outline_.aliases.root(source)) return;
+      if (sink != boundary && outline_[result].last_read > ir_.position(outline_.targets[sink].call)) return;
       sinks_[maker - first_] = {sink, base};
     }
   }

@@ -88,8 +88,8 @@ class eligibility_visitor : body_context {
     const bool is_written_later = target_site(state_, each).is_result_written();
     if (made.what == outcome::in_place || is_written_later) places_.note_write(home, each.call);
     if (is_written_later) places_[home].is_frozen = places_.buffer(home).has_writes = true;
-    // A collective writes all of its operand in either form.
-    if (each.saves_copy && (!aliases_[each.call].has_effect || each.kind != target_kind::twin))
+    // A collective, like `copy`, writes all of its operand in either form.
+    if (each.saves_copy && !each.overwrites && (!aliases_[each.call].has_effect || each.kind != target_kind::twin))
       places_[home].saved_a_copy = true;
   }
 

@@ -28,7 +28,9 @@ class fallbacks : body_context {
       switch (each.kind) {
         case target_kind::wrapped: copies = true; break;
         case target_kind::carry: copies = each.saves_copy && can_copy_carry(each); break;
-        case target_kind::twin: copies = any_taken || (can_rerun && targets.size() == 1); break;
+        case target_kind::twin:
+          copies = any_taken || (can_rerun && targets.size() == 1 && !aliases_[node].has_effect);
+          break;
         case target_kind::scatter: copies = can_rerun && (is_undefined || !each.overwrites); break;
         case target_kind::clone: copies = can_rerun; break;
         case target_kind::operand: break;

@@ -71,10 +71,11 @@ struct node_outline {
   std::uint32_t first_link = nowhere;
   escape_token escape = stays_inside;
   bool is_live : 1 = false;
-  bool is_lowered : 1 = false;  ///< a wrapper that goes
-  bool is_tracked : 1 = false;  ///< some write may come to share its memory
-  bool is_linked : 1 = false;   ///< a derived value may be this one
-  bool is_viewed : 1 = false;   ///< its layout is used other than by a read
+  bool is_lowered : 1 = false;            ///< a wrapper that goes
+  bool has_views_of_results : 1 = false;  ///< a wrapper with a live result that may be a view of a new base
+  bool is_tracked : 1 = false;            ///< some write may come to share its memory
+  bool is_linked : 1 = false;             ///< a derived value may be this one
+  bool is_viewed : 1 = false;             ///< its layout is used other than by a read
   bool is_contents_read : 1 = false;
   bool feeds_store : 1 = false;     ///< it, or what is made from it in place, is stored somewhere
   bool is_stored_once : 1 = false;  ///< its first read is as the source of a store
@@ -172,8 +173,7 @@ struct graph_outline {
   std::uint32_t index_of(const target& one) const { return static_cast<std::uint32_t>(&one - targets.data()); }
   const tensor_type* layout(node_id value) const { return tensor_of(ir.type(value)); }
 
-  /// Whether other results of the call, which are in use, may be views of what its targets return.
-  bool has_views_of_results(node_id call) const { return aliases[call].views_own_bases && (*this)[call].is_linked; }
+  bool has_views_of_results(node_id call) const { return (*this)[call].has_views_of_results; }
 
   lineage lineage_of(node_id value) const {
     const node_id root = aliases.root(value);

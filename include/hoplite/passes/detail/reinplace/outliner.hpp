@@ -69,6 +69,7 @@ class outliner {
     if (facts.link != link_kind::root) outline_[facts.parent].is_live = true;
     for_each_value(ir_.arguments(node), [&](node_id operand) { outline_[operand].is_live = true; });
 
+    own.has_views_of_results = facts.views_own_bases && has_live_derived_result(node);
     own.targets = count(outline_.targets);
     finder_.find(node, aliases_[body_id_].is_recast);
     own.target_count = count(outline_.targets) - own.targets;
@@ -80,6 +81,15 @@ class outliner {
     own.own_read_count = count(outline_.reads) - own.own_reads;
   }
 
+  bool has_live_derived_result(node_id wrapper) const {
+    const auto first_base = static_cast<std::int64_t>(first_base_result(unwrap(ir_, wrapper), aliases_.flow(wrapper)));
+    for (node_id item = aliases_[wrapper].first_item; item; item = aliases_[item].next_item) {
+      if (outline_[item].is_live && aliases_[item].is_derived && ir_.arguments(item)[1].as_integer() < first_base)
+        return true;
+    }
+    return false;
+  }
+
   /// What befalls a derived value befalls its sources.
   void follow_links(node_id node) {
     for (; links_left_ > 0 && links_[links_left_ - 1].derived == node; --links_left_) {
@@ -89,7 +99,9 @@ class outliner {
       derived.first_link = static_cast<std::uint32_t>(links_left_ - 1);
       derived.is_tracked = source.is_tracked = source.is_linked = source.needs_offset = source.is_viewed = true;
       source.last_read = std::max(source.last_read, derived.last_read);
-      source.escape = join_escapes(source.escape, derived.escape);
+      // After zero trips, an output of the top graph is the loop's initial value, wherever that lives.
+      if (!links_[links_left_ - 1].only_on_zero_trips || body_id_ != ir_.entry())
+        source.escape = join_escapes(source.escape, derived.escape);
     }
   }
 

@@ -98,8 +98,10 @@ class trials {
     const bool is_after = &in == &after_;
     const std::string place = side.run.node ? in.index.name(side.run.node) : "an input";
     const std::string_view what = side.run.state == halt::cannot_run ? " cannot run: " : " cannot be followed: ";
+    const std::string_view hint =
+        is_after ? "" : " (sizes are tried anywhere in their symbols' ranges, so state those)";
     return {found, is_after ? side.run.node : node_id{},
-            concat(place, is_after ? "" : " in the original", what, side.run.problem), count};
+            concat(place, is_after ? "" : " in the original", what, side.run.problem, hint), count};
   }
 
   outcome execute(program& source, std::size_t trial) {
