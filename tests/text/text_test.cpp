@@ -220,7 +220,7 @@ TEST_CASE("two calls of one kernel may differ in what they write") {
   CHECK(holds(print(m), header));
 }
 
-TEST_CASE("without a range, a size is not negative and any other symbol is unbounded") {
+TEST_CASE("without a range, an input's size is at least 2 and any other symbol is unbounded") {
   const module m = parse(graph_of(R"~(n: "Sym(s0)", k: "Sym(s1)", x: "f32[s0][1]cpu")~", "return ()"));
   CHECK(bounds(m.graph.type(node_named(m, "n")).scalar()) == interval{2, interval::highest});
   CHECK(bounds(m.graph.type(node_named(m, "k")).scalar()) == interval{});

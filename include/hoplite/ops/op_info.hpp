@@ -80,7 +80,8 @@ struct op_info {
 
   /// A region that takes a dtype, as autocast does, runs its operators in it or not, by a policy that rules don't know.
   bool recasts() const {
-    return !def.subgraphs.empty() && std::any_of(parameters.begin(), parameters.end(), [](const parameter& each) { return each.type == "ScalarType"; });
+    return !def.subgraphs.empty() && std::any_of(parameters.begin(), parameters.end(),
+                                                 [](const parameter& each) { return each.type == "ScalarType"; });
   }
 
   /// Whether the call's value is a tuple or list, whose items `getitem` picks.

@@ -18,7 +18,7 @@ struct id {
   /// False for a default-constructed id, which names nothing.
   constexpr explicit operator bool() const { return index != none; }
   friend constexpr bool operator==(id, id) = default;
-  friend constexpr auto operator<=>(id, id) = default;
+  friend constexpr auto operator<=>(id, id) = default;  // NOLINT(modernize-use-nullptr): its hidden `<=> 0`
 };
 
 /// A node, and the value that it computes. Unique across all the bodies of a graph.

@@ -155,6 +155,7 @@ class small_vector {
 
   [[gnu::noinline]] void grow(std::size_t count) {
     const auto capacity = static_cast<std::uint32_t>(std::max(count, std::size_t{2} * capacity_));
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
     T* const larger = static_cast<T*>(::operator new(capacity * sizeof(T)));
     relocate(data_, larger);
     release();

@@ -97,7 +97,10 @@ class edited_source {
  public:
   static constexpr bool visits_all = false;
 
-  edited_source(graph& g, const op_table& ops) : g_(&g), ops_(&ops), uses_(g) { memory_.reserve(2 * g.node_limit()); memory_.resize(g.node_limit()); }
+  edited_source(graph& g, const op_table& ops) : g_(&g), ops_(&ops), uses_(g) {
+    memory_.reserve(2 * g.node_limit());
+    memory_.resize(g.node_limit());
+  }
 
   const op_table& ops() const { return *ops_; }
   static body_id entry() { return graph::entry(); }

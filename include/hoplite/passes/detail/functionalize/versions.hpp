@@ -14,7 +14,7 @@ namespace hoplite::detail::functionalizing {
 class versions {
  public:
   versions(const alias_analysis& aliases, body_id body, storage_choice& choice, body_writer& out)
-      : aliases_(aliases), ir_(aliases.ir()), choice_(choice), out_(out), states_(ir_.values(body).size()) {}
+      : ir_(aliases.ir()), choice_(choice), out_(out), states_(ir_.values(body).size()) {}
 
   bool is_tracked(node_id value) const { return static_cast<bool>(of(value).object); }
 
@@ -231,7 +231,6 @@ class versions {
     return emit(ir_.ops()[view_op.scatter], {current_as_typed(base), contents, field(0), field(1), field(2)}, base);
   }
 
-  const alias_analysis& aliases_;
   const ir_index& ir_;
   storage_choice& choice_;
   body_writer& out_;
