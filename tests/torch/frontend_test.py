@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+import warnings
 from pathlib import Path
 from unittest import mock
 
@@ -233,8 +234,11 @@ class Compile(Case):
         self.agree(program, run, memory[:4], memory[:4])
         self.agree(program, run, memory[:4], memory[2:6])
         array = memory.numpy()
-        with self.assertWarnsRegex(UserWarning, "separate storages"):
+        # assertWarns looks into every loaded module, which makes the lazy ones of transformers import all they can.
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
             self.assertEqual(run(torch.from_numpy(array[:4]), torch.from_numpy(array[2:6])).tolist(), [5, 7, 8, 10])
+        self.assertIn("separate storages", " ".join(str(warning.message) for warning in caught))
 
     def test_dynamic_sizes_compile_once_and_then_hit(self):
         def program(x, n):
