@@ -93,7 +93,7 @@ void declare_with_twins(op_table& ops, const std::string& name, const onnx::OpSc
   const int singles = scatters_data ? 1 : static_cast<int>(schema.inputs().size());
   for (int target = 0; target < singles; ++target) {
     const std::string overload = target == 0 ? "" : ".into" + std::to_string(target);
-    const std::string twin = name + '_' + overload;
+    const std::string twin = (name + '_').append(overload);
     ops.add({.schema = twin + signature(singles, target, "(a!)") + "Tensor(a!)", .elementwise = !scatters_data});
     ops.add({.schema = name + overload + signature(singles, target) + "Tensor",
              .version = schema.SinceVersion(),
