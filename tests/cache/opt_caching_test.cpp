@@ -52,7 +52,12 @@ struct tool {
 TEST_CASE("For every corpus graph, a hit on a renamed copy's entry equals a cold run") {
   std::mt19937 random(1);
   std::size_t hits = 0;
-  const auto files = corpus_files(GENERATE("graphs", "inplace"));
+  auto files = corpus_files(GENERATE("graphs", "inplace"));
+  // Each graph starts the program three times, which is slow under a sanitizer.
+  if (std::getenv("HOPLITE_FEW_GRAPHS") != nullptr) {
+    std::size_t position = 0;
+    std::erase_if(files, [&](const auto&) { return position++ % 8 != 0; });
+  }
   for (const auto& file : files) {
     INFO(file);
     const tool opt;

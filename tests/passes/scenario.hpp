@@ -120,7 +120,7 @@ class scenario {
         code += indent + "class " + line.substr(name, open - name) + "(torch.nn.Module):\n";
         code += indent + "    def forward(self, " + line.substr(open + 1) + ":\n";
       } else if (!line.empty()) {
-        code += indent + "        " + line + '\n';
+        code.append(indent).append("        ").append(line) += '\n';
       }
     }
     code = replaced(replaced(code, " v2(", " hop.auto_functionalized_v2("), " v1(", " hop.auto_functionalized(");

@@ -159,9 +159,10 @@ TEST_CASE("each form of a statement is printed as it was read") {
            "$hop.print('{a}', a = x)",
            "$hop.with_effects(x, torch.ops.demo.f.default, x, x, mode = 'b')",
            "$hop.auto_functionalized(torch.ops.demo.f.default, out = x, x = x, **{'from': 1.0}, mode = 'a')",
-           "$hop.auto_functionalized_v2(torch.ops.demo.f.default, x = x, **{'from': 0.0}, mode = 'a', _out_size = "
-           "(n,), "
-           "_out_stride = (1,), _out_dtype = torch.float32, _out_device = device(type='cpu'), _all_bases = [])",
+           // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one call, too long for a line
+           "$hop.auto_functionalized_v2(torch.ops.demo.f.default, x = x, **{'from': 0.0}, mode = 'a', "
+           "_out_size = (n,), _out_stride = (1,), _out_dtype = torch.float32, _out_device = device(type='cpu'), "
+           "_all_bases = [])",
            "$hop.auto_functionalized_v2(torch.ops.demo.f.default, **{'from': 0.0}, mode = 'a', _out_base_index = 0, "
            "_x_base_index = 0, _all_bases = [x])",
        }) {
@@ -574,8 +575,8 @@ return ())"));
   const graph_cost cost = cost_of(m.graph, m.ops);
   CHECK(cost.nodes == 8);
   CHECK(cost.copies == 4);
-  CHECK(cost.bytes_copied == 4 * 96);
-  CHECK(cost.peak_bytes == 3 * 96);  // `row` keeps `a` alive beside `b` and `c`
+  CHECK(cost.bytes_copied == 4L * 96);
+  CHECK(cost.peak_bytes == 3L * 96);  // `row` keeps `a` alive beside `b` and `c`
   CHECK(cost.all_sizes_known);
 
   const module loop = parse(graph_of(R"(x: $M, v: "f32[s0][1]cpu")", R"(f = self.f
