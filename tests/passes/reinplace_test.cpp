@@ -500,5 +500,9 @@ TEST_CASE("graphs that are easy to get wrong, or to leave a copy in") {
       const bool is_about_bytes = hoplite_test::file_text(file.path()).starts_with("# writes no more");
       if (is_about_bytes && options < 2) CHECK(verdict().extra_bytes <= 0);
     }
+    INFO(file.path() << ", as written");
+    hoplite::module m = before;
+    hoplite_test::reinplace(m, {});
+    CHECK(hoplite_test::verify(before.graph, m.graph, m.ops, {.inputs = m.inputs}).message.empty());
   }
 }

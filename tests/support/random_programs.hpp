@@ -22,7 +22,7 @@ struct program {
 /// `ops()` and the custom operators that the programs call.
 const hoplite::op_table& program_ops();
 
-/// One seed gives one program, on every platform.
+/// With one compiler, one seed gives one program.
 program random_program(std::uint64_t seed, program_style style);
 
 }  // namespace hoplite_test

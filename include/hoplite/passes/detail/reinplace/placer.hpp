@@ -14,13 +14,16 @@ class placer : body_context {
     const std::span<const node_id> inputs = ir_.inputs(state_.body);
     std::vector<bool> is_donated(state_.request.donations.empty() ? 0 : inputs.size());
     for (const donation& each : state_.request.donations) is_donated[each.input] = true;
+    // By group. The input that names a group may be untracked, and then has no home.
+    small_vector<std::uint32_t, 16> first_home(inputs.size(), nowhere);
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const bool donated = !is_donated.empty() && is_donated[i];
       if (!outline_[inputs[i]].is_tracked && !donated) continue;
       const std::uint32_t home = places_.new_space(inputs[i], aliases_[inputs[i]].is_entangled);
       if (!donated || aliases_[inputs[i]].is_entangled) places_.make_external(home);
-      const node_id first = inputs[aliases_.group(state_.body, inputs[i])];
-      if (aliases_[inputs[i]].is_entangled && first != inputs[i]) places_.join(home, places_.of(first).space);
+      std::uint32_t& first = first_home[aliases_.group(state_.body, inputs[i])];
+      if (first == nowhere) first = home;
+      if (aliases_[inputs[i]].is_entangled) places_.join(home, first);
       places_.place(inputs[i], {home}, inputs[i]);
     }
     // Of all the outputs, only the one that the caller expects there may live in a donated input.
