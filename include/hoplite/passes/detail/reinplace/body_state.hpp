@@ -46,6 +46,10 @@ struct body_state {
 
   /// Whether a copy of the target's base must lie at the base's offset, and not at 0.
   bool copy_keeps_offset(const target& of) const {
+    // An encoded view is rebuilt at its own offset, and only a constant one can be shifted.
+    const auto regions = outline.regions_of(of);
+    const auto is_symbolic = [](const tensor_type* part) { return part != nullptr && !part->offset.is_constant(); };
+    if (of.kind == target_kind::wrapped && std::any_of(regions.begin(), regions.end(), is_symbolic)) return true;
     return of.kind != target_kind::twin &&
            (of.overreaches || outline.aliases.flow(of.call) != nullptr || outline.has_views_of_results(of.call) ||
             (of.result && needs_offset(of.result)) || !outline.layout(of.base)->offset.is_constant());

@@ -67,6 +67,8 @@ class eligibility : target_site {
         // The old value may be an output too, which says more.
         if (!is_callers && outline_.version(target_.base).escape != stays_inside) cause = copy_cause::later_read;
       }
+      if (!cause && escape != stays_inside && result == target_.result && has_escaping_sibling(buffer))
+        cause = copy_cause::escapes;
       if (!cause && !later_writes_.empty() && !survives_next_write(result)) {
         cause = copy_cause::later_read;
         reader_ = later_writes_[0].fact->call;
@@ -143,8 +145,9 @@ class eligibility : target_site {
 
   std::optional<copy_cause> objection_to_writing() {
     const space& home = places_[space_];
-    // The store that the result is headed for would fail on repeated elements just the same.
-    if (state_.is_headed_home(target_) ? repeats_elements(*base_.type) : may_repeat_elements(target_.base))
+    // The store that the result is headed for would fail on a stride of 0 just the same, but it accepts windows.
+    if (state_.is_headed_home(target_) ? repeats_elements(*base_.type) || may_be_windows(target_.base)
+                                       : may_repeat_elements(target_.base))
       return copy_cause::self_overlap;
     if (home.is_derived)
       return places_.buffer(space_).has_external ? std::optional(copy_cause::read_only) : std::nullopt;
@@ -164,6 +167,35 @@ class eligibility : target_site {
         return home.is_external ? copy_cause::read_only : copy_cause::later_read;
     }
     return std::nullopt;
+  }
+
+  /// Whether a view on the way to `value` may have more elements than its parent, as `unfold` does, and they may
+  /// remain.
+  bool may_be_windows(node_id value) const {
+    for (int steps = 0; steps < longest_ancestry && aliases_[value].link != link_kind::root; ++steps) {
+      const tensor_type* type = outline_.layout(value);
+      const tensor_type* parent = outline_.layout(aliases_[value].parent);
+      if (type != nullptr && self_overlaps(*type) == truth::no) return false;
+      if (aliases_[value].link == link_kind::view && type != nullptr && parent != nullptr) {
+        const op_info& op = *ir_.op(value);
+        if (!op.scatter && !op.def.addresses_storage && !provably_less_equal(byte_count(*type), byte_count(*parent)))
+          return true;
+      }
+      value = aliases_[value].parent;
+    }
+    return false;
+  }
+
+  /// Whether an earlier result of the same call is an output in this buffer. It is not placed until the call has run.
+  bool has_escaping_sibling(const buffer_facts& buffer) {
+    for (const target& other : outline_.targets_of(target_.call)) {
+      if (&other == &target_) break;
+      if (!other.result || outline_[other.result].escape == stays_inside || state_[other].what != outcome::in_place)
+        continue;
+      const std::uint32_t where = places_.of(other.base).space;
+      if (where != nowhere && &places_.buffer(where) == &buffer) return true;
+    }
+    return false;
   }
 
   /// Symbolic strides seldom allow a direct proof, but most views cannot repeat an element that their parent doesn't.
