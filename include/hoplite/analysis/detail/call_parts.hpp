@@ -44,14 +44,20 @@ inline unwrapped_call unwrap(const ir_index& ir, node_id node) {
 /// Null unless the value is known to be a tensor.
 inline const tensor_type* tensor_of(const value_type& type) { return type.is_tensor() ? &type.tensor() : nullptr; }
 
-/// Whether some stride is 0 along a dimension that may be longer than 1, or elements provably coincide.
+/// Whether elements provably coincide, or would once each symbolic dimension that may be longer than 1 is.
 inline bool repeats_elements(const tensor_type& type) {
   const truth verdict = self_overlaps(type);
   if (verdict != truth::maybe) return verdict == truth::yes;
   for (std::size_t dim = 0; dim < type.rank(); ++dim) {
     if (type.strides[dim] == 0 && !is_unit(type.sizes[dim])) return true;
   }
-  return false;
+  lattice::axes corner;
+  for (std::size_t dim = 0; dim < type.rank(); ++dim) {
+    const sym& size = type.sizes[dim];
+    if (is_unit(size) || size == 0 || !type.strides[dim].is_constant()) continue;
+    corner.push_back({type.strides[dim].constant(), size.is_constant() ? size.constant() - 1 : 1});
+  }
+  return lattice::repeats_a_point(corner) == truth::yes;
 }
 
 /// Whether the value is, or may hold, a tensor.
