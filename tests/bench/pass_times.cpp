@@ -23,6 +23,8 @@ using namespace hoplite;
 
 namespace {
 
+// The first run alone takes its memory fresh from the system. With five, the median is a later one at every size.
+constexpr std::size_t fewest_runs = 5;
 constexpr std::size_t most_runs = 15;
 constexpr double patience_seconds = 3;
 constexpr int edits_per_run = 1000;
@@ -102,7 +104,7 @@ int main(int argc, char** argv) try {
   const std::string_view pass = argv[1];
   std::vector<double> runs;
   std::size_t nodes = 0;
-  while (runs.empty() || (runs.size() < most_runs && cpu_seconds() < patience_seconds)) {
+  while (runs.size() < fewest_runs || (runs.size() < most_runs && cpu_seconds() < patience_seconds)) {
     double reading = 0;
     module m = load(argv[2], reading);
     if (pass == "pure") {

@@ -12,6 +12,7 @@
 #include <hoplite/ir/detail/type_pool.hpp>
 #include <hoplite/ir/ir_traits.hpp>
 #include <hoplite/ops/argument.hpp>
+#include <hoplite/support/large_vector.hpp>
 
 namespace hoplite {
 
@@ -181,8 +182,8 @@ class graph {
     (old.next ? nodes_[old.next.index].previous : body.last) = old.previous;
   }
 
-  std::vector<record> nodes_;
-  std::vector<body_record> bodies_;
+  detail::large_vector<record> nodes_;
+  detail::large_vector<body_record> bodies_;
   arena storage_;
   detail::type_pool types_;
   detail::edit_logs logs_;

@@ -9,6 +9,7 @@
 
 #include <hoplite/ir/detail/type_pool.hpp>
 #include <hoplite/ir/ir_traits.hpp>
+#include <hoplite/support/large_vector.hpp>
 
 namespace hoplite {
 
@@ -151,9 +152,9 @@ class ir_index {
 
   const op_table* ops_;
   body_id entry_;
-  std::vector<node_entry> nodes_;
-  std::vector<body_entry> bodies_;
-  std::vector<node_id> order_;
+  detail::large_vector<node_entry> nodes_;
+  detail::large_vector<body_entry> bodies_;
+  detail::large_vector<node_id> order_;
   std::vector<body_id> callees_first_;
   arena storage_;
   detail::type_pool types_;

@@ -183,9 +183,9 @@ class use_index {
 
   graph* g_;
   detail::edit_log log_;
-  std::vector<node_entry> nodes_;
-  std::vector<body_entry> bodies_;
-  std::vector<use> uses_;
+  detail::large_vector<node_entry> nodes_;
+  detail::large_vector<body_entry> bodies_;
+  detail::large_vector<use> uses_;
 };
 
 }  // namespace hoplite

@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include <hoplite/support/large_vector.hpp>
+
 namespace hoplite {
 
 /// A copy shares what was stored so far and writes to blocks of its own, so views into either stay valid in both.
@@ -58,13 +60,14 @@ class arena {
  private:
   static constexpr std::size_t alignment = 8;
   static constexpr std::size_t first_block = 2048;
-  static constexpr std::size_t doublings = 9;
+  static constexpr std::size_t doublings = 13;
 
   void grow(std::size_t bytes) {
     const std::size_t size = std::max(bytes, first_block << std::min(blocks_.size(), doublings));
     blocks_.emplace_back(new std::byte[size]);
     next_ = blocks_.back().get();
     left_ = size;
+    detail::prefer_huge_pages(next_, size);
   }
 
   void swap(arena& other) noexcept {

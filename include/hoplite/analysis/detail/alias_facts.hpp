@@ -56,9 +56,9 @@ struct body_facts {
 };
 
 struct alias_facts {
-  std::vector<value_facts> values;
-  std::vector<body_facts> bodies;
-  std::vector<body_summary> summaries;
+  large_vector<value_facts> values;
+  large_vector<body_facts> bodies;
+  large_vector<body_summary> summaries;
   std::deque<call_flow> flows;
 };
 

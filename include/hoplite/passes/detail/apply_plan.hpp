@@ -119,7 +119,7 @@ class plan_applier {
   edit_plan& plan_;
   const ir_index& ir_;
   std::vector<body_id> bodies_;
-  std::vector<node_id> actual_;
+  large_vector<node_id> actual_;
   std::vector<state> states_;
   arena scratch_;
   std::size_t calls_ = 0;

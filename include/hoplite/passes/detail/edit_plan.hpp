@@ -23,7 +23,7 @@ struct planned_node {
 /// The whole of a body as it should be.
 struct body_rewrite {
   body_id source;
-  std::vector<planned_node> nodes;
+  large_vector<planned_node> nodes;
   argument outputs;
 };
 
@@ -90,7 +90,7 @@ class edit_plan {
   const ir_index& ir_;
   arena storage_;
   type_pool pool_;
-  std::vector<const value_type*> types_;
+  large_vector<const value_type*> types_;
   value_type unknown_;
 };
 
@@ -107,7 +107,7 @@ class body_writer {
   }
 
   edit_plan& plan() { return plan_; }
-  std::vector<planned_node>& nodes() { return body_.nodes; }
+  large_vector<planned_node>& nodes() { return body_.nodes; }
 
   /// With no `id`, the node is new.
   node_id put(node_id id, const op_info* op, argument_span arguments, const value_type* type, bool droppable = false) {

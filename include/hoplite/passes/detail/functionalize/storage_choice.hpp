@@ -196,7 +196,7 @@ class storage_choice {
   const alias_analysis& aliases_;
   const ir_index& ir_;
   body_id body_;
-  std::vector<storage> storages_;
+  large_vector<storage> storages_;
   disjoint_sets written_together_;
   std::unordered_map<std::uint32_t, std::string> reasons_;
 };

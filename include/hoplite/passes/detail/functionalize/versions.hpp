@@ -234,7 +234,7 @@ class versions {
   const ir_index& ir_;
   storage_choice& choice_;
   body_writer& out_;
-  std::vector<state> states_;
+  large_vector<state> states_;
 };
 
 }  // namespace hoplite::detail::functionalizing
