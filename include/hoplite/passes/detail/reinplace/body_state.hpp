@@ -61,10 +61,11 @@ struct body_state {
   const body_outline& facts;
   const body_request& request;
   bool may_copy_operands = true;  ///< not for a host that only gets verdicts
+  std::uint32_t attempt = 0;      ///< counts the times that some call's targets were decided
   destinations sinks;
   schedule order;
   memory places;
-  std::vector<decision> decisions;
+  large_vector<decision> decisions;
   std::vector<copied_operand> copied_operands;
   std::vector<chosen_plan> callees;
 };

@@ -25,7 +25,11 @@ class call_lowering : call_emitter {
     to_.rename(node_, handles_[0]);
     if (outcome_of(scatter) == outcome::shared) {
       // Users then still follow the call that made the contents, such as the wait for a collective.
-      if (scatter.overwrites) to_.rename(node_, to_.name(scatter.source));
+      // The source may differ in strides that address nothing, which a view under another dtype still looks at.
+      const node_id source = to_.name(scatter.source);
+      if (scatter.overwrites &&
+          (!to_.outline[node_].needs_unit_strides || plan_.type(source) == plan_.type(handles_[0])))
+        to_.rename(node_, source);
       return;
     }
     const op_info& op = *ir_.op(node_);

@@ -24,6 +24,8 @@ struct decision {
   bool lost_to_sibling = false;
   bool is_spoiled = false;    ///< the call writes this base's memory through another target
   bool may_be_fresh = false;  ///< some branch returns a new tensor instead
+
+  bool takes_base() const { return what == outcome::in_place || what == outcome::shared; }
 };
 
 /// An operand that a call gets a copy of, because it overlaps what the call writes.

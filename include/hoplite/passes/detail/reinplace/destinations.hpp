@@ -99,7 +99,7 @@ class destinations {
   const graph_outline& outline_;
   const ir_index& ir_;
   std::uint32_t first_;
-  std::vector<sink_entry> sinks_;
+  large_vector<sink_entry> sinks_;
 };
 
 }  // namespace hoplite::detail::reinplacing

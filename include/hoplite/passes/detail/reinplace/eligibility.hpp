@@ -67,7 +67,7 @@ class eligibility : target_site {
         // The old value may be an output too, which says more.
         if (!is_callers && outline_.version(target_.base).escape != stays_inside) cause = copy_cause::later_read;
       }
-      if (!cause && escape != stays_inside && has_escaping_sibling(buffer)) cause = copy_cause::escapes;
+      if (!cause && escape != stays_inside && buffer.taken_for_output == state_.attempt) cause = copy_cause::escapes;
       if (!cause && !later_writes_.empty() && !survives_next_write(result)) {
         cause = copy_cause::later_read;
         reader_ = later_writes_[0].fact->call;
@@ -181,21 +181,6 @@ class eligibility : target_site {
           return true;
       }
       value = aliases_[value].parent;
-    }
-    return false;
-  }
-
-  /// Whether an earlier result of the same call is an output in this buffer. It is not placed until the call has run.
-  bool has_escaping_sibling(const buffer_facts& buffer) {
-    const bool has_escaping_views =
-        outline_.has_views_of_results(target_.call) && outline_[target_.call].escape != stays_inside;
-    for (const target& other : outline_.targets_of(target_.call)) {
-      if (&other == &target_) break;
-      const bool is_taken = state_[other].what == outcome::in_place || state_[other].what == outcome::shared;
-      if (!is_taken || !(has_escaping_views || (other.result && outline_[other.result].escape != stays_inside)))
-        continue;
-      const std::uint32_t where = places_.of(other.base).space;
-      if (where != nowhere && &places_.buffer(where) == &buffer) return true;
     }
     return false;
   }

@@ -26,9 +26,11 @@ class eligibility_visitor : body_context {
   node_id discover_vertex(node_id node, const dataflow_graph&) {
     const std::span<const target> targets = outline_.targets_of(node);
     const std::size_t copied_before = state_.copied_operands.size();
+    ++state_.attempt;
     for (const target& each : targets) state_[each].is_spoiled = false;
     for (const target& each : targets) {
       const node_id reader = eligibility(state_, each).decide();
+      note_output(each);
       if (!reader || !state_.params.reorder || retries_left_ < targets.size() || !is_worth_waiting(each)) continue;
       retries_left_ -= targets.size();
       state_.copied_operands.resize(copied_before);
@@ -81,9 +83,17 @@ class eligibility_visitor : body_context {
     return factory == nullptr || !factory->def.undefined || each.kind == target_kind::operand;
   }
 
+  /// Keeps the call's later targets from putting another output in the same buffer.
+  void note_output(const target& each) {
+    const auto escapes = [&](node_id value) { return value && outline_[value].escape != stays_inside; };
+    if (state_[each].takes_base() &&
+        (escapes(each.result) || (outline_.has_views_of_results(each.call) && escapes(each.call))))
+      places_.buffer(places_.of(each.base).space).taken_for_output = state_.attempt;
+  }
+
   void note_taken(const target& each) {
     const decision& made = state_[each];
-    if (made.what != outcome::in_place && made.what != outcome::shared) return;
+    if (!made.takes_base()) return;
     const std::uint32_t home = places_.of(each.base).space;
     const bool is_written_later = target_site(state_, each).is_result_written();
     if (made.what == outcome::in_place || is_written_later) places_.note_write(home, each.call);

@@ -105,9 +105,9 @@ class emission {
 
   buffer_log& log_of(node_id value) { return buffers_[state.places.buffer_of(state.places.of(value).space)]; }
 
-  std::vector<value_entry> values_;
-  std::vector<buffer_log> buffers_;
-  std::vector<reader_entry> readers_;
+  large_vector<value_entry> values_;
+  large_vector<buffer_log> buffers_;
+  large_vector<reader_entry> readers_;
 };
 
 }  // namespace hoplite::detail::reinplacing

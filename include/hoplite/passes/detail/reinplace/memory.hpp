@@ -39,6 +39,7 @@ struct buffer_facts {
   bool has_writes = false;
   std::uint32_t first_done = nowhere;  ///< nodes that have used it since the last write in place
   std::uint32_t last_done = nowhere;
+  std::uint32_t taken_for_output = 0;  ///< the last attempt that chose it for an output, which is placed only later
   std::unique_ptr<std::array<std::vector<std::uint32_t>, 3>> joined{};  ///< plain spaces, derived ones, and groups
 };
 
@@ -252,11 +253,11 @@ class memory {
   body_id body_id_;
   const body_outline& body_;
   schedule& order_;
-  std::vector<placement> placements_;
-  std::vector<std::uint32_t> next_pending_;
-  std::vector<space> spaces_;
-  std::vector<buffer_facts> buffers_;
-  std::vector<done_entry> done_;
+  large_vector<placement> placements_;
+  large_vector<std::uint32_t> next_pending_;
+  large_vector<space> spaces_;
+  large_vector<buffer_facts> buffers_;
+  large_vector<done_entry> done_;
 };
 
 }  // namespace hoplite::detail::reinplacing

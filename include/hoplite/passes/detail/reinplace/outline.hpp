@@ -182,12 +182,12 @@ struct graph_outline {
 
   const alias_analysis& aliases;
   const ir_index& ir;
-  std::vector<node_outline> nodes;
-  std::vector<body_outline> bodies;
-  std::vector<target> targets;
-  std::vector<lineage> lineages;  ///< of each target's result
-  std::vector<read> reads;
-  std::vector<const tensor_type*> regions;
+  large_vector<node_outline> nodes;
+  large_vector<body_outline> bodies;
+  large_vector<target> targets;
+  large_vector<lineage> lineages;  ///< of each target's result
+  large_vector<read> reads;
+  large_vector<const tensor_type*> regions;
   bool subgraphs_change_element_size = false;
 };
 

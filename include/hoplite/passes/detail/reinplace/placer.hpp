@@ -55,7 +55,7 @@ class placer : body_context {
     if (!version.is_tracked) return;
     const target* maker = version.made_by == nowhere ? nullptr : &outline_.targets[version.made_by];
     const decision* made = maker == nullptr ? nullptr : &state_[*maker];
-    const bool is_taken = made != nullptr && (made->what == outcome::in_place || made->what == outcome::shared);
+    const bool is_taken = made != nullptr && made->takes_base();
     if (is_taken && !made->may_be_fresh)
       return places_.place(result, target_site(state_, *maker).result_placement(), call);
 
@@ -91,7 +91,9 @@ class placer : body_context {
       return {.shift =
                   state_.copy_keeps_offset(maker) ? base.type->offset + base.shift - result->offset : -result->offset};
     }
-    if (maker.keeps_layout && self_overlaps(*base.type) != truth::yes) return {.shift = base.shift};
+    // Only an expanded base gives a result with a layout of its own. Windows keep theirs.
+    if (maker.keeps_layout && (same_strides(*result, *base.type) || self_overlaps(*base.type) != truth::yes))
+      return {.shift = base.shift};
     if (places_.of(maker.base).layout == nullptr) return {};
     const unwrapped_call call = unwrap(ir_, maker.call);
     const auto type_of = [&](node_id value) -> const value_type& {

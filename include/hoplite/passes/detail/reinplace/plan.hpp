@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hoplite/passes/reinplace_types.hpp>
+#include <hoplite/support/large_vector.hpp>
 #include <iterator>
 #include <vector>
 
@@ -15,7 +16,7 @@ struct host_abilities {
 
 struct graph_plan {
   std::vector<std::size_t> chosen;            ///< the rewrites that the graph ends up using
-  std::vector<reinplace_result> reports;      ///< one for each of those, with planned ids
+  large_vector<reinplace_result> reports;     ///< one for each of those, with planned ids
   std::vector<reinplace_decision> decisions;  ///< instead, for a host that is not rewritten
 };
 

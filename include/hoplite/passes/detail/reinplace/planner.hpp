@@ -112,7 +112,7 @@ class planner {
         const decision& made = state[each];
         reinplace_decision& entry =
             listed.emplace_back(reinplace_decision{{node, unwrap(ir_, node).op->id, each.base}, reuse::in_place});
-        if (made.what == outcome::in_place || made.what == outcome::shared) continue;
+        if (made.takes_base()) continue;
         entry.verdict = made.what == outcome::copied ? reuse::on_copy : reuse::none;
         entry.cause = made.is_refused ? made.cause : copy_cause::declined;
         entry.read = made.is_refused ? made.reader : node_id{};
@@ -148,7 +148,7 @@ class planner {
   alias_analysis aliases_;
   graph_outline outline_;
   std::deque<body_plan> plans_;
-  std::vector<small_vector<std::size_t, 2>> plans_of_;
+  large_vector<small_vector<std::size_t, 2>> plans_of_;
   std::vector<std::uint32_t> callers_;  ///< counted only if the host cannot clone subgraphs
   std::vector<bool> scratch_;
 };

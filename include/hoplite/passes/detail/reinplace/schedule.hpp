@@ -179,8 +179,8 @@ class schedule {
   const ir_index& ir_;
   body_id body_;
   std::span<const node_id> values_;
-  std::vector<state> states_;
-  std::vector<link> edges_;  ///< the lists of ordering edges, and of waiters
+  large_vector<state> states_;
+  large_vector<link> edges_;  ///< the lists of ordering edges, and of waiters
   earliest_first ready_;
   earliest_first parked_;
   std::size_t waiting_ = 0;
