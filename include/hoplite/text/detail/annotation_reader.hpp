@@ -19,6 +19,8 @@ class annotation_reader {
   /// False if the symbol has another range already.
   bool declare(std::string_view symbol, interval range) { return *ranges_.insert(symbol, range).first == range; }
 
+  bool has_symbol(std::string_view name) { return ranges_.find(name) != nullptr; }
+
   /// Null unless `type` has been given this text.
   const value_type* known(std::string_view annotation) {
     const value_type* const* found = known_.find(annotation);

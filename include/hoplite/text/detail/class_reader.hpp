@@ -14,18 +14,19 @@ class class_reader {
 
   /// Stops at the first line after the last `return`.
   void read() {
-    const std::vector<class_entry>& classes = shared_.plan.classes;
+    const std::span<const class_entry> classes = shared_.plan.classes;
     graph& g = shared_.into.graph;
     g.set_name(graph::entry(), classes[0].name);
     for (std::size_t i = 1; i < classes.size(); ++i) g.add_body(classes[i].name);
     std::size_t statements = 0;
     for (const class_entry& each : classes) statements += each.statements;
-    g.reserve(statements + statements / 4);  // with room for inputs
+    const std::size_t nodes = statements + statements / 4 + 2 * classes.size();  // with room for inputs
+    g.reserve(nodes);
+    shared_.places.reserve(nodes);
     if (in_.at_line_end()) in_.next_line();
     for (std::size_t i = 0; i < classes.size(); ++i) {
       if (in_.place() != classes[i].place) in_.fail("expected a nested class, or the end of the graph");
-      in_.skip_until("");
-      in_.next_line();
+      in_.skip_line();
       read_signature();
       read_flattening();
       statements_.begin(body_id{i});
@@ -58,7 +59,7 @@ class class_reader {
   /// A graph that takes nested containers declares its real inputs first, and then unpacks them.
   void read_flattening() {
     lexer ahead = in_;
-    if (ahead.peek_word() == "return") return;
+    if (ahead.at_word("return")) return;
     ahead.skip_until("=;,");
     const bool declares = ahead.peek() != '=';
     if (!declares && !(ahead.take('=') && ahead.peek_path() == "fx_pytree.tree_flatten_spec")) return;
@@ -101,7 +102,18 @@ class class_reader {
     return found->node().index;
   }
 
+  /// To pass over such a line would lose a fact that the passes rely on.
+  void refuse_near_header() {
+    for (const auto& [key, value] : shared_.plan.near_header) {
+      const std::string_view subject(value.data(), past_word<>(value.data(), value.data() + value.size()));
+      if (key == "range" ? !shared_.annotations.has_symbol(subject) : statements_(subject) == nullptr) continue;
+      shared_.from.fail_at(value.data(), "this comment looks like a header line, but isn't one. Write `# ", key,
+                           ": ...` above the class, or reword it");
+    }
+  }
+
   void resolve_input_facts() {
+    refuse_near_header();
     input_facts& facts = shared_.into.inputs;
     for (const auto& [name, offset] : shared_.facts.offsets.entries()) {
       if (!name.starts_with("self.")) tensor_input(name);

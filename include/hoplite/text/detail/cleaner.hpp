@@ -172,7 +172,7 @@ class cleaner {
       if (continues(*open, indentation, line)) return open->position == wanted_;
       open_.erase(open);
     }
-    if (as_header_line(line)) {
+    if (as_header_line(line) || as_near_header_line(line)) {
       result_.text += line;
     } else if (const auto name = class_name(line); name && line.find("Module") != std::string_view::npos) {
       return begin_graph(writer, indentation, *name);

@@ -77,7 +77,7 @@ class expression_reader {
     in_.open('(');
     for (bool more = !in_.close(')'); more; more = in_.more_before(')')) {
       const char* place = in_.place();
-      if (in_.rest().starts_with("**")) {
+      if (in_.at("**")) {
         unpack_keywords(given);
         continue;
       }

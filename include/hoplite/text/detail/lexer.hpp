@@ -83,8 +83,16 @@ class lexer {
     return found;
   }
 
-  bool take_word(std::string_view wanted) {
-    if (!rest().starts_with(wanted) || in_word(peek(static_cast<std::ptrdiff_t>(wanted.size())))) return false;
+  [[gnu::always_inline]] bool at(std::string_view wanted) const {
+    return static_cast<std::size_t>(end_ - at_) >= wanted.size() && std::memcmp(at_, wanted.data(), wanted.size()) == 0;
+  }
+
+  [[gnu::always_inline]] bool at_word(std::string_view wanted) const {
+    return at(wanted) && !in_word(peek(static_cast<std::ptrdiff_t>(wanted.size())));
+  }
+
+  [[gnu::always_inline]] bool take_word(std::string_view wanted) {
+    if (!at_word(wanted)) return false;
     advance(wanted.size());
     return true;
   }
@@ -93,9 +101,14 @@ class lexer {
   void next_line() {
     if (!at_line_end()) fail("expected the end of the line");
     while (!at_end() && at_line_end()) {
-      skip_comment();
+      skip_to_newline();
       if (!at_end()) advance(1);
     }
+  }
+
+  void skip_line() {
+    skip_to_newline();
+    next_line();
   }
 
   bool at_string() const { return peek() == '"' || peek() == '\''; }
@@ -153,7 +166,7 @@ class lexer {
       } else if (depth_ > outer && (*at_ == ')' || *at_ == ']' || *at_ == '}')) {
         close(*at_);
       } else {
-        advance(1);
+        advance(std::max<std::size_t>(peek_word().size(), 1));
       }
     }
   }
@@ -163,7 +176,7 @@ class lexer {
     fail(at_end() ? "the text ends early: " : "", "expected '", sign, '\'');
   }
 
-  void skip_comment() {
+  void skip_to_newline() {
     const void* newline = std::memchr(at_, '\n', static_cast<std::size_t>(end_ - at_));
     at_ = newline != nullptr ? static_cast<const char*>(newline) : end_;
   }
@@ -179,7 +192,7 @@ class lexer {
       if (is_blank(*at_) || (depth_ > 0 && *at_ == '\n')) {
         ++at_;
       } else if (depth_ > 0 && *at_ == '#') {
-        skip_comment();
+        skip_to_newline();
       } else if (*at_ == '\\' && (peek(1) == '\n' || (peek(1) == '\r' && peek(2) == '\n'))) {
         at_ += peek(1) == '\n' ? 2 : 3;
       } else {

@@ -5,9 +5,9 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <hoplite/support/large_vector.hpp>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 namespace hoplite::detail::text {
 
@@ -47,7 +47,7 @@ class name_table {
   }
 
   /// In order of insertion.
-  const std::vector<std::pair<std::string_view, Value>>& entries() const { return entries_; }
+  const large_vector<std::pair<std::string_view, Value>>& entries() const { return entries_; }
 
  private:
   struct slot {
@@ -82,17 +82,27 @@ class name_table {
     return static_cast<std::uint32_t>(hash);
   }
 
+  /// Keys are short, so a call to `memcmp` would cost more than the comparison.
+  static bool same(std::string_view a, std::string_view b) {
+    if (a.size() != b.size() || a.size() < 8) return a == b;
+    const auto differs = [&](std::size_t at) { return load<std::uint64_t>(&a[at]) != load<std::uint64_t>(&b[at]); };
+    for (std::size_t at = 0; at + 8 < a.size(); at += 8) {
+      if (differs(at)) return false;
+    }
+    return !differs(a.size() - 8);
+  }
+
   std::size_t probe(std::string_view key, std::uint32_t hash) const {
     const std::size_t mask = slots_.size() - 1;
     std::size_t at = hash & mask;
-    while (slots_[at].entry != 0 && (slots_[at].hash != hash || entries_[slots_[at].entry - 1].first != key)) {
+    while (slots_[at].entry != 0 && (slots_[at].hash != hash || !same(entries_[slots_[at].entry - 1].first, key))) {
       at = (at + 1) & mask;
     }
     return at;
   }
 
   void grow() {
-    const std::vector<slot> old = std::exchange(slots_, std::vector<slot>(4 * slots_.size()));
+    const large_vector<slot> old = std::exchange(slots_, large_vector<slot>(4 * slots_.size()));
     const std::size_t mask = slots_.size() - 1;
     for (const slot& each : old) {
       if (each.entry == 0) continue;
@@ -102,8 +112,8 @@ class name_table {
     }
   }
 
-  std::vector<slot> slots_ = std::vector<slot>(first_size);
-  std::vector<std::pair<std::string_view, Value>> entries_;
+  large_vector<slot> slots_ = large_vector<slot>(first_size);
+  large_vector<std::pair<std::string_view, Value>> entries_;
 };
 
 }  // namespace hoplite::detail::text

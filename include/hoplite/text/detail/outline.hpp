@@ -33,6 +33,19 @@ inline std::optional<header_line> as_header_line(std::string_view line) {
   return std::nullopt;
 }
 
+/// For a comment that may be meant as a fact about an input or a symbol, such as `# Shared x y`.
+inline std::optional<header_line> as_near_header_line(std::string_view line) {
+  if (!line.starts_with('#')) return std::nullopt;
+  const std::string_view comment = trim(line.substr(1));
+  const auto same_letter = [](char wanted, char given) { return wanted == (given | 0x20); };
+  for (const std::string_view key : {"range", "offset", "shared", "donated"}) {
+    if (!std::ranges::equal(key.substr(0, 5), comment.substr(0, 5), same_letter)) continue;
+    const std::size_t gap = std::min(comment.find_first_of(" \t:="), comment.size());
+    return header_line{key, comment.substr(std::min(comment.find_first_not_of(" \t:=", gap), comment.size()))};
+  }
+  return std::nullopt;
+}
+
 /// For a trimmed line such as `class <lambda>(torch.nn.Module):`.
 inline std::optional<std::string_view> class_name(std::string_view line) {
   if (!line.starts_with("class") || line.size() < 7 || !is_blank(line[5])) return std::nullopt;
@@ -62,8 +75,9 @@ struct class_entry {
 
 struct outline {
   std::vector<header_line> header;
+  std::vector<header_line> near_header;  ///< mistyped or misplaced, unless they are plain comments
   /// In the order of the text. A class's position is its body's id.
-  std::vector<class_entry> classes;
+  large_vector<class_entry> classes;
 };
 
 /// Nothing unless the text is one class among comments. `stray` is then the first line that doesn't fit.
@@ -82,7 +96,11 @@ inline std::optional<outline> outline_of(const source& from, const char*& stray)
     stray = line.data();
     const bool outermost = open.empty() || indentation <= found.classes[0].indentation;
     if (line[0] == '#') {
-      if (const auto header = outermost ? as_header_line(line) : std::nullopt) found.header.push_back(*header);
+      if (const auto header = outermost ? as_header_line(line) : std::nullopt) {
+        found.header.push_back(*header);
+      } else if (const auto near = as_near_header_line(line)) {
+        found.near_header.push_back(*near);
+      }
     } else if (const auto name = class_name(line)) {
       if (outermost && !open.empty()) return std::nullopt;
       while (!open.empty() && found.classes[open.back()].indentation >= indentation) close_one();

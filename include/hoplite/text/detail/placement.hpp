@@ -189,8 +189,8 @@ class placement_table {
 
   const module& module_;
   graph& graph_;
-  std::vector<node_state> nodes_;
-  std::vector<placement> tuples_;
+  large_vector<node_state> nodes_;
+  large_vector<placement> tuples_;
   std::uint32_t symbol_count_ = 0;
   bool checks_views_;
   bool knows_sizes_ = true;

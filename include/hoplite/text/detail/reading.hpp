@@ -17,7 +17,7 @@ struct reading {
   module& into;
   lexer in;
   /// By node: where its operator, or for an input its name, stands in the text.
-  std::vector<std::uint32_t> places{};
+  large_vector<std::uint32_t> places{};
 
   const value_type unknown{};
 

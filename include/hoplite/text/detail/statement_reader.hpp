@@ -24,9 +24,11 @@ class statement_reader {
     body_ = body;
     names_.clear(shared_.plan.classes[body.index].statements);
     subgraphs_.clear();
-    const std::vector<class_entry>& classes = shared_.plan.classes;
+    const std::span<const class_entry> classes = shared_.plan.classes;
     for (std::size_t i = body.index + 1; i < classes[body.index].end; i = classes[i].end) {
-      if (!subgraphs_.insert(classes[i].name, body_id{i}).second) fail(classes[i].name, "two classes have this name");
+      // The graph's copies of the names lie side by side, unlike those in the text.
+      if (!subgraphs_.insert(graph_.name(body_id{i}), body_id{i}).second)
+        fail(classes[i].name, "two classes have this name");
     }
   }
 
@@ -38,11 +40,11 @@ class statement_reader {
 
   /// Up to and with the `return`.
   void read() {
-    for (std::size_t count = 1; !in_.take_word("return"); ++count) {
-      if (in_.at_end() || in_.peek_word() == "class") in_.fail("the graph ends without a `return`: is it cut short?");
+    while (!in_.take_word("return")) {
+      if (in_.at_end() || in_.at_word("class")) in_.fail("the graph ends without a `return`: is it cut short?");
       if (!skip_release(in_)) assignment();
       if (!in_.take(';') || in_.at_line_end()) in_.next_line();
-      if (count % 1024 == 0) scratch_ = {};
+      if (++statements_ % 256 == 0) scratch_ = {};
     }
     graph_.set_outputs(body_, outputs());
   }
@@ -72,7 +74,7 @@ class statement_reader {
     in_.expect('=');
     if (in_.at_line_end()) in_.next_line();
     // An exported module checks its inputs against the annotations, which the graph keeps anyway.
-    if (in_.rest().starts_with("self._guards_fn(")) return in_.skip_until(";");
+    if (in_.at("self._guards_fn(")) return in_.skip_until(";");
     const bool wrapped = in_.peek() == '(' && !is_digit(in_.peek(1)) && in_.peek(1) != '-';
     if (wrapped) in_.open('(');
     const argument value = right_side(name, type);
@@ -84,8 +86,8 @@ class statement_reader {
   argument right_side(std::string_view name, const value_type& type) {
     const std::string_view path = in_.peek_path();
     const char* place = in_.place();
-    if (path.starts_with("self.") || (path == "getattr" && in_.rest().starts_with("getattr("))) {
-      return attribute(name, type);
+    if (path.starts_with("self.") || (path == "getattr" && in_.at("getattr("))) {
+      return attribute(name, type, path);
     }
     if (!path.empty() && in_.peek(static_cast<std::ptrdiff_t>(path.size())) == '(') return call(name, type, path);
     for (const python_form& form : prefix_forms) {
@@ -96,7 +98,7 @@ class statement_reader {
     const argument left = expressions_.value();
     if (in_.peek() == '[') return item(name, type, left, place);
     for (const python_form& form : infix_forms) {
-      if (!in_.rest().starts_with(form.spelled)) continue;
+      if (!in_.at(form.spelled)) continue;
       in_.advance(form.spelled.size());
       return add_python(name, type, form.op, place, {left, expressions_.value()});
     }
@@ -188,9 +190,13 @@ class statement_reader {
     return lasting_.copy(std::string_view(path).substr(1));
   }
 
-  argument attribute(std::string_view name, const value_type& type) {
+  /// `spelled` is the dotted name that stands here.
+  argument attribute(std::string_view name, const value_type& type, std::string_view spelled) {
     const char* place = in_.place();
-    const std::string_view path = attribute_path();
+    const bool is_plain = spelled.rfind('.') == 4 && spelled.size() > 5 && starts_word(spelled[5]) &&
+                          in_.rest().substr(spelled.size()).starts_with('\n');
+    if (is_plain) in_.advance(spelled.size());
+    const std::string_view path = is_plain ? spelled.substr(5) : attribute_path();
     if (in_.peek() == '(') refuse_python_level(shared_.from, place, "a module is called");
     if (const body_id* subgraph = subgraphs_.find(path)) return argument::of(*subgraph, lasting_.copy(name).data());
     if (!type.is_unknown()) return add_attribute(name, path, type);
@@ -277,6 +283,7 @@ class statement_reader {
   const op_table& ops_;
   graph& graph_;
   arena scratch_;  ///< for one statement
+  std::size_t statements_ = 0;
   arena lasting_;
   expression_reader expressions_;
   call_binder binder_;
