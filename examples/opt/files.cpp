@@ -110,6 +110,10 @@ void print(std::string_view text) {
   if (!write_all(STDOUT_FILENO, text)) fail_to("write to", "standard output");
 }
 
+void print_aside(std::string_view text) {
+  if (!write_all(STDERR_FILENO, text)) fail_to("write to", "standard error");
+}
+
 void print_error(std::string_view text) { write_all(STDERR_FILENO, text); }
 
 staged_file::staged_file(std::string path, std::string_view text)

@@ -25,7 +25,7 @@ void print_findings(const options& chosen, const pipeline& done, std::string rem
   if (chosen.report == report_form::json && chosen.dot) remarks.insert(0, json_report(found));
   if (!chosen.dot && chosen.report != report_form::json) return print(remarks);
   print(chosen.dot ? picture(done.current(), found.copies) : json_report(found));
-  print_error(remarks);
+  print_aside(remarks);
 }
 
 void run(const options& chosen) {

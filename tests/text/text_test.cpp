@@ -418,11 +418,63 @@ TEST_CASE("files as people have them give the same graph") {
       {"wrapped calls", replaced(replaced(clean, ", arg", ",  # next\n  arg"), "default(", "default(\n")},
       {"wrapped last uses", replaced(replaced(clean, " = None", " =\n  None"), ";  ", "\n        ")},
       {"backslashes", replaced(clean, " = torch", " = \\\n torch")},
+{"backslashes in a fence", "```\n" + replaced(clean, "return ", "return \\ \n ") + "```"},
+{"a wrapped return", replaced(clean, "return ", "return\n")},
+{"tabs in a header line", replaced(clean, "(Tensor x) ", "(Tensor\tx)\t")},
+{"terminfo's colours", replaced(clean, "f32", "\x1B[38:5:1mf32\x1B(B\x1B[m")},
   };
   const std::string expected = print(parse(clean));
   for (const auto& [name, text] : variants) {
     INFO(name);
     CHECK(print(parse(text)) == expected);
+  }
+}
+
+TEST_CASE("a line that is wrapped at any space is whole again") {
+  const std::string clean =
+      "# op: demo::f(Tensor(a!) x, int[] n) -> ()\n# traits: demo::f overwrites = 'x', version = 2\n# shared: a b\n" +
+      graph_of("a: \"f32[s0, 6][6, 1]cpu\", b: $R, n: \"Sym(s0)\"",
+               "# File: model.py:3 in forward, code: c = a + b\n"
+               "half: \"Sym(s0//2 + 1)\" = n // 2;  n = None\n"
+               "c: \"f32[s0, 6][6, 1]cpu\" = $aten.add.Tensor(a, b, alpha = 2);  a = b = None\n"
+               "f = torch.ops.demo.f.default(c, [half, 1]);  half = f = None\n"
+               "return (c,)");
+  const std::string expected = print(parse(clean));
+  const std::size_t comment = clean.find("# File");
+  for (std::size_t at = 0; (at = clean.find(' ', at + 1)) != std::string::npos;) {
+    const std::string_view before = std::string_view(clean).substr(0, at).substr(clean.rfind('\n', at) + 1);
+    const std::string_view start = detail::text::trim(before);
+    if (start.empty() || start == "#" || start == "class" || start == "def") continue;
+    // Only its indentation tells the rest of a comment from a statement.
+    const bool in_comment = at > comment && at < clean.find('\n', comment);
+    for (const char* wrap : {"\n", in_comment ? " \r\n" : " \r\n        "}) {
+      const std::string wrapped = std::string(clean).replace(at, 1, wrap);
+      INFO(wrapped);
+      REQUIRE(refusal(wrapped) == "accepted");
+      CHECK(print(parse(wrapped)) == expected);
+      CHECK(print(parse("See:\n```\n" + wrapped + "```\nThanks")) == expected);
+    }
+  }
+}
+
+TEST_CASE("a symbol's range doesn't depend on the signature's layout") {
+  const std::string type = "f32[s0][1]cpu";
+  const std::string expected = print(parse(graph_of("m, x: \"" + type + '"', "return x")));
+  CHECK(holds(expected, "# range: s0 2 "));
+  for (const std::string& inputs : {"m,  # Input(idx=0)\nx: \"" + type + '"', "m = None, x:\n\"" + type + '"',
+                                    "m, x:\t'" + type + "' = None", "m, x:\"" + type + '"'}) {
+    INFO(inputs);
+    CHECK(print(parse(graph_of(inputs, "return x"))) == expected);
+  }
+}
+
+TEST_CASE("flattened inputs are read as a formatter leaves them") {
+  const std::string expected = print(parse(graph_of("a: $M, b: $R", "return (a, b)")));
+  for (const char* lines : {"a: $M; b: $R;\n\na, b, = fx_pytree.tree_flatten_spec([args], self._in_spec)",
+                            "a: $M\nb: $R\n(\n  a,\n  b,\n) = fx_pytree.tree_flatten_spec([args], self._in_spec)",
+                            "a: $M\nb: $R\na, b = (\n  fx_pytree.tree_flatten_spec([args], self._in_spec)\n)"}) {
+    INFO(lines);
+    CHECK(print(parse(graph_of("args", lines + std::string("\nreturn (a, b)")))) == expected);
   }
 }
 
@@ -519,7 +571,12 @@ TEST_CASE("bad headers and bad structure are refused with their cause") {
            {"```\n# offsets: x 4\n" + graph + "```\n", "Write `# offset: ...`"},
            {graph_of("x: $M", "# donated: x\nreturn ()"), "above the class"},
            {"# range s0 0 8\n" + graph_of("n: \"Sym(s0)\"", "return ()"), "Write `# range: ...`"},
-           {"# Shared by two models\n" + graph, "accepted"},
+           {"# shared: y\n# x\n" + graph_of("x: $M, y: $M", "return ()"), ":2:3: this comment looks like"},
+{graph_of("x: $M", "return"), "has no value"},
+{graph_of("x: $M", "y = $aten.empty.memory_format([4611686018427387904, 4])\nreturn y"), "overflows"},
+{graph_of("x: \"f32[2, 2][0, 1]cpu\", s: \"f32[2][1]cpu\"", "y = $aten.as_strided_scatter.default(x, s, [2], [2], 1)\nreturn y"), "accepted"},
+{graph_of("x: \"f32[2, 2][0, 1]cpu\", s: \"f32[2][1]cpu\"", "y = $aten.as_strided_scatter.default(x, s, [2], [2], 2)\nreturn y"), "outside its base"},
+{"# Shared by two models\n" + graph, "accepted"},
            {graph_of("x: $M", "y = x"), "without a `return`"},
            {graph + "        return ()\n", "the end of the graph"},
            {graph + graph, "holds 2 graphs"},

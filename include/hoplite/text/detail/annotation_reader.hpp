@@ -6,8 +6,8 @@
 
 #include <hoplite/shape/sym_parser.hpp>
 #include <hoplite/shape/type.hpp>
+#include <hoplite/text/detail/lexer.hpp>
 #include <hoplite/text/detail/name_table.hpp>
-#include <hoplite/text/detail/source.hpp>
 
 namespace hoplite::detail::text {
 
@@ -71,26 +71,40 @@ class annotation_reader {
     return *ranges_.insert(symbol, {}).first;
   }
 
-  /// PyTorch specializes sizes 0 and 1, so an input's symbolic size is at least 2, unless it depends on data (`u0`).
+  /// The top graph's inputs are annotated before its first assignment.
+  const char* end_of_inputs() const {
+    lexer in(source_, source_.text);
+    for (; !in.at_end() && !in.at_word("return"); in.next_line()) {
+      in.skip_until("=");
+      if (in.peek() == '=') break;
+    }
+    return in.place();
+  }
+
+  /// Looks at every annotation, so that a symbol's range doesn't depend on where it is first seen.
   void find_size_symbols() {
-    bool is_input = true;
+    const char* inputs = end_of_inputs();
+    char last = '\0';  // of the line before
     for (std::string_view rest = source_.text; !rest.empty();) {
       std::string_view line = cut(rest, '\n');
-      if (trim(line).starts_with('#')) continue;
-      is_input = is_input && line.find('=') == std::string_view::npos && !trim(line).starts_with("return");
-      for (std::size_t at = 0; (at = line.find(": \"")) != std::string_view::npos;) {
-        line.remove_prefix(at + 3);
-        std::string_view annotation = cut(line, '"');
-        if (!parse_dtype(cut(annotation, '['))) continue;
-        for_each_item(cut(annotation, ']'), [&](std::string_view size) {
-          if (!size.empty() && starts_word(size[0]) && std::all_of(size.begin(), size.end(), in_word)) {
-            const bool is_unbacked =
-                size[0] == 'u' && size.find_first_not_of("0123456789", 1) == std::string_view::npos;
-            ranges_.insert(size, {is_input && !is_unbacked ? 2 : 0, interval::highest});
-          }
-        });
-      }
+      line = trim(line.substr(0, line.find('#')));
+      if (line.ends_with('\\')) line = trim(line.substr(0, line.size() - 1));
+      if (line.empty()) continue;
+      if (std::exchange(last, line.back()) == ':') note_sizes(line, inputs);
+      for (cut(line, ':'); !line.empty(); cut(line, ':')) note_sizes(trim(line), inputs);
     }
+  }
+
+  /// PyTorch specializes sizes 0 and 1, so an input's symbolic size is at least 2, unless it depends on data (`u0`).
+  void note_sizes(std::string_view after_colon, const char* inputs) {
+    if (!after_colon.starts_with('"') && !after_colon.starts_with('\'')) return;
+    std::string_view annotation = after_colon.substr(1, after_colon.find(after_colon[0], 1));
+    if (!parse_dtype(cut(annotation, '['))) return;
+    for_each_item(cut(annotation, ']'), [&](std::string_view size) {
+      if (size.empty() || !starts_word(size[0]) || !std::all_of(size.begin(), size.end(), in_word)) return;
+      const bool is_unbacked = size[0] == 'u' && size.find_first_not_of("0123456789", 1) == std::string_view::npos;
+      ranges_.insert(size, {size.data() < inputs && !is_unbacked ? 2 : 0, interval::highest});
+    });
   }
 
   /// Splits at the commas outside parentheses.

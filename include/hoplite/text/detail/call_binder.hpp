@@ -142,7 +142,7 @@ class call_binder {
       if (!one.list || wanted != admits::tensor || !lone_tensor) return;
     }
     if (wanted == admits::subgraph) {
-      source_.fail_at(place, '\'', one.name, "' of ", op.name, " must be a subgraph: a class nested in this one");
+      source_.fail_at(place, '\'', one.name, "' of ", op.name, " must be a subgraph: a class nested in this one. So a subgraph cannot call a sibling, or anything that calls it");
     }
     source_.fail_at(place, '\'', one.name, "' of ", op.name, " must be of type ", one.type, one.list ? "[]" : "", '\n',
                     op.def.schema);

@@ -15,8 +15,9 @@ class call_placer {
       : ops_(m.ops), graph_(m.graph), places_(places), from_offset_(graph_.node_limit()) {}
 
   placement result_of(node_id node, const op_info& op, argument_span arguments) {
+    if (graph_.type(node).is_unknown()) check_unannotated(node, op, arguments);
     const bool scatters = !op.def.scatter_of.empty();
-    if (scatters && op.view && places_.checks_views()) check_scatter(node, ops_[op.view], arguments);
+    if (scatters && op.view && places_.checks_views()) check_scatter(node, op, arguments);
     if (scatters || (op.def.keeps_layout && !arguments.empty())) return kept_layout(node, op, arguments);
     if (op.results.size() != 1) return results_by_schema(op, arguments, {});
     const result_alias alias = op.aliases[0];
@@ -88,10 +89,23 @@ class call_placer {
   }
 
   /// The scatter's source is left out: its annotation may be stale.
-  void check_scatter(node_id node, const op_info& view, argument_span arguments) const {
+  void check_scatter(node_id node, const op_info& scatter, argument_span arguments) const {
+    const op_info& view = ops_[scatter.view];
     small_vector<argument, 8> viewed(arguments.begin(), arguments.end());
     viewed.erase(viewed.begin() + 1);
+    // An expanded base is made dense first, and it is that storage which is addressed.
+    const value_type made = view.def.addresses_storage ? run_rule(node, scatter, arguments).type : value_type{};
+    if (made.is_tensor() && viewed[0].is_value() && made != graph_.type(viewed[0].node())) {
+      const value_type part = run_rule(node, view, as_span(viewed), viewed[0].node(), made).type;
+      if (part.is_tensor()) return places_.check_inside(part.tensor(), bytes_reached(made));
+    }
     view_result(node, view, as_span(viewed), {result_alias::view, 0});
+  }
+
+  /// What would be refused in an annotation is refused where the arguments alone say it.
+  void check_unannotated(node_id node, const op_info& op, argument_span arguments) const {
+    if (op.returns_several() || !places_.checks_views()) return;
+    if (const value_type type = run_rule(node, op, arguments).type; type.is_tensor()) check_limits(type.tensor());
   }
 
   placement view_result(node_id node, const op_info& op, argument_span arguments, result_alias alias) const {

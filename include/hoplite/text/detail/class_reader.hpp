@@ -56,31 +56,49 @@ class class_reader {
     in_.next_line();
   }
 
+  static constexpr std::string_view flatten = "fx_pytree.tree_flatten_spec";
+
   /// A graph that takes nested containers declares its real inputs first, and then unpacks them.
   void read_flattening() {
     lexer ahead = in_;
     if (ahead.at_word("return")) return;
     ahead.skip_until("=;,");
-    const bool declares = ahead.peek() != '=';
-    if (!declares && !(ahead.take('=') && ahead.peek_path() == "fx_pytree.tree_flatten_spec")) return;
-    name_table<const value_type*> declared;
+    const bool assigns = ahead.take('=');
+    if (assigns && ahead.peek() == '(') ahead.open('(');
+    if (assigns && !ahead.at_word(flatten)) return;
+    name_table<const value_type*> declared = read_declarations();
     inputs_.clear();
-    while (!in_.take('=')) {
+    const bool is_wrapped = in_.peek() == '(';
+    if (is_wrapped) in_.open('(');
+    do {
       const std::string_view name = in_.word();
-      const value_type& type = shared_.annotation();
-      if (in_.take(',')) {
-        inputs_.push_back({name, *declared.insert(name, &type).first});
-      } else if (in_.peek() != '=') {
-        declared.insert(name, &type);
-        if (!in_.take(';') && type.is_unknown()) in_.fail("expected '='");
-        if (in_.at_line_end()) in_.next_line();
-      } else {
-        shared_.from.fail_at(name.data(), "expected `a, b, = fx_pytree.tree_flatten_spec(...)`");
-      }
-    }
-    if (in_.peek_path() != "fx_pytree.tree_flatten_spec") in_.fail("expected fx_pytree.tree_flatten_spec");
+      inputs_.push_back({name, *declared.insert(name, &shared_.annotation()).first});
+    } while (in_.take(',') && starts_word(in_.peek()));
+    if (is_wrapped) in_.expect_close(')');
+    in_.expect('=');
+    ahead = in_;
+    if (ahead.peek() == '(') ahead.open('(');
+    if (!ahead.at_word(flatten)) ahead.fail("expected `a, b, = ", flatten, "(...)`");
     in_.skip_until("");
     in_.next_line();
+  }
+
+  /// Reads each `name: "type";` that stands here.
+  name_table<const value_type*> read_declarations() {
+    name_table<const value_type*> declared;
+    while (starts_word(in_.peek())) {
+      const lexer start = in_;
+      const std::string_view name = in_.word();
+      const value_type& type = shared_.annotation();
+      if (in_.peek() == ',' || in_.peek() == '=') {
+        in_ = start;
+        break;
+      }
+      declared.insert(name, &type);
+      if (!in_.take(';') && type.is_unknown()) fail_without_assignment(in_);
+      if (in_.at_line_end()) in_.next_line();
+    }
+    return declared;
   }
 
   void add_inputs(body_id body) {

@@ -78,7 +78,7 @@ class header_reader {
     declare_operators();
     for (const header_line& line : lines) {
       if (line.key == "op" || line.key == "traits") {
-        module_.declarations.push_back(concat("# ", line.key, ": ", line.value));
+        module_.declarations.push_back(concat("# ", line.key, ": ", with_spaces(line.value)));
       }
     }
     return std::move(header_);
@@ -187,22 +187,31 @@ class header_reader {
     if (!header_.kernels.insert(name, facts).second) fail("kernel ", name, " is described twice");
   }
 
+  /// The line with spaces for its tabs. It is copied only if it has any.
+  std::string_view with_spaces(std::string_view line) {
+    std::string spaced(line);
+    std::ranges::replace(spaced, '\t', ' ');
+    if (printable(line) != spaced) fail("the line holds a control character, or is not UTF-8");
+    return spaced == line ? line : header_.storage.copy(std::string_view(spaced));
+  }
+
   void read_schema(std::string_view spelled) {
-    if (printable(spelled) != spelled) fail("the schema holds a control character, or is not UTF-8");
+    const char* place = spelled.data();
+    spelled = with_spaces(spelled);
     const parsed_schema schema = parse_schema(spelled);
-    if (!schema.problem.empty()) source_.fail_at(spelled.data() + schema.problem_at, schema.problem);
+    if (!schema.problem.empty()) source_.fail_at(place + schema.problem_at, schema.problem);
     const op_id known = module_.ops.find(schema.name);
     const bool built_in = known && same_schema(schema, module_.ops[known]);
     if (known && !built_in && (module_.ops[known].role != role::none || schema.name.starts_with("python::"))) {
       fail(schema.name, " is built in, and must keep its schema: ", module_.ops[known].def.schema);
     }
     const declaration wanted = built_in ? declaration{module_.ops[known].def} : declaration{{.schema = spelled}, true};
-    if (declare(schema.name, wanted).def.schema != wanted.def.schema) fail(schema.name, " has another schema already");
+    const std::string_view name(place + (schema.name.data() - spelled.data()), schema.name.size());
+    if (declare(name, wanted).def.schema != wanted.def.schema) fail(name, " has another schema already");
   }
 
   void read_traits(std::string_view rest) {
-    if (printable(rest) != rest) fail("the line holds a control character, or is not UTF-8");
-    const std::string_view name = rest.substr(0, rest.find(' '));
+    const std::string_view name = rest.substr(0, with_spaces(rest).find(' '));
     const op_id known = module_.ops.find(name);
     if (!known && declared_.find(name) == nullptr) fail("no `# op:` line declares ", name);
     declaration& changed = declare(name, {known ? module_.ops[known].def : op_def{}});

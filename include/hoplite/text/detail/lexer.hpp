@@ -120,7 +120,7 @@ class lexer {
     for (; last != end_ && *last != quote && *last != '\n'; ++last) {
       if (*last == '\\' && last + 1 != end_) ++last;
     }
-    if (last == end_ || *last != quote) fail("the string doesn't end on its line");
+    if (last == end_ || *last != quote) fail("the string doesn't end on its line. If the line was wrapped, join it again");
     const std::string_view raw(at_ + 1, last);
     advance(raw.size() + 2);
     return raw;
@@ -193,8 +193,8 @@ class lexer {
         ++at_;
       } else if (depth_ > 0 && *at_ == '#') {
         skip_to_newline();
-      } else if (*at_ == '\\' && (peek(1) == '\n' || (peek(1) == '\r' && peek(2) == '\n'))) {
-        at_ += peek(1) == '\n' ? 2 : 3;
+      } else if (const char* newline = *at_ == '\\' ? std::find_if_not(at_ + 1, end_, is_blank) : end_; newline != end_ && *newline == '\n') {
+        at_ = newline + 1;
       } else {
         return;
       }

@@ -78,6 +78,16 @@ struct outline {
   std::vector<header_line> near_header;  ///< mistyped or misplaced, unless they are plain comments
   /// In the order of the text. A class's position is its body's id.
   large_vector<class_entry> classes;
+
+  void take_comment(std::string_view line, bool is_outermost) {
+    if (const auto exact = is_outermost ? as_header_line(line) : std::nullopt) return header.push_back(*exact);
+    if (const auto near = as_near_header_line(line)) return near_header.push_back(*near);
+    if (header.empty() || header.back().key != "shared") return;
+    // An editor that knows Python wraps a comment into another.
+    const char* above = header.back().value.data() + header.back().value.size();
+    const std::string_view gap(above, line.data());
+    if (gap.size() < 256 && std::ranges::count(gap, '\n') == 1) near_header.push_back({"shared", trim(line.substr(1))});
+  }
 };
 
 /// Nothing unless the text is one class among comments. `stray` is then the first line that doesn't fit.
@@ -96,11 +106,7 @@ inline std::optional<outline> outline_of(const source& from, const char*& stray)
     stray = line.data();
     const bool outermost = open.empty() || indentation <= found.classes[0].indentation;
     if (line[0] == '#') {
-      if (const auto header = outermost ? as_header_line(line) : std::nullopt) {
-        found.header.push_back(*header);
-      } else if (const auto near = as_near_header_line(line)) {
-        found.near_header.push_back(*near);
-      }
+      found.take_comment(line, outermost);
     } else if (const auto name = class_name(line)) {
       if (outermost && !open.empty()) return std::nullopt;
       while (!open.empty() && found.classes[open.back()].indentation >= indentation) close_one();

@@ -4,6 +4,7 @@
 #include <hoplite/text/detail/class_reader.hpp>
 #include <hoplite/text/detail/cleaner.hpp>
 #include <hoplite/text/detail/offset_finder.hpp>
+#include <hoplite/text/detail/plain_text.hpp>
 #include <hoplite/text/reader.hpp>
 #include <optional>
 #include <string>
@@ -13,15 +14,16 @@ namespace hoplite {
 
 namespace detail::text {
 
-/// Takes `ops`. If other text follows the graph, it gives them back, returns nothing, and points `stray` at that text.
+/// Takes `ops` if it succeeds. If other text follows the graph, it returns nothing, and points `stray` at that text.
 inline std::optional<module> read_outlined(const source& from, const outline& plan, op_table& ops,
                                            const read_params& params, const char*& stray) {
   module result{std::move(ops)};
   annotation_reader annotations(from);
-  header facts = header_reader(from, annotations, result).read(plan.header);
+  header facts;
   reading shared{from, plan, annotations, facts, result, lexer(from, from.text)};
   node_id current;
   try {
+  facts = header_reader(from, annotations, result).read(plan.header);
     class_reader(shared).read();
     stray = shared.in.place();
     if (!shared.in.at_end()) {
@@ -30,8 +32,9 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
     }
     offset_finder(result, params.check_views, current).run();
   } catch (const text_error&) {
-    throw;
-  } catch (const error& problem) {
+ ops = std::move(result.ops);
+ throw; } catch (const error& problem) {
+ ops = std::move(result.ops);
     from.fail_at(current ? from.text.data() + shared.places[current.index] : shared.in.place(), problem.what());
   }
   return result;
@@ -55,10 +58,27 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
                ". Choose one by its number, with --graph N:", list, graphs.size() > most_listed ? "\n  ..." : "");
 }
 
+/// Reads a clean text where it lies, without a copy. Returns nothing for any other.
+inline std::optional<module> read_clean(std::string_view text, op_table& ops, std::string_view file, const read_params& params) {
+  constexpr std::size_t largest_wrapped_text = std::size_t{64} << 20U;
+  if (params.graph > 1 || !is_plain(text)) return std::nullopt;
+  const source from{text, file};
+  const char* stray = nullptr;
+  const std::optional<outline> plan = outline_of(from, stray);
+  try {
+    return plan ? read_outlined(from, *plan, ops, params, stray) : std::nullopt;
+  } catch (const text_error&) {
+    if (text.size() > largest_wrapped_text || !cleaner::clean(text, 0).has_joins) throw;
+    return std::nullopt;
+  }
+}
+
 inline module read_messy(std::string_view text, op_table ops, std::string_view file, const read_params& params) {
   const std::size_t wanted = params.graph;
   if (!is_utf16(text) && text.find("class") == std::string_view::npos) refuse_choice({text, file}, {}, wanted);
-  const std::string plain = is_utf16(text) ? plain_characters(from_utf16(text)) : plain_characters(text);
+  const bool needs_copy = !is_plain(text) || text.find("\xEF\xBB\xBF") != std::string_view::npos;
+  const std::string copy = !needs_copy ? "" : is_utf16(text) ? plain_characters(from_utf16(text)) : plain_characters(text);
+  const std::string_view plain = needs_copy ? copy : text;
   const cleaned_text cleaned = cleaner::clean(plain, wanted == 0 ? 0 : wanted - 1);
   if (wanted == 0 ? cleaned.graphs.size() != 1 : wanted > cleaned.graphs.size()) {
     refuse_choice({plain, file}, cleaned.graphs, wanted);
@@ -79,15 +99,7 @@ HOPLITE_DECL module read_graph(std::string_view text, op_table ops, std::string_
                                const read_params& params) {
   namespace reading = detail::text;
   check_text_size(text.size(), file_name);
-  // A clean text is read where it lies, without a copy.
-  const auto holds = [&](char letter) { return text.find(letter) != std::string_view::npos; };
-  if (params.graph <= 1 && !holds('\x1B') && !holds('\xC2')) {
-    const reading::source from{text, file_name};
-    const char* stray = nullptr;
-    if (const auto plan = reading::outline_of(from, stray)) {
-      if (auto result = reading::read_outlined(from, *plan, ops, params, stray)) return std::move(*result);
-    }
-  }
+  if (auto result = reading::read_clean(text, ops, file_name, params)) return std::move(*result);
   return reading::read_messy(text, std::move(ops), file_name, params);
 }
 

@@ -51,6 +51,10 @@ struct reading {
   }
 };
 
+[[noreturn]] inline void fail_without_assignment(const lexer& in) {
+  in.fail("expected '='. If this is the rest of a wrapped comment, join it again");
+}
+
 /// Skips `a = b = None`, if it stands here. Last uses are computed, so these say nothing new.
 inline bool skip_release(lexer& in) {
   const std::string_view rest = in.rest();

@@ -71,7 +71,7 @@ class statement_reader {
       const bool updates = in_.peek(static_cast<std::ptrdiff_t>(sign.size())) == '=' || in_.peek() == '[';
       if (updates && names_.find(name) != nullptr) refuse_python_level(shared_.from, name.data(), "Python writes here");
     }
-    in_.expect('=');
+    if (!in_.take('=')) fail_without_assignment(in_);
     if (in_.at_line_end()) in_.next_line();
     // An exported module checks its inputs against the annotations, which the graph keeps anyway.
     if (in_.at("self._guards_fn(")) return in_.skip_until(";");
@@ -258,7 +258,7 @@ class statement_reader {
   }
 
   argument outputs() {
-    if (in_.at_line_end()) return {};
+    if (in_.at_line_end()) in_.fail("the `return` has no value: is the text cut short? For no outputs, write `return ()`");
     const bool unflattened = in_.take_word("pytree.tree_unflatten");
     if (unflattened) in_.open('(');
     const char* place = in_.place();

@@ -1,0 +1,67 @@
+// Turns the bytes of a file into plain UTF-8, without marks or colours.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <hoplite/text/detail/letters.hpp>
+
+namespace hoplite::detail::text {
+
+/// Whether the text is UTF-16: it has that byte-order mark, or starts with an ASCII character of two bytes.
+inline bool is_utf16(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return true;
+  return text.size() >= 4 && (text[0] == '\0') != (text[1] == '\0') && (text[0] == '\0') == (text[2] == '\0') &&
+         (text[1] == '\0') == (text[3] == '\0');
+}
+
+inline std::string from_utf16(std::string_view bytes) {
+  const std::size_t high = bytes[0] == '\xFE' || bytes[0] == '\0' ? 0 : 1;
+  const auto unit = [&](std::size_t at) { return byte_of(bytes[at + high]) << 8U | byte_of(bytes[at + 1 - high]); };
+  std::string text;
+  text.reserve(bytes.size() / 2);
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    std::uint32_t code = unit(at);
+    if (code >> 10U == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
+      at += 2;
+      code = 0x10000 + ((code & 0x3FFU) << 10U | (unit(at) & 0x3FFU));
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
+/// Whether the text is sure to be in UTF-8, with no colour codes, no-break spaces or old Mac line ends.
+inline bool is_plain(std::string_view text) {
+  const auto holds = [&](char letter) { return text.find(letter) != std::string_view::npos; };
+  return !is_utf16(text) && holds('\n') && !holds('\x1B') && !holds('\xC2');
+}
+
+/// Without byte-order marks and colour codes, and with `\n` for a lone `\r`. A no-break space outside a string,
+/// which web pages put in indentation, becomes a space.
+inline std::string plain_characters(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  const bool has_newlines = text.find('\n') != std::string_view::npos;
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at] == '\r' && !has_newlines ? '\n' : text[at];
+    if (letter == '\x1B' && text.substr(at).starts_with("\x1B[")) {
+      at = std::min(text.find_first_not_of("0123456789;:?", at + 2), text.size());
+    } else if (letter == '\x1B' && text.substr(at).starts_with("\x1B(B")) {
+      at += 2;  // the first half of terminfo's reset
+    } else if (letter == '\xEF' && !quoted && text.substr(at).starts_with("\xEF\xBB\xBF")) {
+      at += 2;
+    } else if (letter == '\xC2' && !quoted && text.substr(at).starts_with("\xC2\xA0")) {
+      plain += ' ';
+      ++at;
+    } else {
+      quoted = letter != '\n' && (quoted || letter == '\'');
+      plain += letter;
+    }
+  }
+  return plain;
+}
+
+}  // namespace hoplite::detail::text
