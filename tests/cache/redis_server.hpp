@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <hoplite/cache/redis_store.hpp>
+#include <thread>
 
 #include "cache/scratch.hpp"
 
@@ -28,9 +29,19 @@ class loopback_socket {
   }
 
   int port() const { return port_; }
-  void listen() const { ::listen(socket_.get(), 8); }
+  void listen(int backlog = 8) const { ::listen(socket_.get(), backlog); }
   detail::caching::descriptor accept() const {
     return detail::caching::descriptor(::accept(socket_.get(), nullptr, nullptr));
+  }
+
+  /// Sends `replies` to one client, whatever it asks. With `trickle`, stray bytes follow until the client leaves.
+  std::jthread answer(const std::string& replies, bool trickle) const {
+    listen();
+    return std::jthread([this, replies, trickle] {
+      const auto client = accept();
+      ::send(client.get(), replies.data(), replies.size(), MSG_NOSIGNAL);
+      while (trickle && ::send(client.get(), "x", 1, MSG_NOSIGNAL) == 1) ::usleep(5000);
+    });
   }
 
  private:

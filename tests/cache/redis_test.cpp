@@ -1,5 +1,6 @@
 #include <hoplite/cache/redis_store.hpp>
 
+#include "cache/child.hpp"
 #include "cache/redis_server.hpp"
 #include "cache/store_contract.hpp"
 
@@ -14,6 +15,8 @@ redis_store store_at(const loopback_socket& socket, int timeout_ms) {
   return redis_store(detail::concat("redis://127.0.0.1:", socket.port(), "?timeout_ms=", timeout_ms));
 }
 
+std::string bulk(std::string_view text) { return detail::concat('$', text.size(), "\r\n", text, "\r\n"); }
+
 }  // namespace
 
 TEST_CASE("Redis URLs") {
@@ -27,7 +30,7 @@ TEST_CASE("Redis URLs") {
         std::tuple("secret", "cache.invalid", 6379, 0));
   for (const char* url : {"http://:secret@h", "rediss://:secret@h", "redis://:secret@", "redis://:secret@h:0",
                           "redis://:secret@h:", "redis://:secret@h/x", "redis://:secret%2@h", "redis://:secret",
-                          "redis://:secret@[::1", "redis://h?secret=1"}) {
+                          "redis://:secret@[::1", "redis://h?secret=1", "redis://:secret@h?prefix=ci@main"}) {
     CHECK_THROWS_WITH(parse_redis_url(url), mentions("bad Redis URL") && !mentions("secret"));
   }
 }
@@ -77,6 +80,7 @@ TEST_CASE("The Redis store, on a real server") {
       server.call({"DEL", name_of(key)});
       server.call({command, name_of(key), "this is no entry"});
       CHECK_THAT(find_guarded(store, key).warnings.at(0), mentions("not a cache entry"));
+      CHECK(store.usage().keys == 1);
       CHECK(store.save(key, full_entry(), keep::first).ok);
       CHECK(find_guarded(store, key).entry == full_entry());
     }
@@ -86,6 +90,36 @@ TEST_CASE("The Redis store, on a real server") {
     server.call({"CONFIG", "SET", "maxmemory", "1"});
     CHECK_THAT(store.save(key_number(2), {}, keep::all).warnings.at(0), mentions("OOM"));
     CHECK(find_guarded(store, key).entry == full_entry());
+  }
+  SECTION("hits without a warning, on one connection, for a user who may only read") {
+    store.save(key, full_entry(), keep::all);
+    server.call({"ACL", "SETUSER", "reader", "on", ">word", "~*", "+get"});
+    redis_params params = parse_redis_url(server.url("?timeout_ms=30000"));
+    params.user = "reader";
+    params.password = "word";
+    redis_store reader(params);
+    const find_result found = find_guarded(reader, key);
+    CHECK(found.entry == full_entry());
+    CHECK(found.warnings.empty());
+    CHECK(server.call({"CLIENT", "KILL", "USER", "reader"})->integer == 1);
+  }
+  SECTION("takes the longest durations to mean forever") {
+    redis_params params = parse_redis_url(server.url());
+    params.timeout = std::chrono::milliseconds::max();
+    params.retry_after = std::chrono::seconds::max();
+    CHECK(redis_store(params).save(key, full_entry(), keep::all).ok);
+    params.password = "wrong";
+    redis_store locked_out(params);
+    CHECK(find_guarded(locked_out, key).warnings.size() == 1);
+    CHECK(find_guarded(locked_out, key).warnings.empty());
+  }
+  SECTION("gives a forked child a connection of its own") {
+    store.save(key, full_entry(), keep::all);
+    const auto connections = [&] { return server.call({"CLIENT", "ID"})->integer; };
+    const auto before = connections();
+    CHECK(status_of(in_child([&] { return find_guarded(store, key).entry == full_entry(); })) == 0);
+    CHECK(find_guarded(store, key).entry == full_entry());
+    CHECK(connections() == before + 2);  // the child's, and the one that asks
   }
   SECTION("reports a wrong password without showing it") {
     redis_params params = parse_redis_url(server.url());
@@ -104,15 +138,7 @@ TEST_CASE("The Redis store, on a real server") {
 
 TEST_CASE("A Redis server that is down, hangs or misbehaves costs one warning") {
   const loopback_socket socket;
-  std::thread peer;
-  const auto answer = [&](const std::string& reply, bool trickle) {
-    socket.listen();
-    peer = std::thread([&socket, reply, trickle] {
-      const auto client = socket.accept();
-      ::send(client.get(), reply.data(), reply.size(), MSG_NOSIGNAL);
-      while (trickle && ::send(client.get(), "x", 1, MSG_NOSIGNAL) == 1) ::usleep(5000);
-    });
-  };
+  std::jthread peer;
   std::string cause;
   int timeout_ms = 30'000;
   SECTION("down") { cause = "cannot connect"; }
@@ -122,21 +148,20 @@ TEST_CASE("A Redis server that is down, hangs or misbehaves costs one warning") 
     timeout_ms = 200;
   }
   SECTION("a reply that never ends") {
-    answer("$100000000\r\n", true);
+    peer = socket.answer("$100000000\r\n", true);
     cause = "timed out";
     timeout_ms = 200;
   }
   SECTION("half a reply") {
-    answer("$100\r\nshort", false);
+    peer = socket.answer("$100\r\nshort", false);
     cause = "hung up";
   }
   SECTION("another protocol") {
-    answer("HTTP/1.1 400 Bad Request\r\n", true);
+    peer = socket.answer("HTTP/1.1 400 Bad Request\r\n", true);
     cause = "not Redis";
   }
   redis_store store = store_at(socket, timeout_ms);
   const find_result first = find_guarded(store, key_number(1));
-  if (peer.joinable()) peer.join();
   CHECK_FALSE(first.entry);
   REQUIRE(first.warnings.size() == 1);
   CHECK_THAT(first.warnings[0], mentions(cause));
@@ -144,4 +169,37 @@ TEST_CASE("A Redis server that is down, hangs or misbehaves costs one warning") 
   CHECK_FALSE(saved.ok);
   CHECK(saved.warnings.empty());
   CHECK(find_guarded(store, key_number(2)).warnings.empty());
+}
+
+TEST_CASE("A server that hangs after a hit costs one warning too") {
+  const loopback_socket socket;
+  const auto peer = socket.answer(bulk(encode_record(key_number(1), {full_entry()})) + "$100000000\r\n", true);
+  redis_store store = store_at(socket, 1000);
+  const find_result found = find_guarded(store, key_number(1));
+  CHECK(found.entry == full_entry());
+  REQUIRE(found.warnings.size() == 1);
+  CHECK_THAT(found.warnings[0], mentions("timed out"));
+}
+
+TEST_CASE("A key that SCAN gives twice counts once") {
+  const loopback_socket socket;
+  const auto page = [](const char* cursor) {
+    return "*2\r\n" + bulk(cursor) + "*1\r\n" + bulk(name_of(key_number(1))) + ":5\r\n";
+  };
+  const auto peer = socket.answer(page("7") + page("0"), true);
+  const store_usage usage = store_at(socket, 30'000).usage();
+  CHECK(usage.keys == 1);
+  CHECK(usage.bytes == 5);
+}
+
+TEST_CASE("Signals don't cut short the wait for a connection") {
+  const loopback_socket socket;
+  socket.listen(0);
+  // This connection fills the backlog, so that the next one has to wait.
+  store_at(socket, 10).usage();
+  CHECK(status_of(in_child([&] {
+          std::signal(SIGALRM, [](int) {});
+          ::ualarm(5000, 5000);
+          return store_at(socket, 200).usage().warnings.at(0).ends_with("timed out");
+        })) == 0);
 }

@@ -1,6 +1,5 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 
 #include <atomic>
 #include <csignal>
@@ -8,6 +7,7 @@
 #include <hoplite/cache/memory_store.hpp>
 #include <hoplite/cache/stacked_store.hpp>
 
+#include "cache/child.hpp"
 #include "cache/scratch.hpp"
 #include "cache/store_contract.hpp"
 
@@ -18,21 +18,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::uint64_t block = 4096;
-
-/// Leaves without running destructors, which belong to the parent.
-template <class Work>
-pid_t in_child(Work work) {
-  const pid_t child = ::fork();
-  if (child == 0) ::_exit(work() ? 0 : 1);
-  REQUIRE(child > 0);
-  return child;
-}
-
-int status_of(pid_t child) {
-  int status = -1;
-  ::waitpid(child, &status, 0);
-  return status;
-}
 
 std::uint64_t bytes_in(const std::string& directory) {
   std::uint64_t total = 0;
@@ -139,6 +124,17 @@ TEST_CASE("A writer that never lets go of the lock costs a skipped save, and rea
   const detail::caching::ledger held(scratch.path(), std::chrono::seconds(1));
   CHECK_THAT(store.save(key_number(2), {}, keep::all).warnings.at(0), mentions("another process holds"));
   CHECK(find_guarded(store, key_number(1)).entry);
+}
+
+TEST_CASE("The longest lock timeout means forever") {
+  const scratch_directory scratch;
+  const disk_store store({.directory = scratch.path(), .lock_timeout = std::chrono::milliseconds::max()});
+  std::optional<detail::caching::ledger> held(std::in_place, scratch.path(), std::chrono::seconds(1));
+  const std::jthread holder([&] {
+    ::usleep(50'000);
+    held.reset();
+  });
+  CHECK(store.save(key_number(1), {}, keep::all).ok);
 }
 
 TEST_CASE("The disk store is private, lives under XDG_CACHE_HOME, and clears only its own files") {

@@ -4,6 +4,7 @@
 #include <hoplite/cache/detail/redis_connection.hpp>
 #include <hoplite/cache/record.hpp>
 #include <hoplite/cache/store.hpp>
+#include <map>
 #include <mutex>
 
 namespace hoplite {
@@ -21,10 +22,8 @@ class redis_store {
     if (!record.damage.empty()) status.warnings.push_back(warning("skipped ", name_of(key), ": ", record.damage));
     find_result result{first_accepted(std::move(record.entries), accept), std::move(status.warnings)};
     if (result.entry && params_.expiry.count() > 0) {
-      // A read-only replica refuses this, and the hit is good all the same.
-      session([&](connection& redis, deadline end) {
-        redis.call({"EXPIRE", name_of(key), std::to_string(params_.expiry.count())}, end);
-      });
+      const store_status renewal = session([&](connection& redis, deadline end) { renew(redis, key, end); });
+      detail::caching::append_all(result.warnings, renewal.warnings);
     }
     return result;
   }
@@ -38,15 +37,18 @@ class redis_store {
   }
 
   store_usage usage() const {
-    store_usage total;
-    total.warnings = for_each_page([&](connection& redis, const std::vector<std::string_view>& names, deadline end) {
-                       for (const std::string_view name : names) redis.send({"STRLEN", name}, end);
-                       std::uint64_t bytes = 0;
-                       for (std::size_t i = 0; i < names.size(); ++i)
-                         bytes += static_cast<std::uint64_t>(redis.receive(end)->integer);
-                       total.keys += names.size();
-                       total.bytes += bytes;
-                     }).warnings;
+    // By name, since SCAN may give a key more than once.
+    std::map<std::string, std::uint64_t> sizes;
+    store_status status =
+        for_each_page([&](connection& redis, const std::vector<std::string_view>& names, deadline end) {
+          for (const std::string_view name : names) redis.send({"STRLEN", name}, end);
+          for (const std::string_view name : names) {
+            const auto length = receive_for_string(redis, end);
+            sizes[std::string(name)] = length ? static_cast<std::uint64_t>(length->integer) : 0;
+          }
+        });
+    store_usage total{sizes.size(), 0, std::move(status.warnings)};
+    for (const auto& [name, bytes] : sizes) total.bytes += bytes;
     return total;
   }
 
@@ -60,7 +62,6 @@ class redis_store {
  private:
   using connection = detail::caching::redis_connection;
   using deadline = detail::caching::deadline;
-  using clock = std::chrono::steady_clock;
 
   /// Well within what both Redis (512 MiB) and hiredis's `int` lengths take.
   static constexpr std::size_t max_record_bytes = std::size_t{500} << 20;
@@ -82,16 +83,16 @@ class redis_store {
   template <class Work>
   store_status session(Work work) const {
     const std::lock_guard lock(link_->mutex);
-    if (clock::now() < link_->quiet_until) return {false};
+    if (deadline::clock::now() < link_->quiet_until) return {false};
     try {
-      run_connected(work, clock::now() + params_.timeout);
+      run_connected(work, detail::caching::deadline_after(params_.timeout));
       return {};
     } catch (const detail::caching::command_refused& refusal) {
       link_->open.reset();
       return {false, {warning(refusal.what())}};
     } catch (const detail::caching::io_error& problem) {
       link_->open.reset();
-      link_->quiet_until = clock::now() + params_.retry_after;
+      link_->quiet_until = detail::caching::deadline_after(params_.retry_after);
       return {false, {warning(problem.what())}};
     }
   }
@@ -109,15 +110,30 @@ class redis_store {
     work(open.emplace(params_, end), end);
   }
 
-  decoded_record read(connection& redis, digest key, deadline end) const {
+  /// The reply to a command for strings, or null if its key holds something else.
+  static detail::caching::redis_reply receive_for_string(connection& redis, deadline end) {
     try {
-      const auto reply = redis.call({"GET", name_of(key)}, end);
-      if (reply->type == REDIS_REPLY_NIL) return {};
-      if (reply->type != REDIS_REPLY_STRING) return {{}, "the reply is not a string"};
-      return decode_record(key, detail::caching::text_of(*reply));
+      return redis.receive(end);
     } catch (const detail::caching::command_refused& refusal) {
       if (!std::string_view(refusal.what()).starts_with("WRONGTYPE")) throw;
-      return {{}, "it is not a cache entry"};
+      return nullptr;
+    }
+  }
+
+  decoded_record read(connection& redis, digest key, deadline end) const {
+    redis.send({"GET", name_of(key)}, end);
+    const auto reply = receive_for_string(redis, end);
+    if (!reply) return {{}, "it is not a cache entry"};
+    if (reply->type == REDIS_REPLY_NIL) return {};
+    if (reply->type != REDIS_REPLY_STRING) return {{}, "the reply is not a string"};
+    return decode_record(key, detail::caching::text_of(*reply));
+  }
+
+  void renew(connection& redis, digest key, deadline end) const {
+    try {
+      redis.call({"EXPIRE", name_of(key), std::to_string(params_.expiry.count())}, end);
+    } catch (const detail::caching::command_refused&) {
+      // A replica, or a user who may only read. The hit and the connection are good all the same.
     }
   }
 

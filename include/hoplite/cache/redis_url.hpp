@@ -18,7 +18,7 @@ struct redis_params {
   int database = 0;
   /// Put before every key. `clear` and `usage` touch no key without it.
   std::string prefix = "hoplite:";
-  /// The longest wait for one lookup or save, connecting included.
+  /// The longest wait for one lookup, renewal or save, connecting included.
   std::chrono::milliseconds timeout = std::chrono::seconds(2);
   /// A key that is neither saved nor hit for this long expires. Zero means never.
   std::chrono::seconds expiry = std::chrono::hours(24 * 30);
@@ -92,6 +92,9 @@ inline redis_params parse_redis_url(std::string_view url) {
   redis_params params;
   if (const std::size_t at = url.rfind('@'); at != std::string_view::npos) {
     const std::string_view login = url.substr(0, at);
+    // That '@' could be in a setting, and the password would then go to a host that was never meant.
+    if (login.find('?') != std::string_view::npos)
+      refuse_url("write '?' in a login as %3F, and '@' in a setting as %40");
     const std::size_t colon = login.find(':');
     // As in redis-cli, a login with no colon is a password.
     params.password = percent_decoded(colon == std::string_view::npos ? login : login.substr(colon + 1));

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include <hoplite/cache/detail/bytes.hpp>
+#include <hoplite/cache/detail/deadline.hpp>
 #include <hoplite/cache/detail/files.hpp>
 #include <thread>
 
@@ -21,10 +22,10 @@ class ledger {
       : path_(directory + "/hoplite.ledger"), file_(open_file(path_, O_RDWR | O_CREAT)) {
     if (!file_) fail_io("open", path_);
     trusted_status(file_, path_);
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+    const deadline end = deadline_after(patience);
     for (std::chrono::microseconds pause(20); ::flock(file_.get(), LOCK_EX | LOCK_NB) != 0;) {
       if (errno != EWOULDBLOCK && errno != EINTR) fail_io("lock", path_);
-      if (std::chrono::steady_clock::now() >= deadline) fail_with(io_error(concat("another process holds ", path_)));
+      if (deadline::clock::now() >= end) fail_with(io_error(concat("another process holds ", path_)));
       std::this_thread::sleep_for(pause);
       pause = std::min(2 * pause, std::chrono::microseconds(2000));
     }

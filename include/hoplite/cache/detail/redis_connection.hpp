@@ -1,7 +1,7 @@
 // One connection to Redis, on which every call ends by a deadline.
 //
-// hiredis connects, formats and parses. The socket calls are ours, since its blocking ones time each read rather than
-// the whole reply, and raise SIGPIPE in the host when the server has gone.
+// hiredis opens the socket, formats and parses. Waiting and transfers are ours, since its blocking calls time each read
+// rather than the whole reply, give up connecting on any signal, and raise SIGPIPE when the server has gone.
 #pragma once
 
 #include <hiredis/hiredis.h>
@@ -10,12 +10,11 @@
 
 #include <array>
 #include <climits>
+#include <hoplite/cache/detail/deadline.hpp>
 #include <hoplite/cache/detail/files.hpp>
 #include <hoplite/cache/redis_url.hpp>
 
 namespace hoplite::detail::caching {
-
-using deadline = std::chrono::steady_clock::time_point;
 
 /// The server closed the connection, as it does with idle ones and on a restart.
 class connection_lost : public io_error {
@@ -39,12 +38,7 @@ inline std::string_view text_of(const redisReply& reply) { return {reply.str, re
 class redis_connection {
  public:
   redis_connection(const redis_params& params, deadline end) {
-    const int wait = milliseconds_until(end);
-    const timeval patience{wait / 1000, suseconds_t{wait % 1000} * 1000};
-    context_.reset(redisConnectWithTimeout(params.host.c_str(), params.port, patience));
-    if (!context_) fail_with(io_error("cannot connect: out of memory"));
-    if (context_->err != 0) fail_with(io_error(concat("cannot connect: ", context_->errstr)));
-    ::fcntl(context_->fd, F_SETFD, FD_CLOEXEC);
+    connect(params, end);
     try {
       if (!params.user.empty()) {
         call({"AUTH", params.user, params.password}, end);
@@ -111,8 +105,20 @@ class redis_connection {
     void operator()(redisContext* context) const { redisFree(context); }
   };
 
+  void connect(const redis_params& params, deadline end) {
+    context_.reset(redisConnectNonBlock(params.host.c_str(), params.port));
+    if (!context_) fail_with(io_error("cannot connect: out of memory"));
+    if (context_->err != 0) fail_with(io_error(concat("cannot connect: ", context_->errstr)));
+    ::fcntl(context_->fd, F_SETFD, FD_CLOEXEC);
+    wait_for(POLLOUT, end);
+    int cause = 0;
+    socklen_t size = sizeof cause;
+    if (::getsockopt(context_->fd, SOL_SOCKET, SO_ERROR, &cause, &size) != 0) cause = errno;
+    if (cause != 0) fail_with(io_error(concat("cannot connect: ", std::generic_category().message(cause))));
+  }
+
   static int milliseconds_until(deadline end) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(end - std::chrono::steady_clock::now()).count();
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(end - deadline::clock::now()).count();
     if (left <= 0) fail_with(io_error("timed out"));
     return left > INT_MAX ? INT_MAX : static_cast<int>(left);
   }
