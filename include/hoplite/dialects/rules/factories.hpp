@@ -1,7 +1,7 @@
 // Shape rules for operators that make a tensor from sizes and options.
 #pragma once
 
-#include <hoplite/dialects/rules/detail/broadcast.hpp>
+#include <hoplite/dialects/rules/copies.hpp>
 
 namespace hoplite::detail::inferring {
 
@@ -58,14 +58,7 @@ inline value_type full(shape_call& call) {
 inline value_type randint(shape_call& call) { return sized(call); }
 
 /// (self, options)
-inline value_type like(shape_call& call) {
-  impl::reader in(call);
-  const tensor_type& self = in.tensor(0);
-  tensor_type result = impl::in_format(self, impl::format_of(in, self.rank(), impl::format::preserve));
-  result.dtype = in.dtype_or(in.find("dtype"), self.dtype);
-  result.device = in.device_or(in.find("device"), self.device);
-  return in ? std::move(result) : value_type();
-}
+inline value_type like(shape_call& call) { return to_copy(call); }
 
 /// (self, size, options)
 inline value_type new_sized(shape_call& call) {
