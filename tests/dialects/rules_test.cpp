@@ -1,6 +1,7 @@
 // What tests/torch/differential.py cannot reach: symbolic forms, other devices, refusals and Python's operators.
 #include <deque>
 #include <hoplite/ops/shape_call.hpp>
+#include <hoplite/shape/layout.hpp>
 #include <hoplite/shape/sym_parser.hpp>
 
 #include "support/catch.hpp"
@@ -77,6 +78,52 @@ TEST_CASE_METHOD(calls, "an index of unknown sign has the right offset for eithe
   type("aten::select.int", {tensor({8, 2}), whole(0), number(sym::symbol("i"))});
   CHECK(evaluate(result.tensor().offset, [](std::string_view) { return 3; }) == 6);
   CHECK(evaluate(result.tensor().offset, [](std::string_view) { return -3; }) == 10);
+}
+
+TEST_CASE_METHOD(calls, "a view of symbolic size at symbolic positions is the static view, whatever their values") {
+  const auto views = [&](const sym& n, const sym& i, const sym& j) {
+    const argument x = strided({n, 3}, {7, 2}, {}, 5), zero = whole(0);
+    const std::pair<const char*, std::vector<argument>> all[] = {
+        {"aten::slice.Tensor", {x, zero, number(i), number(j)}},
+        {"aten::slice.Tensor", {x, zero, number(i), number(j), whole(2)}},
+        {"aten::slice.Tensor", {x, zero, number(i), {}, number(j)}},
+        {"aten::select.int", {x, zero, number(i)}},
+        {"aten::narrow", {x, zero, number(i), number(j)}},
+        {"aten::diagonal", {x, number(i)}},
+        {"aten::unfold", {x, zero, number(i), number(j)}}};
+    std::vector<value_type> types;
+    for (const auto& [name, arguments] : all) {
+      type(name, arguments);
+      types.push_back(result);
+    }
+    return types;
+  };
+  const interval either{}, from_zero{0}, negative{interval::lowest, -1};
+  const interval first = GENERATE_COPY(either, from_zero, negative);
+  const interval second = GENERATE_COPY(either, from_zero, negative);
+  const auto symbolic = views(u, sym::symbol("i", first), sym::symbol("j", second));
+  const auto compare_at = [&](std::int64_t n, std::int64_t i, std::int64_t j) {
+    const auto fill = [&](sym& one) {
+      one = substitute(one, [&](std::string_view name) { return name == "u" ? n : name == "i" ? i : j; });
+    };
+    const auto wanted = views(n, i, j);
+    for (std::size_t k = 0; k < wanted.size(); ++k) {
+      if (!wanted[k].is_tensor()) continue;
+      CAPTURE(k, n, i, j);
+      tensor_type found = symbolic[k].tensor();
+      for (dims* numbers : {&found.sizes, &found.strides}) std::for_each(numbers->begin(), numbers->end(), fill);
+      fill(found.offset);
+      REQUIRE(to_string(found) == to_string(wanted[k]));
+      if (!is_empty(found)) REQUIRE(found.offset == wanted[k].tensor().offset);
+    }
+  };
+  for (const std::int64_t n : {0, 1, 2, 4}) {
+    for (auto i = std::max<std::int64_t>(first.low, -5); i <= std::min<std::int64_t>(first.high, 5); ++i) {
+      for (auto j = std::max<std::int64_t>(second.low, -5); j <= std::min<std::int64_t>(second.high, 5); ++j) {
+        compare_at(n, i, j);
+      }
+    }
+  }
 }
 
 TEST_CASE_METHOD(calls, "reshape says whether it is a view only when that holds for all sizes") {
