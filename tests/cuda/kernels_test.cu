@@ -453,6 +453,18 @@ TEST_CASE("bad arguments are refused before anything is launched", "[host]") {
                     mentions("one list has 1 tensors and another 0"));
 }
 
+TEST_CASE("a slice fits exactly if all its positions do, however large the step", "[host]") {
+  float storage[10];
+  const gpu::tensor_ref line(storage, {5}), evens(storage, gpu::layout({5}, {2}));
+  constexpr int64_t huge = std::numeric_limits<int64_t>::max();
+  CHECK(to_string(evens.slice(0, 0, 3, 2).shape) == "[3][4]");
+  CHECK(to_string(evens.slice(0, 4, 3, -2).shape) == "[3][-4]");
+  CHECK(to_string(evens.slice(0, 2, 1, huge).shape) == "[1][2]");
+  CHECK_THROWS_WITH(line.slice(0, 1, 3, 2), mentions("do not fit"));
+  CHECK_THROWS_WITH(line.slice(0, 3, 3, -2), mentions("do not fit"));
+  CHECK_THROWS_WITH(line.slice(0, 2, 3, huge), mentions("do not fit"));
+}
+
 TEST_CASE("the host's digest is the one that the docs define", "[host]") {
   std::vector<std::byte> bytes(1'100'000);
   for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<std::byte>(i % 251);

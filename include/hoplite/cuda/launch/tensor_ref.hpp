@@ -114,12 +114,13 @@ struct tensor_ref {
   /// Positions `start`, `start + step`, ... of dimension `d`, `count` in all. A negative step runs backwards.
   tensor_ref slice(std::size_t d, std::int64_t start, std::int64_t count, std::int64_t step = 1) const {
     const auto [size, stride] = shape[d];
-    const std::int64_t last = start + (count - 1) * step;
-    if (count < 0 || (count > 0 && (std::min(start, last) < 0 || std::max(start, last) >= size))) {
+    // Divides, since the last position may overflow.
+    const auto most_steps = [&, last = size - 1] { return step < 0 ? -(start / step) : (last - start) / step; };
+    if (count < 0 || (count > 0 && (start < 0 || start >= size || (step != 0 && count - 1 > most_steps())))) {
       fail(count, " positions from ", start, " in steps of ", step, " do not fit dimension ", d, " of ", shape);
     }
     tensor_ref view = *this;
-    view.shape[d] = {count, stride * step};
+    view.shape[d] = {count, count > 1 ? stride * step : stride};
     if (view.shape.count() == 0) return view;
     using byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
     view.data = reinterpret_cast<T*>(reinterpret_cast<byte*>(data) + start * stride * element_bytes);
