@@ -103,9 +103,10 @@ struct pack {
   }
 };
 
-/// Calls `visit` with a value of the word type that has `bytes` bytes.
+/// Calls `visit` with a value of the word type that has `bytes` bytes. The pragma lets `visit` be for the host alone.
+#pragma nv_exec_check_disable
 template <class Visit>
-__device__ void with_word(int bytes, Visit visit) {
+__host__ __device__ auto with_word(int bytes, Visit visit) {
   switch (bytes) {
     case 16: return visit(word_t<16>{});
     case 8: return visit(word_t<8>{});

@@ -56,15 +56,14 @@ inline void launch_transpose(loop_nest nest, std::size_t source_loop, cudaStream
   }
   plan.tiles = nest.to_extents<int64_t>();
   for (std::size_t i = 0; i < 2; ++i) plan.tensors[i] = nest.to_operand<int64_t>(i);
-  const void* kernel =
-      kernel_for_word(word_bytes, [](auto word) { return address_of(transpose_kernel<decltype(word)>); });
+  const void* kernel = with_word(word_bytes, [](auto word) { return address_of(transpose_kernel<decltype(word)>); });
   launch("copy", kernel, grid_size(nest.count()), copy_threads, stream, &plan);
 }
 
 inline void launch_copy(const loop_nest& nest, const launch_options& options) {
   if (const std::size_t loop = loop_to_transpose(nest)) return launch_transpose(nest, loop, options.stream);
   const bool wide = needs_64_bits(nest.reach(), options.index);
-  const void* kernel = kernel_for_word(static_cast<int>(nest.tensors[0].unit), [&](auto word) {
+  const void* kernel = with_word(static_cast<int>(nest.tensors[0].unit), [&](auto word) {
     using words = types<decltype(word)>;
     return wide ? address_of(map_kernel<pass_through, words, words, int64_t, false>)
                 : address_of(map_kernel<pass_through, words, words, int32_t, false>);

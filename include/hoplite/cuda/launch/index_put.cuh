@@ -83,7 +83,7 @@ void launch_put(const tensor_ref<const void>& target, const put_nests& nests, in
   for (std::size_t d = 0; d < indexed; ++d) {
     plan.indices.weights[d] = static_cast<Index>(target.shape[d].stride * target.element_bytes / word_bytes);
   }
-  const void* kernel = kernel_for_word(static_cast<int>(word_bytes), [](auto word) {
+  const void* kernel = with_word(static_cast<int>(word_bytes), [](auto word) {
     if constexpr (Gets)
       return address_of(index_get_kernel<decltype(word), Index>);
     else
@@ -120,7 +120,7 @@ void move_rows(const tensor_ref<const void>& target, index_list indices, const t
 
 /// The sizes of `values` are those of an index tensor followed by the target's remaining ones. A negative index
 /// counts from the end. An update with an index out of range is skipped and counted in `fault`. Where two updates
-/// name one row, each of its elements comes from either.
+/// name one row, each of its elements comes from either; one that is not aligned to its whole size may mix both.
 inline void index_put(const tensor_ref<void>& target, index_list indices, const tensor_ref<const void>& values,
                       index_fault* fault, const launch_options& options = {}) {
   detail::require_writable("index_put", target.shape);

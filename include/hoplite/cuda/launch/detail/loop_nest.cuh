@@ -191,18 +191,6 @@ void launch(std::string_view who, const void* kernel, dim3 grid, dim3 block, cud
   check(cudaLaunchKernel(kernel, grid, block, pointers, 0, stream), who);
 }
 
-/// Calls `visit` with a value of the word type that has `bytes` bytes.
-template <class Visit>
-const void* kernel_for_word(int bytes, Visit visit) {
-  switch (bytes) {
-    case 16: return visit(word_t<16>{});
-    case 8: return visit(word_t<8>{});
-    case 4: return visit(word_t<4>{});
-    case 2: return visit(word_t<2>{});
-    default: return visit(word_t<1>{});
-  }
-}
-
 /// Lays out arrays in scratch memory. The same steps give the size that is needed and the addresses.
 class scratch_plan {
  public:
