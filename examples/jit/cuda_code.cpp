@@ -140,7 +140,8 @@ std::string cuda_toolkit_version() {
   using walk = std::filesystem::recursive_directory_iterator;
   std::ostringstream text;
   for (const auto& path : std::set<std::filesystem::path>(walk(JIT_HOPLITE_HEADERS "/hoplite/cuda"), walk())) {
-    if (is_regular_file(path)) text << std::ifstream(path).rdbuf();
+    // Streaming an empty file would fail `text`, and leave all later headers out of the key.
+    if (is_regular_file(path) && !is_empty(path)) text << std::ifstream(path).rdbuf();
   }
   for (const function& each : functions) text << each.name << ' ' << each.expression << '\n';
   return "NVRTC " + std::to_string(major) + '.' + std::to_string(minor) + ", headers " +
