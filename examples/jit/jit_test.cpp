@@ -186,6 +186,19 @@ graph main(x: <i32[2, 3][3, 1]>, i: <i64[2][1]>):
                    {{1, 4, 2, 5, 3, 6}, {1, 2, 3, 1, 2, 8, 4, 5, 11, 4, 5, 6}, {1, 2, 8, 4, 5, 11}});
 }
 
+TEST_CASE("a scatter into an expanded tensor gives a dense one", "[both]") {
+  session().expect(R"(
+graph main(x: <f32[4][1]>):
+    head: <f32[2][1]> = aten.slice.Tensor(x, 0, 0, 2)
+    rows: <f32[2, 2][0, 1]> = aten.expand.default(head, [2, 2])
+    negated: <f32[2][1]> = aten.neg.default(head)
+    row: <f32[2, 2][2, 1]> = aten.select_scatter.default(rows, negated, 0, 1)
+    column: <f32[2, 2][2, 1]> = aten.as_strided_scatter.default(rows, negated, [2], [2], 1)
+    return (row, column)
+)",
+                   {{1, 2, -1, -2}, {1, -1, 1, -2}, {1, 2, 3, 4}});
+}
+
 TEST_CASE("data moves by index, index_select and flip", "[both]") {
   session().expect(R"(
 graph main(x: <f32[2, 3][3, 1]>):

@@ -81,7 +81,7 @@ value machine::run_step(const step& each) {
     }
     case action::view: return run_view(op, given);
     case action::sum: return run_sum(op, given, each.kernel);
-    case action::scatter: return run_scatter(op, given);
+    case action::scatter: return run_scatter(op, given, each.node);
     case action::cat: return run_cat(op, given);
     case action::copy_list: return run_copy_list(op, given);
     case action::index_put: return run_index_put(op, given);

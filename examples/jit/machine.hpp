@@ -30,7 +30,7 @@ class machine {
   std::int64_t read_integer(const value& held);
 
   value run_view(const hoplite::op_info& op, arguments given);
-  value run_scatter(const hoplite::op_info& op, arguments given);
+  value run_scatter(const hoplite::op_info& op, arguments given, node_id node);
   value run_cat(const hoplite::op_info& op, arguments given);
   value run_copy_list(const hoplite::op_info& op, arguments given);
   value run_index_put(const hoplite::op_info& op, arguments given);

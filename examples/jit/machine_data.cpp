@@ -84,18 +84,20 @@ value machine::run_view(const op_info& op, arguments given) {
   return result;
 }
 
-value machine::run_scatter(const op_info& op, arguments given) {
+value machine::run_scatter(const op_info& op, arguments given, node_id node) {
   const value base = value_of(given[0]);
-  value result = base;
-  if (op.def.addresses_storage) {
+  // The result is laid out as the base is, unless that repeats elements.
+  const value_type type = infer(op, given).type;
+  value& result = values_[node.index];
+  if (op.def.addresses_storage && type == base.type) {
     result = view(queue_.clone(view(base, contiguous(dtype::u8, {base.storage_bytes}))), base.tensor());
   } else {
-    result = allocate(device_, base.tensor());
+    result = allocate(device_, type.tensor());
     queue_.copy(result, base);
   }
-  std::vector<argument> without_source(given.begin(), given.end());
-  without_source.erase(without_source.begin() + 1);
-  queue_.copy(view(result, infer(ops_[op.view], without_source).type.tensor()), value_of(given[1]));
+  std::vector<argument> of_result(given.begin() + 1, given.end());
+  of_result[0] = node;
+  queue_.copy(view(result, infer(ops_[op.view], of_result).type.tensor()), value_of(given[1]));
   return result;
 }
 
