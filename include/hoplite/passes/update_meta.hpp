@@ -3,7 +3,7 @@
 
 #include <hoplite/ir/ir_index.hpp>
 #include <hoplite/ir/use_index.hpp>
-#include <hoplite/passes/detail/update_editor.hpp>
+#include <hoplite/passes/detail/update_meta/editor.hpp>
 #include <hoplite/passes/update_meta_types.hpp>
 #include <hoplite/support/linkage.hpp>
 #include <memory>

@@ -1,7 +1,7 @@
 // Defines what passes/partition.hpp only declares: see support/linkage.hpp.
 #pragma once
 
-#include <hoplite/passes/detail/partition_halves.hpp>
+#include <hoplite/passes/detail/partition/halves.hpp>
 #include <hoplite/passes/partition.hpp>
 
 namespace hoplite::detail::partitioning {

@@ -1,7 +1,7 @@
 // Defines what passes/update_meta.hpp only declares: see support/linkage.hpp.
 #pragma once
 
-#include <hoplite/passes/detail/update_follower.hpp>
+#include <hoplite/passes/detail/update_meta/follower.hpp>
 #include <hoplite/passes/update_meta.hpp>
 
 namespace hoplite {

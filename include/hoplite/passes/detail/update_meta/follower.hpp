@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <hoplite/passes/detail/update_plan.hpp>
+#include <hoplite/passes/detail/update_meta/plan.hpp>
 #include <utility>
 #include <vector>
 

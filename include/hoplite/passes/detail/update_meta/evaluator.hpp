@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <hoplite/ir/detail/call_typing.hpp>
-#include <hoplite/passes/detail/update_annotations.hpp>
-#include <hoplite/passes/detail/update_symbols.hpp>
+#include <hoplite/passes/detail/update_meta/annotations.hpp>
+#include <hoplite/passes/detail/update_meta/symbols.hpp>
 
 namespace hoplite::detail::updating {
 

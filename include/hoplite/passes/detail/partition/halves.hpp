@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <hoplite/passes/detail/partition_plan.hpp>
+#include <hoplite/passes/detail/partition/plan.hpp>
 
 namespace hoplite::detail::partitioning {
 

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include <hoplite/passes/detail/update_editor.hpp>
-#include <hoplite/passes/detail/update_evaluator.hpp>
+#include <hoplite/passes/detail/update_meta/editor.hpp>
+#include <hoplite/passes/detail/update_meta/evaluator.hpp>
 
 namespace hoplite::detail::updating {
 

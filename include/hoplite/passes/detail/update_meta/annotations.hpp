@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include <hoplite/passes/detail/update_instance.hpp>
+#include <hoplite/passes/detail/update_meta/instance.hpp>
 
 namespace hoplite::detail::updating {
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <hoplite/passes/detail/update_sources.hpp>
+#include <hoplite/passes/detail/update_meta/sources.hpp>
 #include <hoplite/passes/update_meta_types.hpp>
 
 namespace hoplite::detail::updating {

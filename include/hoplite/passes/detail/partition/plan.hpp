@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <hoplite/analysis/detail/alias_analysis.hpp>
-#include <hoplite/passes/detail/partition_cut.hpp>
+#include <hoplite/passes/detail/partition/cut.hpp>
 #include <hoplite/passes/partition_types.hpp>
 
 namespace hoplite::detail::partitioning {
