@@ -51,8 +51,17 @@ def is_pass(path: str) -> bool:
     return PurePosixPath(path).parent.name == "passes" and not path.endswith("_types.hpp")
 
 
+def owning_pass(path: str) -> str | None:
+    """The pass that a header is part of. None for one that passes share, and outside `passes/`."""
+    found = re.fullmatch(r"passes/(?:detail/(\w+)/.*|detail/(\w+)_impl\.hpp|(\w+?)(?:_types)?\.hpp)", path)
+    name = "".join(found.groups("")) if found else None
+    return "cache_key" if name == "key" else name
+
+
 def may_include(path: str, included: str) -> bool:
     folder, other = path.split("/")[0], included.split("/")[0]
+    if folder == "passes" and owning_pass(included) not in (None, owning_pass(path)):
+        return False
     if folder == "passes" and is_pass(included):
         return PurePosixPath(path).name == f"{PurePosixPath(included).stem}_impl.hpp"
     return other in reachable(folder) or (folder == "text" and other == "passes" and included.endswith("_types.hpp"))
@@ -99,10 +108,11 @@ def read(base: Path, *patterns: str) -> Files:
 
 def planted_faults_found() -> bool:
     bad = (
-        "#include <hoplite/passes/other.hpp>\n#include <hoplite/text/reader.hpp>\nvirtual void f();\ninline int n = 0;"
+        "#include <hoplite/passes/other.hpp>\n#include <hoplite/passes/detail/other/part.hpp>\n"
+        "#include <hoplite/text/reader.hpp>\nvirtual void f();\ninline int n = 0;"
     )
     pages = {"README.md": "```cpp\nint unseen;\n```\n[a page](nowhere.md)"}
-    return len([*header_faults({"passes/one.hpp": bad}), *page_faults(pages, {"a.cpp": "int seen;"})]) == 7
+    return len([*header_faults({"passes/one.hpp": bad}), *page_faults(pages, {"a.cpp": "int seen;"})]) == 8
 
 
 def main() -> int:
