@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <hoplite/shape/detail/sym_value.hpp>
+#include <hoplite/shape/sym_value.hpp>
 #include <iterator>
 #include <optional>
 

@@ -68,6 +68,7 @@ class sym {
   std::int64_t constant() const { return is_plain() ? word_ : unbox(); }
 
   /// The value is `constant_term()` plus the sum of `terms()`, whose order depends on the names of the symbols.
+  /// A later release may simplify further, and so give other terms for the same value.
   std::int64_t constant_term() const;
   std::span<const sym_term> terms() const;
 
