@@ -171,10 +171,11 @@ TEST_CASE("a table owns its strings, and a copy outlives the original") {
 }
 
 TEST_CASE("a layout binds operands to a subgraph's inputs and results") {
+  using detail::slot_kind;
   const op_info& scan = shipped("higher_order::scan");
   const std::vector<argument> init{node_id{1U}}, xs{node_id{2U}, node_id{3U}}, extra{node_id{4U}};
   const std::vector call{argument::of(body_id{1U}), argument::list(init), argument::list(xs), argument::list(extra)};
-  const auto bindings = bind_subgraphs(scan, call);
+  const auto bindings = detail::bind_subgraphs(scan, call);
   REQUIRE((bindings.size() == 1 && bindings[0].inputs.size() == 4));
   const auto& inputs = bindings[0].inputs;
   CHECK((inputs[0].kind == slot_kind::carry && inputs[2].kind == slot_kind::slice &&
@@ -203,7 +204,7 @@ TEST_CASE("H1 H11 a higher-order operator is cacheable only where it says so") {
 }
 
 TEST_CASE("the shipped table fills every role") {
-  for (int each = 1; each < static_cast<int>(role::count); ++each) {
+  for (std::size_t each = 1; each < detail::role_count; ++each) {
     INFO("role " << each);
     CHECK(hoplite_test::ops().find(static_cast<role>(each)));
   }

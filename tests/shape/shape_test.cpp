@@ -309,7 +309,7 @@ TEST_CASE("layout facts") {
   CHECK(storage_extent(view({4, 0}, {7, 1})) == 0);
   CHECK(storage_extent(view({s, 6}, {6, 1})) == 6 * s);
   CHECK(byte_count(view({s, 6}, {0, 1})) == 24 * s);
-  CHECK(byte_hull(view({4, 6}, {7, 1}, 5)) == interval{20, 127});
+  CHECK(detail::byte_hull(view({4, 6}, {7, 1}, 5)) == interval{20, 127});
   CHECK(self_overlaps(view({s, 6}, {0, 1})) == truth::yes);
   CHECK(self_overlaps(view({s, s - 1}, {s, 1})) == truth::no);
   CHECK(self_overlaps(view({s, s}, {4, 1})) == truth::maybe);

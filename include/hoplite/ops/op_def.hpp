@@ -1,6 +1,7 @@
 // The declaration of an operator: all that any pass knows about it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -43,8 +44,11 @@ enum class role : std::uint8_t {
   kernel_functional,  ///< has the same parameters by name, and `tensors_to_clone`; returns a map with those keys
   view_as_real,       ///< aten::view_as_real
   view_as_complex,    ///< aten::view_as_complex
-  count
 };
+
+namespace detail {
+
+inline constexpr std::size_t role_count = static_cast<std::size_t>(role::view_as_complex) + 1;
 
 /// A flag that remembers whether the declaration gave it.
 class declared_flag {
@@ -58,13 +62,15 @@ class declared_flag {
   bool value_ = false;
 };
 
+}  // namespace detail
+
 /// Traits name parameters ("a, b") and other operators ("aten::add_.Tensor"). Every default is the safe answer.
 /// C++ wants designated initializers in the order of these fields.
 struct op_def {
   std::string_view schema{};
 
   /// By default an ordinary operator is cacheable, and one that takes a subgraph or an operator is not.
-  declared_flag cacheable{};
+  detail::declared_flag cacheable{};
   /// Enters the cache key. Raise it when the operator's meaning changes.
   int version = 0;
   /// A call is cacheable only if it gives this argument, such as a kernel's source.

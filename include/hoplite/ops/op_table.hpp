@@ -204,7 +204,7 @@ class op_table {
   arena strings_;
   std::vector<op_info> infos_;
   names by_name_;
-  std::array<op_id, static_cast<std::size_t>(role::count)> by_role_{};
+  std::array<op_id, detail::role_count> by_role_{};
 };
 
 }  // namespace hoplite

@@ -6,7 +6,7 @@
 #include <hoplite/ops/op_info.hpp>
 #include <hoplite/support/small_vector.hpp>
 
-namespace hoplite {
+namespace hoplite::detail {
 
 struct bound_input {
   slot_kind kind = slot_kind::capture;
@@ -79,4 +79,4 @@ inline small_vector<subgraph_binding, 2> bind_subgraphs(const op_info& op, argum
   return bindings;
 }
 
-}  // namespace hoplite
+}  // namespace hoplite::detail

@@ -15,6 +15,8 @@ enum class runs : std::uint8_t {
   per_element  ///< once for each row of its slices, or at points that the operator chooses
 };
 
+namespace detail {
+/// The order matters: inputs that view an operand, then inputs that are made up, then results. Keys hold the numbers.
 enum class slot_kind : std::uint8_t {
   capture,
   carry,
@@ -29,40 +31,42 @@ enum class slot_kind : std::uint8_t {
   stacked_carry,
   internal
 };
+}  // namespace detail
 
 /// A run of a subgraph's inputs or results. One that names a list stands for each item of it.
+/// Make one with the functions and constants below.
 struct slot {
-  slot_kind kind = slot_kind::capture;
+  detail::slot_kind kind = detail::slot_kind::capture;
   std::string_view argument{};
   std::uint8_t count = 1;
 };
 
 /// Input: the argument as it is, the same on every run.
-constexpr slot capture(std::string_view argument) { return {slot_kind::capture, argument}; }
+constexpr slot capture(std::string_view argument) { return {detail::slot_kind::capture, argument}; }
 /// Input: the argument at first, then the last run's result. Result: the next such input, and in the end the
 /// operator's.
-constexpr slot carry(std::string_view argument) { return {slot_kind::carry, argument}; }
+constexpr slot carry(std::string_view argument) { return {detail::slot_kind::carry, argument}; }
 /// Input: one row of the argument, that is, a view without dimension 0.
-constexpr slot slice(std::string_view argument) { return {slot_kind::slice, argument}; }
+constexpr slot slice(std::string_view argument) { return {detail::slot_kind::slice, argument}; }
 /// Input: a row of the argument, or an earlier run's result, in any grouping.
-constexpr slot accumulated(std::string_view argument) { return {slot_kind::accumulated, argument}; }
+constexpr slot accumulated(std::string_view argument) { return {detail::slot_kind::accumulated, argument}; }
 /// Input: some part of the argument, whose type only the subgraph's own annotation gives.
-constexpr slot shard(std::string_view argument) { return {slot_kind::shard, argument}; }
+constexpr slot shard(std::string_view argument) { return {detail::slot_kind::shard, argument}; }
 /// Input: one rank-0 tensor that the operator makes up, with the argument's dtype.
-constexpr slot synthesized(std::string_view like) { return {slot_kind::scalar_like, like}; }
+constexpr slot synthesized(std::string_view like) { return {detail::slot_kind::scalar_like, like}; }
 /// Inputs: `count` rank-0 integer tensors that the operator makes up.
-constexpr slot synthesized_indices(std::uint8_t count) { return {slot_kind::index, {}, count}; }
+constexpr slot synthesized_indices(std::uint8_t count) { return {detail::slot_kind::index, {}, count}; }
 /// Result: the next carry, as `carry`; the operator returns its values from all runs, stacked.
-constexpr slot stacked_carry(std::string_view argument) { return {slot_kind::stacked_carry, argument}; }
+constexpr slot stacked_carry(std::string_view argument) { return {detail::slot_kind::stacked_carry, argument}; }
 
 /// Result: one boolean that says whether to go on.
-inline constexpr slot predicate{slot_kind::predicate};
+inline constexpr slot predicate{detail::slot_kind::predicate};
 /// All remaining results: the operator returns them as they are.
-inline constexpr slot forwarded{slot_kind::forwarded};
+inline constexpr slot forwarded{detail::slot_kind::forwarded};
 /// All remaining results: the operator returns fresh tensors that stack them over the runs.
-inline constexpr slot stacked{slot_kind::stacked};
+inline constexpr slot stacked{detail::slot_kind::stacked};
 /// All remaining results: the operator consumes them, and its own shape rule says what it returns.
-inline constexpr slot internal{slot_kind::internal};
+inline constexpr slot internal{detail::slot_kind::internal};
 
 struct subgraph_def {
   std::string_view argument{};  ///< a `Graph` parameter, or a list whose last item is the subgraph

@@ -49,7 +49,6 @@ class shape_env {
 
   /// Declares that one compilation must serve the symbol's whole range, so that no guard may depend on it.
   void keep_whole_range(const sym& symbol) { whole_.emplace(lone_symbol(symbol, is_real(symbol)).name); }
-  bool keeps_whole_range(std::string_view name) const { return whole_.find(name) != whole_.end(); }
 
   /// Records nothing. Empty if a symbol has no hint, or the arithmetic overflows.
   std::optional<std::int64_t> hint(const sym& value) const {
@@ -169,6 +168,8 @@ class shape_env {
     if (atom == nullptr || atom->kind != atom_kind::symbol || !can_guard(symbol)) return nullptr;
     return std::get_if<double>(&hints_.find(atom->name)->second);
   }
+
+  bool keeps_whole_range(std::string_view name) const { return whole_.find(name) != whole_.end(); }
 
   bool can_guard(const sym& value) const {
     bool allowed = true;

@@ -44,8 +44,10 @@ inline bool has_elements(const tensor_type& type) {
 
 }  // namespace detail::regions
 
+namespace detail {
 /// The first and last byte of a constant layout. Empty if it is symbolic or has no elements.
-inline std::optional<interval> byte_hull(const tensor_type& type) { return detail::regions::hull(type, 0); }
+inline std::optional<interval> byte_hull(const tensor_type& type) { return regions::hull(type, 0); }
+}  // namespace detail
 
 /// Whether some byte is in both views. `b_shift` is added, in bytes, to the position of `b`.
 /// Exact for constant layouts, unless their strides are so unrelated that the search runs out of budget.
