@@ -46,8 +46,7 @@ class op_table {
       infos_.push_back(std::move(info));
       by_name_.emplace(infos_.back().name, infos_.back().id);
     }
-    const auto lookup = [&](std::string_view name) { return find(name) ? &(*this)[find(name)] : nullptr; };
-    for (std::size_t i = first; i < infos_.size(); ++i) link_twins(infos_[i], lookup);
+    for (std::size_t i = first; i < infos_.size(); ++i) link_twins(infos_[i]);
     unless_done.keep = infos_.size();
     for (std::size_t i = first; i < infos_.size(); ++i) link_back(infos_[i]);
   }
@@ -62,7 +61,7 @@ class op_table {
     const op_id old = find(detail::schema_name(def.schema));
     if (!old) return add(def);
     op_info info = resolve(def, old);
-    link_twins(info, [&](std::string_view name) { return find(name) ? &(*this)[find(name)] : nullptr; });
+    link_twins(info);
     for (op_info& other : infos_) {
       for (op_id* link : {&other.in_place, &other.out, &other.pure, &other.view, &other.scatter}) {
         if (*link == old) *link = {};
@@ -90,8 +89,6 @@ class op_table {
   }
 
  private:
-  using names = std::unordered_map<std::string_view, op_id>;
-
   /// Drops the operators past the first `keep` when it goes out of scope.
   struct rollback {
     op_table* table;
@@ -172,14 +169,12 @@ class op_table {
     return {};
   }
 
-  template <class Lookup>
-  static void link_twins(op_info& info, const Lookup& lookup) {
+  void link_twins(op_info& info) const {
     const auto link = [&](std::string_view name, op_id& to, auto matches) {
       if (name.empty()) return;
-      const op_info* twin = lookup(name);
-      if (twin == nullptr) fail(info.name, ": its twin ", name, " is not declared");
-      if (!matches(*twin)) fail(info.name, ": the schema of its twin ", name, " doesn't match");
-      to = twin->id;
+      to = find(name);
+      if (!to) fail(info.name, ": its twin ", name, " is not declared");
+      if (!matches((*this)[to])) fail(info.name, ": the schema of its twin ", name, " doesn't match");
     };
     link(info.def.in_place, info.in_place, [&](const op_info& twin) {
       return detail::matches_in_place(info.parameters, info.results, twin.parameters, twin.results);
@@ -203,7 +198,7 @@ class op_table {
 
   arena strings_;
   std::vector<op_info> infos_;
-  names by_name_;
+  std::unordered_map<std::string_view, op_id> by_name_;
   std::array<op_id, detail::role_count> by_role_{};
 };
 

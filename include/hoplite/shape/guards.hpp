@@ -131,8 +131,8 @@ class shape_env {
   using hint_value = std::variant<std::int64_t, double>;
 
   static const sym_atom& lone_symbol(const sym& value, bool real) {
-    const sym_atom* const atom = as_atom(value);
-    if (atom == nullptr || atom->kind != atom_kind::symbol || atom->is_real != real) {
+    const sym_atom* const atom = detail::algebra::as_symbol(value);
+    if (atom == nullptr || atom->is_real != real) {
       fail(value, " is not ", real ? "a float" : "an integer", " symbol");
     }
     return *atom;
@@ -164,8 +164,8 @@ class shape_env {
   }
 
   const double* real_hint(const sym& symbol) const {
-    const sym_atom* const atom = as_atom(symbol);
-    if (atom == nullptr || atom->kind != atom_kind::symbol || !can_guard(symbol)) return nullptr;
+    const sym_atom* const atom = detail::algebra::as_symbol(symbol);
+    if (atom == nullptr || !can_guard(symbol)) return nullptr;
     return std::get_if<double>(&hints_.find(atom->name)->second);
   }
 

@@ -43,6 +43,10 @@ namespace detail {
 
 inline bool is_unit(const sym& size) { return bounds(size).high <= 1; }
 
+inline bool has_elements(const tensor_type& type) {
+  return std::all_of(type.sizes.begin(), type.sizes.end(), [](const sym& size) { return provably_less(0, size); });
+}
+
 /// The strides of a tensor with no elements mean nothing, so `Max(1, n)` may stand for a size n.
 [[gnu::noinline]] inline sym assuming_elements(const sym& stride, const dims& sizes) {
   const auto is_guarded_size = [&](const sym_atom& atom) {
@@ -107,8 +111,7 @@ inline truth self_overlaps(const tensor_type& type) {
       axes.push_back({type.strides[i].constant(), type.sizes[i].constant() - 1});
     return detail::lattice::repeats_a_point(axes);
   }
-  const bool has_elements =
-      std::all_of(type.sizes.begin(), type.sizes.end(), [](const sym& size) { return provably_less(0, size); });
+  const bool has_elements = detail::has_elements(type);
   small_vector<std::size_t, 8> left;
   for (std::size_t i = 0; i < type.rank(); ++i) {
     if (has_elements && type.strides[i] == 0 && provably_less(1, type.sizes[i])) return truth::yes;

@@ -38,10 +38,6 @@ inline void append_axes(lattice::axes& all, const tensor_type& type) {
   }
 }
 
-inline bool has_elements(const tensor_type& type) {
-  return std::all_of(type.sizes.begin(), type.sizes.end(), [](const sym& size) { return provably_less(0, size); });
-}
-
 }  // namespace detail::regions
 
 namespace detail {
@@ -70,7 +66,7 @@ inline truth overlap(const tensor_type& a, const tensor_type& b, const sym& b_sh
   const auto second = regions::region_of(b, b_shift);
   if (!first || !second) return truth::maybe;
   if (provably_equal(first->start, second->start)) {
-    return regions::has_elements(a) && regions::has_elements(b) ? truth::yes : truth::maybe;
+    return has_elements(a) && has_elements(b) ? truth::yes : truth::maybe;
   }
   return regions::are_disjoint(*first, *second) ? truth::no : truth::maybe;
 }

@@ -29,6 +29,22 @@ constexpr std::string_view describe(fault cause) {
 
 inline sym or_unknown(sym value) { return value.is_unknown() ? sym::unknown() : std::move(value); }
 
+/// Null unless the value is one symbol and nothing more.
+inline const sym_atom* as_symbol(const sym& value) {
+  const sym_atom* atom = as_atom(value);
+  return atom != nullptr && atom->kind == atom_kind::symbol ? atom : nullptr;
+}
+
+template <class Visit>
+void for_each_symbol_atom(const sym& value, Visit&& visit) {
+  for (const sym_term& term : value.terms()) {
+    for (const auto& atom : term.factors) {
+      if (atom->kind == atom_kind::symbol) visit(*atom);
+      for (const sym& argument : atom->arguments) for_each_symbol_atom(argument, visit);
+    }
+  }
+}
+
 }  // namespace detail::algebra
 
 inline sym sym::symbol(std::string_view name, interval range) {
@@ -162,12 +178,8 @@ inline truth less_equal(const sym& a, const sym& b) {
 /// Calls `visit(name, range)` for each occurrence of a symbol.
 template <class Visit>
 void for_each_symbol(const sym& value, Visit&& visit) {
-  for (const sym_term& term : value.terms()) {
-    for (const auto& atom : term.factors) {
-      if (atom->kind == atom_kind::symbol) visit(std::string_view(atom->name), atom->range);
-      for (const sym& argument : atom->arguments) for_each_symbol(argument, visit);
-    }
-  }
+  detail::algebra::for_each_symbol_atom(value,
+                                        [&](const sym_atom& atom) { visit(std::string_view(atom.name), atom.range); });
 }
 
 /// Replaces each symbol for which `lookup(name)` gives a value: a sym, an integer, or an optional of either.

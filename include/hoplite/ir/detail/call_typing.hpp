@@ -180,8 +180,7 @@ class call_typer {
       if (!value.is_unknown()) return value;
       if (old != nullptr && depends_on_data(*old)) return *old;
       if (place != sym_place::scalar) return scope_.new_symbol(non_negative);
-      const bool boolean = type.scalar_kind() == scalar_kind::boolean;
-      return scope_.new_symbol(boolean ? interval{0, 1} : interval{}, type.scalar_kind() == scalar_kind::floating);
+      return scope_.new_symbol(range_of(type), type.scalar_kind() == scalar_kind::floating);
     });
   }
 

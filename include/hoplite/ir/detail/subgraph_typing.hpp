@@ -99,16 +99,10 @@ class subgraph_typer {
     return at_offset(std::move(row), own_symbol(node, non_negative));
   }
 
-  static interval range_of(const value_type& scalar) {
-    return scalar.scalar_kind() == scalar_kind::boolean ? interval{0, 1} : interval{};
-  }
-
   /// The symbol for an input's offset or value, where that differs from run to run.
   sym own_symbol(node_id input, interval range, bool real = false) const {
-    const value_type& declared = host_.declared(input);
-    sym old = declared.is_tensor() ? declared.tensor().offset : declared.is_scalar() ? declared.scalar() : 0;
-    if (is_symbol(old) && !outer_.contains(as_atom(old)->name)) return old;
-    return host_.new_symbol(input, 0, range, real);
+    const std::optional<sym> declared = declared_symbol(host_.declared(input), outer_);
+    return declared ? *declared : host_.new_symbol(input, 0, range, real);
   }
 
   /// Where the tensors that the operator makes up live.

@@ -62,9 +62,7 @@ inline bool has_unknown_sym(const value_type& type) {
   return found;
 }
 
-inline bool is_symbol(const sym& value) {
-  return as_atom(value) != nullptr && as_atom(value)->kind == atom_kind::symbol;
-}
+inline bool is_symbol(const sym& value) { return algebra::as_symbol(value) != nullptr; }
 
 /// A symbol that only the running program can give a value. As in PyTorch, its name starts with `u`; graph text calls
 /// an offset that it doesn't know `offset_N`.
@@ -91,6 +89,12 @@ class symbol_set {
  private:
   std::vector<std::string_view> names_;
 };
+
+/// The symbol that a subgraph's input has for its offset or value, unless something else has `taken` that name.
+inline std::optional<sym> declared_symbol(const value_type& input, const symbol_set& taken) {
+  const sym own = input.is_tensor() ? input.tensor().offset : input.is_scalar() ? input.scalar() : 0;
+  return is_symbol(own) && !taken.contains(as_atom(own)->name) ? std::optional(own) : std::nullopt;
+}
 
 /// Symbols and their values. The first value given to a symbol stands.
 class substitution {
@@ -140,6 +144,11 @@ class symbol_source {
 };
 
 inline constexpr interval non_negative{0, interval::highest};
+
+/// All that a scalar of this type could be.
+inline interval range_of(const value_type& scalar) {
+  return scalar.scalar_kind() == scalar_kind::boolean ? interval{0, 1} : interval{};
+}
 
 /// The same kind, dtype, device, sizes and strides. Offsets and the values of scalars may differ.
 inline bool same_form(const value_type& a, const value_type& b) {

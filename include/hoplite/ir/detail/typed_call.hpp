@@ -108,7 +108,6 @@ class call_scope {
   call_scope(const typing_host& host, node_id node, const op_info& op) : host_(&host), node_(node), op_(&op) {}
 
   const typing_host& host() const { return *host_; }
-  node_id node() const { return node_; }
 
   const value_type& type(node_id value) const {
     return is_stand_in(value) ? stand_ins_[top - value.index].type : host_->read.type(value);

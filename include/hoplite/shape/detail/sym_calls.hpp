@@ -27,7 +27,7 @@ inline std::optional<double> numeric_value(const sym& value) {
   return problem == std::errc{} && end == last ? std::optional(parsed) : std::nullopt;
 }
 
-inline sym whole_number(double value) {
+inline sym to_integer(double value) {
   return std::fabs(value) < 0x1p63 ? sym(static_cast<std::int64_t>(value)) : access::failed(fault::overflow);
 }
 
@@ -35,10 +35,10 @@ inline std::optional<sym> fold_real(std::string_view name, double x) {
   if (name == "ToFloat") return real_literal(x);
   if (name == "TruncToFloat") return real_literal(std::trunc(x));
   if (name == "OpaqueUnaryFn_sqrt") return real_literal(std::sqrt(x));
-  if (name == "FloorToInt" || name == "floor") return whole_number(std::floor(x));
-  if (name == "CeilToInt" || name == "ceiling") return whole_number(std::ceil(x));
-  if (name == "TruncToInt") return whole_number(std::trunc(x));
-  if (name == "RoundToInt") return whole_number(std::nearbyint(x));
+  if (name == "FloorToInt" || name == "floor") return to_integer(std::floor(x));
+  if (name == "CeilToInt" || name == "ceiling") return to_integer(std::ceil(x));
+  if (name == "TruncToInt") return to_integer(std::trunc(x));
+  if (name == "RoundToInt") return to_integer(std::nearbyint(x));
   return std::nullopt;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <hoplite/ops/detail/roles.hpp>
 #include <hoplite/ops/op_table.hpp>
 #include <hoplite/support/small_vector.hpp>
 
@@ -14,9 +15,8 @@ struct wrapped_call {
 };
 
 inline wrapped_call wrapped_by(const op_table& ops, const op_info& wrapper, argument_span arguments) {
-  const bool is_functional = wrapper.role == role::functional_v1 || wrapper.role == role::functional_v2;
-  if (!is_functional && wrapper.role != role::with_effects) return {};
-  const std::size_t at = is_functional ? 0 : 1;
+  if (!wraps_a_call(wrapper.role)) return {};
+  const std::size_t at = callee_position(wrapper.role);
   if (arguments.size() < at + 2 || !arguments[at].is(argument_kind::op)) return {};
   if (arguments[at].op().index >= ops.size()) return {};
   const op_info& inner = ops[arguments[at].op()];
@@ -72,8 +72,8 @@ void walk_keywords(const argument& dict, Sink& sink) {
 /// False if each argument of the operator's calls is walked as it stands, which is the fast and usual case.
 inline bool has_special_parameters(const op_info& op) {
   const auto takes_keywords = [](const parameter& each) { return each.other_keywords; };
-  return op.takes_code || !op.unkeyed.empty() || op.role == role::attribute || op.role >= role::functional_v1 ||
-         std::any_of(op.parameters.begin(), op.parameters.end(), takes_keywords);
+  return op.takes_code || !op.unkeyed.empty() || op.role == role::attribute || wraps_a_call(op.role) ||
+         runs_a_kernel(op.role) || std::any_of(op.parameters.begin(), op.parameters.end(), takes_keywords);
 }
 
 template <class Sink>
@@ -81,9 +81,8 @@ void walk_parameter(const op_table& ops, const op_info& op, argument_span argume
   const argument& given = arguments[position];
   if (op.role == role::attribute && position == 0 && given.has_text()) return sink.attribute(given.text());
   if (is_unkeyed(op, position, given)) return sink.unkeyed();
-  if (given.is(argument_kind::dict)) {
-    const bool is_kernel = op.role == role::kernel_mutation || op.role == role::kernel_functional;
-    if (is_kernel || op.parameters[position].other_keywords) return walk_keywords(given, sink);
+  if (given.is(argument_kind::dict) && (runs_a_kernel(op.role) || op.parameters[position].other_keywords)) {
+    return walk_keywords(given, sink);
   }
   const wrapped_call inner = wrapped_by(ops, op, arguments);
   if (inner.position != position) return walk_argument(given, sink);

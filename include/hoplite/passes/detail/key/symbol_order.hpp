@@ -42,23 +42,12 @@ class symbol_order {
  private:
   using role_map = std::unordered_map<std::string_view, std::size_t>;
 
-  template <class Visit>
-  static void for_each_symbol_atom(const sym& value, Visit& visit) {
-    for (const sym_term& term : value.terms()) {
-      for (const auto& atom : term.factors) {
-        if (atom->kind == atom_kind::symbol) visit(*atom);
-        for (const sym& argument : atom->arguments) for_each_symbol_atom(argument, visit);
-      }
-    }
-  }
-
   std::vector<const sym_atom*> new_symbols(const sym& expression) const {
     std::vector<const sym_atom*> fresh;
-    auto note = [&](const sym_atom& atom) {
+    algebra::for_each_symbol_atom(expression, [&](const sym_atom& atom) {
       const auto is_same = [&](const sym_atom* other) { return other->name == atom.name; };
       if (!positions_.contains(atom.name) && std::none_of(fresh.begin(), fresh.end(), is_same)) fresh.push_back(&atom);
-    };
-    for_each_symbol_atom(expression, note);
+    });
     return fresh;
   }
 

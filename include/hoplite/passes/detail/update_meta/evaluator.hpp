@@ -59,7 +59,7 @@ class evaluator {
 
   /// The symbol that stands for an input's offset or value in place of those in `given`.
   sym own_symbol(node_id input, const symbol_set& given) {
-    const std::optional<sym> declared = declared_symbol(input, given);
+    const std::optional<sym> declared = declared_symbol(source_.type(input), given);
     return declared ? *declared : symbol_for(input, 0, non_negative, {});
   }
 
@@ -169,7 +169,7 @@ class evaluator {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       value_type& input = general.inputs[i];
       const value_type& declared = source_.type(inputs[i]);
-      const std::optional<sym> symbol = declared_symbol(inputs[i], taken);
+      const std::optional<sym> symbol = declared_symbol(declared, taken);
       if (input.is_scalar() && declared.is_scalar() && symbol && input.scalar().is_constant()) {
         call.given.inputs[i] = input = declared;
       } else if (input.is_tensor() && declared.is_tensor() && input.tensor().offset != declared.tensor().offset &&
@@ -195,12 +195,6 @@ class evaluator {
       warnings_.insert(concat(op != nullptr ? std::string(op->name) : source_.name(node),
                               " has no layout for its subgraphs, so their inputs are left as they are"));
     });
-  }
-
-  std::optional<sym> declared_symbol(node_id input, const symbol_set& taken) const {
-    const value_type& declared = source_.type(input);
-    const sym old = declared.is_tensor() ? declared.tensor().offset : declared.is_scalar() ? declared.scalar() : 0;
-    return is_symbol(old) && !taken.contains(as_atom(old)->name) ? std::optional(old) : std::nullopt;
   }
 
   sym symbol_for(node_id owner, std::uint32_t number, interval range, body_id body) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <hoplite/ops/detail/roles.hpp>
 #include <hoplite/passes/detail/update_meta/editor.hpp>
 #include <hoplite/passes/detail/update_meta/evaluator.hpp>
 
@@ -34,7 +35,7 @@ struct placement {
 inline const argument* subgraph_argument(const op_table& ops, const op_info* op, argument_span arguments,
                                          const subgraph_def& layout) {
   while (op->def.subgraphs.empty()) {
-    const std::size_t callee = op->role == role::with_effects ? 1 : 0;
+    const std::size_t callee = callee_position(op->role);
     op = &ops[arguments[callee].op()];
     arguments = arguments[callee + 1].items();
   }

@@ -104,10 +104,8 @@ class symbol_scope {
   /// If the expression is one symbol that has no number yet, gives it this one. With `shadow`, the caller's don't
   /// count.
   void bind(const sym& expression, std::int64_t number, bool shadow) {
-    if (expression.is_constant()) return;
-    const auto atom = as_atom(expression);
-    if (!atom || atom->kind != atom_kind::symbol) return;
-    if (shadow || !find(atom->name)) bound_.emplace(atom->name, number);
+    const sym_atom* atom = algebra::as_symbol(expression);
+    if (atom != nullptr && (shadow || !find(atom->name))) bound_.emplace(atom->name, number);
   }
 
   /// Gives each symbol that has no number a small one in its range, picked by `seed`. Returns whether there was any.
