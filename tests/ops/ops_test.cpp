@@ -115,6 +115,11 @@ TEST_CASE("the checker refuses a bad declaration at run time, naming the operato
   const subgraph_def good{"g", runs::once, {capture("xs")}, {forwarded}};
   const std::vector<std::pair<op_def, const char*>> cases{
       {{.schema = writer, .shape_only = "x, y"}, "doesn't have: y"},
+      {{.schema = writer, .aliases = "out, x"}, "names several: out, x"},
+      {{.schema = writer, .may_alias = "x "}, "doesn't have: x "},
+      {{.schema = writer, .also_writes = "x", .also_writes_if = "n, n"}, "names several"},
+      {{.schema = "a::b(Any tuple) -> Any", .role = role::getitem}, "lacks parameters that its role has"},
+      {{.schema = writer, .role = role::kernel_mutation}, "lacks parameters that its role has"},
       {{.schema = writer, .also_writes = "n"}, "no tensor: n"},
       {{.schema = writer, .overwrites = "x"}, "doesn't write: x"},
       {{.schema = writer, .factory = true}, "a factory may not write"},

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <hoplite/ops/detail/roles.hpp>
 #include <hoplite/ops/op_def.hpp>
 #include <hoplite/ops/schema.hpp>
 
@@ -11,6 +12,7 @@
 #define HOPLITE_OP_FAULTS(X)                                                                                     \
   X(malformed_schema, "the schema is malformed")                                                                 \
   X(unknown_argument, "a trait names an argument that the schema doesn't have")                                  \
+  X(several_arguments, "a trait that takes one argument names several")                                          \
   X(not_a_tensor, "a trait about writing or aliasing names an argument that is no tensor")                       \
   X(overwrites_unwritten, "`overwrites` names an argument that the operator doesn't write")                      \
   X(dangling_alias, "a result's alias set belongs to no argument")                                               \
@@ -18,6 +20,7 @@
   X(repeated_layout, "a subgraph has two layouts")                                                               \
   X(misplaced_slot, "a layout has an input slot among its results, a result slot among its inputs, or too many") \
   X(unmatched_carry, "a layout returns a carry that it doesn't take")                                            \
+  X(unfit_for_role, "the schema lacks parameters that its role has")                                             \
   X(impure_factory, "a factory may not write, alias or have an effect")                                          \
   X(impure_twin_owner, "only an operator that writes nothing can name a twin")
 
@@ -58,9 +61,13 @@ constexpr bool writes_anything(const op_def& def, const parsed_schema& schema) {
 }
 
 constexpr void check_names(const op_def& def, const parsed_schema& schema, op_verdict& verdict) {
-  for (const std::string_view names : {def.cacheable_with, def.unkeyed, def.also_writes_if, def.lists_writes_in}) {
-    for_each_name(names, [&](auto name) { verdict.require(schema.has(name), op_fault::unknown_argument, name); });
+  for (const std::string_view name :
+       {def.cacheable_with, def.also_writes_if, def.aliases, def.may_alias, def.lists_writes_in}) {
+    if (name.empty()) continue;
+    verdict.require(name.find(',') == std::string_view::npos, op_fault::several_arguments, name);
+    verdict.require(schema.has(name), op_fault::unknown_argument, name);
   }
+  for_each_name(def.unkeyed, [&](auto name) { verdict.require(schema.has(name), op_fault::unknown_argument, name); });
   for (const std::string_view names : {def.overwrites, def.also_writes, def.shape_only, def.aliases, def.may_alias}) {
     for_each_name(names, [&](auto name) {
       verdict.require(schema.has(name), op_fault::unknown_argument, name);
@@ -108,6 +115,7 @@ constexpr op_verdict check_def(const op_def& def, const parsed_schema& schema) {
   if (!schema.problem.empty()) return {op_fault::malformed_schema, schema.problem};
   op_verdict verdict;
   check_names(def, schema, verdict);
+  verdict.require(fits_role(def.role, schema), op_fault::unfit_for_role);
   verdict.require(!def.subgraphs.overflowed(), op_fault::misplaced_slot);
   for (const subgraph_def& layout : def.subgraphs) check_layout(layout, schema, verdict);
   for (const parameter& each : schema.parameters) {
