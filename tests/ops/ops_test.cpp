@@ -160,6 +160,21 @@ TEST_CASE("twins are linked both ways, and a batch with one fault adds nothing")
   CHECK((!ops[pure].in_place && !ops[twin].pure));
 }
 
+TEST_CASE("a view that is redefined stays the view of its scatter and of its in-place form") {
+  op_table ops;
+  const op_def row{.schema = "a::row(Tensor(a) x, int at) -> Tensor(a)"};
+  const op_id view = ops.add(row);
+  const op_id scatter = ops.add({.schema = "a::put(Tensor x, Tensor src, int at) -> Tensor", .scatter_of = "a::row"});
+  const op_id in_place = ops.add({.schema = "a::row_(Tensor(a!) x, int at) -> Tensor(a!)", .restrides = "a::row"});
+  CHECK_THROWS_WITH(ops.redefine({.schema = "a::row(Tensor(a) x) -> Tensor(a)"}), mentions("a::put: the new schema"));
+  CHECK(ops[view].parameters.size() == 2);
+
+  ops.redefine({.schema = row.schema, .version = 2});
+  CHECK((ops[scatter].view == view && ops[in_place].view == view && ops[view].scatter == scatter));
+  ops.redefine({.schema = "a::put(Tensor x) -> Tensor"});
+  CHECK((!ops[scatter].view && !ops[view].scatter));
+}
+
 TEST_CASE("a table owns its strings, and a copy outlives the original") {
   op_table copy;
   {

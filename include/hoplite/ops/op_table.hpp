@@ -56,14 +56,20 @@ class op_table {
     return infos_.back().id;
   }
 
-  /// Adds the operator, or replaces the one of that name under its old id. Others then no longer have it as a twin.
+  /// Adds the operator, or replaces the one of that name under its old id. It is then no other's in-place, `out` or
+  /// pure twin. Operators that scatter to it or restride to it are defined by it: they stay so, and must still match.
   op_id redefine(const op_def& def) {
     const op_id old = find(detail::schema_name(def.schema));
     if (!old) return add(def);
     op_info info = resolve(def, old);
     link_twins(info);
+    for (const op_info& other : infos_) {
+      if (other.view != old || other.id == old) continue;
+      if (!is_defined_by(other, info)) fail(other.name, ": the new schema of its view ", info.name, " doesn't match");
+      if (!info.scatter && !other.def.scatter_of.empty()) info.scatter = other.id;
+    }
     for (op_info& other : infos_) {
-      for (op_id* link : {&other.in_place, &other.out, &other.pure, &other.view, &other.scatter}) {
+      for (op_id* link : {&other.in_place, &other.out, &other.pure, &other.scatter}) {
         if (*link == old) *link = {};
       }
     }
@@ -169,6 +175,12 @@ class op_table {
     return {};
   }
 
+  /// Whether an operator that scatters or restrides has the parameters that go with the view's.
+  static bool is_defined_by(const op_info& op, const op_info& view) {
+    return op.def.scatter_of.empty() ? op.parameters.size() == view.parameters.size()
+                                     : detail::matches_view(op.parameters, view.parameters);
+  }
+
   void link_twins(op_info& info) const {
     const auto link = [&](std::string_view name, op_id& to, auto matches) {
       if (name.empty()) return;
@@ -181,10 +193,9 @@ class op_table {
     });
     link(info.def.out, info.out,
          [&](const op_info& twin) { return detail::matches_out(info.parameters, info.results, twin.parameters); });
-    link(info.def.scatter_of, info.view,
-         [&](const op_info& view) { return detail::matches_view(info.parameters, view.parameters); });
-    link(info.def.restrides, info.view,
-         [&](const op_info& view) { return view.parameters.size() == info.parameters.size(); });
+    for (const std::string_view name : {info.def.scatter_of, info.def.restrides}) {
+      link(name, info.view, [&](const op_info& view) { return is_defined_by(info, view); });
+    }
   }
 
   /// Where several operators name one twin, the first is that twin's way back.
