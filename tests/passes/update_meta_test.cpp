@@ -235,6 +235,7 @@ TEST_CASE_METHOD(square_fixture, "storage is followed through subgraphs, tuples 
   CHECK(updater.shares_storage(values, indices) == truth::no);
   CHECK(updater.shares_storage(x, other) == truth::yes);
   CHECK(updater.shares_storage(x, third) == truth::no);
+  CHECK(meta_updater(g, ops(), {.inputs = {.shared = {{0, 2}, {2, 3}}}}).shares_storage(x, third) == truth::yes);
 }
 
 TEST_CASE_METHOD(square_fixture, "M6 an edit two subgraphs down reaches the top") {

@@ -34,7 +34,7 @@ update_result update_meta(G& g, const op_table& ops, const update_params& = {}) 
 class meta_updater {
  public:
   /// Starts with one `update_meta` of the whole graph.
-  HOPLITE_DECL meta_updater(graph& g, const op_table& ops, update_params params = {});
+  HOPLITE_DECL meta_updater(graph& g, const op_table& ops, const update_params& params = {});
   HOPLITE_DECL meta_updater(meta_updater&&) noexcept;
   HOPLITE_DECL meta_updater& operator=(meta_updater&&) noexcept;
   HOPLITE_DECL ~meta_updater();

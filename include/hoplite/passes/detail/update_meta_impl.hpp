@@ -11,8 +11,8 @@ HOPLITE_DECL update_result detail::updating::update_all(const ir_index& index, c
   return update_plan{source, {}}.apply(editor);
 }
 
-HOPLITE_DECL meta_updater::meta_updater(graph& g, const op_table& ops, update_params params)
-    : follower_(std::make_unique<detail::updating::follower>(g, ops, std::move(params))) {}
+HOPLITE_DECL meta_updater::meta_updater(graph& g, const op_table& ops, const update_params& params)
+    : follower_(std::make_unique<detail::updating::follower>(g, ops, params)) {}
 HOPLITE_DECL meta_updater::meta_updater(meta_updater&&) noexcept = default;
 HOPLITE_DECL meta_updater& meta_updater::operator=(meta_updater&&) noexcept = default;
 HOPLITE_DECL meta_updater::~meta_updater() = default;

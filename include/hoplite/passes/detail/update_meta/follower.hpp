@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <hoplite/ir/detail/shared_inputs.hpp>
 #include <hoplite/passes/detail/update_meta/plan.hpp>
 #include <utility>
 #include <vector>
@@ -10,8 +11,8 @@ namespace hoplite::detail::updating {
 
 class follower {
  public:
-  follower(graph& g, const op_table& ops, update_params params)
-      : g_(&g), params_(std::move(params)), source_(g, ops), initial_(start()) {}
+  follower(graph& g, const op_table& ops, const update_params& params)
+      : g_(&g), shared_(storage_groups(params.inputs)), source_(g, ops), initial_(start()) {}
 
   const update_result& initial() const { return initial_; }
 
@@ -103,18 +104,17 @@ class follower {
 
   bool declared_shared(node_id a, node_id b) const {
     const std::span<const node_id> inputs = g_->inputs(graph::entry());
-    return std::any_of(
-        params_.inputs.shared.begin(), params_.inputs.shared.end(), [&](const std::vector<std::size_t>& group) {
-          const auto holds = [&](node_id input) {
-            return std::any_of(group.begin(), group.end(),
-                               [&](std::size_t at) { return at < inputs.size() && inputs[at] == input; });
-          };
-          return holds(a) && holds(b);
-        });
+    return std::any_of(shared_.begin(), shared_.end(), [&](const std::vector<std::size_t>& group) {
+      const auto holds = [&](node_id input) {
+        return std::any_of(group.begin(), group.end(),
+                           [&](std::size_t at) { return at < inputs.size() && inputs[at] == input; });
+      };
+      return holds(a) && holds(b);
+    });
   }
 
   graph* g_;
-  update_params params_;
+  std::vector<std::vector<std::size_t>> shared_;
   edited_source source_;
   edit_log log_;
   update_result initial_;
