@@ -187,8 +187,8 @@ class builder {
         const base_view view = base_view::decode(each);
         const argument& base = arguments[2].items()[view.base];
         const auto type_of = [&](node_id value) -> const value_type& { return type(value); };
-        if (base.is_value())
-          require_inside(op.name, detail::typing::rebuilt_view(view, type(base.node()), type_of), base);
+        if (base.is_value() && type(base.node()).is_tensor())
+          require_inside(op.name, *detail::rebuilt_view(view, type(base.node()).tensor(), type_of), base);
       }
     }
   }

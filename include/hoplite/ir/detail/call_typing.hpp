@@ -131,18 +131,23 @@ class call_typer {
       if (each.is_list()) each = each.with_items(decoded(each.items(), bases, allocated, scratch));
       if (!each.is(argument_kind::base_view)) continue;
       const base_view view = base_view::decode(each);
-      const auto type_of = [&](node_id value) -> const value_type& { return scope_.type(value); };
       if (view.form == view_form::fresh) {
-        each = scope_.stand_in(allocated.emplace_back(scope_.allocated(rebuilt_view(view, {}, type_of))));
+        each = scope_.stand_in(allocated.emplace_back(scope_.allocated(view_type(view, tensor_type{}))));
         continue;
       }
       if (view.base >= bases.size()) scope_.refuse("there is no base ", view.base, " among ", bases.size());
-      const typed& base = bases[view.base];
-      const std::string fault = view_fault(view, base.type, type_of);
-      if (!fault.empty()) scope_.refuse(fault);
-      each = scope_.stand_in({rebuilt_view(view, base.type, type_of), base.memory});
+      each = scope_.stand_in({view_type(view, bases[view.base].type), bases[view.base].memory});
     }
     return result;
+  }
+
+  /// Unknown if the base or a field is.
+  value_type view_type(const base_view& view, const value_type& base) const {
+    if (!base.is_tensor()) return {};
+    const auto type_of = [&](node_id value) -> const value_type& { return scope_.type(value); };
+    if (const std::string fault = view_fault(view, base.tensor(), type_of); !fault.empty()) scope_.refuse(fault);
+    const value_type type = *rebuilt_view(view, base.tensor(), type_of);
+    return has_unknown_sym(type) ? value_type{} : type;
   }
 
   typed plain(const op_info& op, argument_span arguments, const value_type* previous) {

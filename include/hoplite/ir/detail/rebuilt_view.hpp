@@ -1,64 +1,60 @@
-// The type of a tensor that the v2 functional wrapper rebuilds from one of its bases.
+// The layout of a tensor that the v2 functional wrapper rebuilds from one of its bases.
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include <hoplite/ir/detail/type_symbols.hpp>
 #include <hoplite/ops/base_view.hpp>
+#include <hoplite/shape/type.hpp>
 #include <hoplite/support/function_ref.hpp>
 
-namespace hoplite::detail::typing {
+namespace hoplite::detail {
 
 using type_lookup = function_ref<const value_type&(node_id)>;
 
+/// Unknown unless the argument is an integer, or a value with a scalar's type.
 inline sym number_in(const argument& field, type_lookup type_of) {
   if (field.is_integer()) return field.as_integer();
   return field.is_value() && type_of(field.node()).is_scalar() ? type_of(field.node()).scalar() : sym::unknown();
 }
 
-inline std::size_t sliced_dimension(const base_view& view, const tensor_type& base) {
-  const std::int64_t dim = view.fields[0].as_integer();
-  return static_cast<std::size_t>(dim < 0 ? dim + static_cast<std::int64_t>(base.rank()) : dim);
+/// Nothing if the fields are malformed. A slice's bounds are clamped, as those of aten::slice are. A number that cannot
+/// be told is unknown in the result. A `fresh` view takes nothing from `base`.
+inline std::optional<tensor_type> rebuilt_view(const base_view& view, const tensor_type& base, type_lookup type_of) {
+  const auto& fields = view.fields;
+  tensor_type result = base;
+  if (view.form == view_form::slice) {
+    const auto dim = static_cast<std::size_t>(fields[0].as_integer());
+    if (!fields[0].is_integer() || dim >= base.rank()) return std::nullopt;
+    const auto clamped = [&](const argument& bound) {
+      const sym at = number_in(bound, type_of);
+      return provably_less(at, 0) ? max(at + base.sizes[dim], 0) : min(at, base.sizes[dim]);
+    };
+    const sym start = clamped(fields[1]);
+    result.sizes[dim] = max(clamped(fields[2]) - start, 0);
+    result.offset += start * base.strides[dim];
+  } else if (view.form >= view_form::as_strided) {
+    if (fields[0].items().size() != fields[1].items().size()) return std::nullopt;
+    result = view.form == view_form::fresh
+                 ? tensor_type{fields[2].as_dtype(), fields[3].as_device()}
+                 : tensor_type{base.dtype, base.device, {}, {}, number_in(fields[2], type_of)};
+    for (const argument& size : fields[0].items()) result.sizes.push_back(number_in(size, type_of));
+    for (const argument& stride : fields[1].items()) result.strides.push_back(number_in(stride, type_of));
+  }
+  return result;
 }
 
-/// Why the fields describe no view of `base`; empty if they do.
-inline std::string view_fault(const base_view& view, const value_type& base, type_lookup type_of) {
-  if (view.form == view_form::as_strided && view.fields[0].items().size() != view.fields[1].items().size()) {
-    return "a view needs as many strides as sizes";
-  }
-  if (view.form != view_form::slice || !base.is_tensor()) return {};
-  const std::size_t dim = sliced_dimension(view, base.tensor());
-  if (!view.fields[0].is_integer() || dim >= base.tensor().rank())
-    return concat(base, " has no such dimension to slice");
+/// Why the fields describe no view of `base`; empty if they do. Functionalization never gives a bound that needs
+/// clamping.
+inline std::string view_fault(const base_view& view, const tensor_type& base, type_lookup type_of) {
+  const bool is_formed = rebuilt_view(view, base, type_of).has_value();
+  if (view.form != view_form::slice) return is_formed ? "" : "a view needs as many strides as sizes";
+  if (!is_formed) return concat(base, " has no such dimension to slice");
   const sym start = number_in(view.fields[1], type_of);
   const sym end = number_in(view.fields[2], type_of);
-  if (!provably_less(start, 0) && !provably_less(end, start) && !provably_less(base.tensor().sizes[dim], end))
-    return {};
+  const sym& size = base.sizes[static_cast<std::size_t>(view.fields[0].as_integer())];
+  if (!provably_less(start, 0) && !provably_less(end, start) && !provably_less(size, end)) return {};
   return concat("the slice ", start, ":", end, " lies outside its base ", base);
 }
 
-/// Requires that there is no `view_fault`. Unknown if the base or a field is.
-inline value_type rebuilt_view(const base_view& view, const value_type& base, type_lookup type_of) {
-  if (view.form != view_form::fresh && !base.is_tensor()) return {};
-  tensor_type result = view.form == view_form::fresh ? tensor_type{} : base.tensor();
-  if (view.form == view_form::slice) {
-    const std::size_t dim = sliced_dimension(view, result);
-    const sym start = number_in(view.fields[1], type_of);
-    result.offset += start * result.strides[dim];
-    result.sizes[dim] = number_in(view.fields[2], type_of) - start;
-  } else if (view.form >= view_form::as_strided) {
-    result.sizes.clear();
-    result.strides.clear();
-    for (const argument& size : view.fields[0].items()) result.sizes.push_back(number_in(size, type_of));
-    for (const argument& stride : view.fields[1].items()) result.strides.push_back(number_in(stride, type_of));
-    result.strides.resize(result.rank(), sym::unknown());
-  }
-  if (view.form == view_form::as_strided) result.offset = number_in(view.fields[2], type_of);
-  if (view.form == view_form::fresh) {
-    result.dtype = view.fields[2].as_dtype();
-    result.device = view.fields[3].as_device();
-  }
-  return has_unknown_sym(result) ? value_type{} : value_type(std::move(result));
-}
-
-}  // namespace hoplite::detail::typing
+}  // namespace hoplite::detail
