@@ -84,9 +84,17 @@ TEST_CASE_METHOD(fixture, "the builder refuses a bad call, and changes nothing")
   refuses("lacks the argument 'mat2'", [&] { b.call("aten::mm", x); });
   refuses("has no parameter 'beta'", [&] { b.call("aten::add.Tensor", x, x, keyword("beta", 1)); });
   refuses("is given 'self' twice", [&] { b.call("aten::sin", x, keyword("self", x)); });
+  refuses("is given 'self' twice", [&] { b.call("aten::sin", keyword("self", x), x); });
+  refuses("is given 'n' twice", [&] { b.call("higher_order::print", "{n}", keyword("n", 1), keyword("n", 2)); });
+  refuses("not in the builder's table", [&] { b.arguments_for(ops().find("aten::sine"), x); });
+  refuses("not in the builder's table", [&] { b.call("higher_order::run_with_rng_state", x, op_id{}); });
   refuses("not in the graph", [&] { b.call("aten::sin", node_id{99}); });
   refuses("defined later", [&] { b.before(sine).call("aten::cos", sine); });
   refuses("outside its base", [&] { b.call("aten::as_strided", x, list(4, 6), list(6, 1), 1); });
+  refuses("outside its base", [&] { b.call("aten::as_strided_", x, list(4, 6), list(6, 1), 1); });
+  refuses("outside its base", [&] { b.call("aten::as_strided_copy", x, list(4, 6), list(7, 1)); });
+  refuses("outside its base", [&] { b.call("aten::as_strided_scatter", x, x, list(4, 6), list(6, 1), 1); });
+  refuses("starts before its storage", [&] { b.input("back", tensor_type{dtype::f32, {}, {4}, {-1}, 2}); });
   refuses("overflows", [&] { b.call("aten::empty.memory_format", list(1LL << 40, 1LL << 40)); });
   refuses("overflows", [&] { b.input("huge", contiguous(dtype::f32, {1LL << 62})); });
   refuses("negative size", [&] { b.input("odd", contiguous(dtype::f32, {-1})); });
@@ -94,6 +102,17 @@ TEST_CASE_METHOD(fixture, "the builder refuses a bad call, and changes nothing")
   refuses("no item 4 among 4", [&] { b.item(rows, 4); });
   const node_id row = b.item(rows, 1);
   CHECK(g.type(b.call("aten::as_strided", row, list(24), list(1), 0)).tensor().sizes[0] == 24);
+}
+
+TEST_CASE_METHOD(fixture, "a place of insertion limits calls and not outputs, and must still be in the graph") {
+  const node_id first = b.call("aten::sin", x);
+  const node_id second = b.call("aten::cos", x);
+  builder early = b.before(first);
+  early.output(second);
+  CHECK(g.outputs(graph::entry()).items()[0] == argument(second));
+  g.erase(first);
+  refuses("was erased", [&] { early.call("aten::neg", x); });
+  refuses("not in the graph", [&] { b.call("aten::neg", first); });
 }
 
 TEST_CASE_METHOD(fixture, "the builder refuses bad views in a functional wrapper") {
@@ -106,6 +125,21 @@ TEST_CASE_METHOD(fixture, "the builder refuses bad views in a functional wrapper
   refuses("outside its base", [&] { wrap(slice_of_base(0, 0, 2, 5)); });
   refuses("no such dimension", [&] { wrap(slice_of_base(0, 2, 0, 1)); });
   refuses("outside its base", [&] { wrap(strided_in_base(0, list(6), list(1), 19)); });
+  refuses("no such dimension", [&] { wrap(slice_of_base(0, -1, 0, 1)); });
+  refuses("starts before its storage", [&] { wrap(strided_in_base(0, list(6), list(1), -1)); });
+  refuses("starts before its storage", [&] { wrap(strided_in_base(0, list(6), list(-1), 4)); });
+  refuses("negative size", [&] { wrap(strided_in_base(0, list(-2), list(1), 8)); });
+  refuses("as many strides as sizes", [&] { wrap(strided_in_base(0, list(2, 3), list(1), 0)); });
+  refuses("overflows", [&] { wrap(strided_in_base(0, list(1LL << 40, 1LL << 40), list(0, 0), 0)); });
+  refuses("lacks its form", [&] { wrap(operand(argument_kind::base_view, {2, 0})); });
+  const auto wrap_on = [&](const operand& base, const operand& view) {
+    b.call("higher_order::auto_functionalized_v2", bump, list(view), list(base));
+  };
+  const node_id row = b.call("aten::select.int", x, 0, 0);
+  refuses("outside its base", [&] { wrap_on(row, strided_in_base(0, list(7), list(1), 0)); });
+  refuses("base 0 is no tensor", [&] { wrap_on(nullptr, whole_base(0)); });
+  refuses("only the v2 wrapper", [&] { b.call("demo::bump", whole_base(0)); });
+  refuses("only the v2 wrapper", [&] { b.call("higher_order::auto_functionalized", bump, list(whole_base(0))); });
   refuses("takes 1 arguments, not 2", [&] { b.call("higher_order::auto_functionalized", bump, list(x, x)); });
 }
 
@@ -121,11 +155,26 @@ TEST_CASE_METHOD(fixture, "the builder refuses bad uses of subgraphs") {
   refuses("belongs to 'GraphModule', not to 'inner'", [&] { inner.call("aten::sin", x); });
   refuses("belongs to 'inner'", [&] { b.output(own); });
   refuses("'inner' would call itself", [&] { inner.call("higher_order::wrap", outer, own); });
+  refuses("'inner' would call itself", [&] { inner.call("higher_order::wrap", inner, own); });
   refuses("the top graph would call itself", [&] { inner.call("higher_order::wrap", b, own); });
   refuses("takes 1 inputs, but the call gives it 2", [&] { b.call("higher_order::wrap", inner, x, x); });
   refuses("input 0 of 'subgraph' is f32[4, 6]", [&] { b.call("higher_order::wrap", inner, turned); });
   refuses("the call gives it f32[4, 6][1, 4]cpu", [&] { b.call("higher_order::wrap", inner, strided); });
   refuses("must be a subgraph", [&] { b.call("higher_order::wrap", x, x); });
+}
+
+TEST_CASE_METHOD(fixture, "a refused call doesn't leave its subgraphs typed for it") {
+  const tensor_type row = contiguous(dtype::f32, {6});
+  builder kept = b.subgraph("kept");
+  const node_id input = kept.input("row", row);
+  kept.output(input);
+  builder summed = b.subgraph("summed");
+  summed.output(summed.call("aten::sum", summed.input("row", row)));
+  const node_id second = b.call("aten::select.int", x, 0, 1);
+  refuses("the branches disagree", [&] { b.call("higher_order::cond", true, kept, summed, list(second)); });
+  CHECK(g.type(input).tensor().offset == 0);
+  b.call("higher_order::cond", true, kept, kept, list(second));
+  CHECK_FALSE(g.type(input).tensor().offset.is_constant());
 }
 
 TEST_CASE_METHOD(fixture, "use lists and ranks follow any edits") {

@@ -10,7 +10,7 @@
 
 #include <hoplite/ir/detail/builder_memory.hpp>
 #include <hoplite/ir/detail/operand_binding.hpp>
-#include <hoplite/ir/detail/rebuilt_view.hpp>
+#include <hoplite/ir/detail/view_checks.hpp>
 #include <hoplite/ir/graph.hpp>
 #include <hoplite/ir/operand.hpp>
 
@@ -46,7 +46,7 @@ class builder {
   }
 
   node_id input(std::string_view name, const value_type& type) {
-    require_sound(name, type);
+    detail::typing::require_sound(name, type);
     return g_->add_input(body_, type, name);
   }
 
@@ -73,7 +73,7 @@ class builder {
   operand arguments_for(op_id op, const Operands&... operands) const {
     const std::array<operand, sizeof...(Operands)> given{operand(operands)...};
     arena scratch;
-    return argument::list(deep_copy(memory_->wrapped, detail::bind_operands((*ops_)[op], given, scratch)));
+    return argument::list(deep_copy(memory_->wrapped, detail::bind_operands(info(op), given, scratch)));
   }
 
   /// The general form of `call`.
@@ -89,32 +89,40 @@ class builder {
   void output_bare(const operand& result) {
     arena scratch;
     const argument outputs = result.lowered(scratch);
-    require_visible("output", {&outputs, 1});
+    require_visible("output", {&outputs, 1}, {});
     g_->set_outputs(body_, outputs);
   }
 
  private:
+  const op_info& info(op_id op) const {
+    if (op.index >= ops_->size()) fail("the operator is not in the builder's table");
+    return (*ops_)[op];
+  }
+
   bool exists(node_id value) const { return value.index < g_->node_limit() && g_->body_of(value); }
 
   /// Searches both ways from the place of insertion, so the cost is the distance to the value or to the nearer end.
-  bool comes_first(node_id value) const {
+  bool comes_before(node_id value, node_id place) const {
     if (g_->is_input(value)) return true;
-    for (node_id back = g_->previous(before_), ahead = before_;; back = g_->previous(back), ahead = g_->next(ahead)) {
+    for (node_id back = g_->previous(place), ahead = place;; back = g_->previous(back), ahead = g_->next(ahead)) {
       if (back == value || !ahead) return true;
       if (ahead == value || !back) return false;
     }
   }
 
-  void require_visible(std::string_view user, argument_span arguments) const {
+  /// With no `place`, the user comes last.
+  void require_visible(std::string_view user, argument_span arguments, node_id place) const {
+    if (place && !exists(place)) fail(user, ": the call that it should go before was erased");
     for_each_leaf(arguments, [&](const argument& leaf) {
       if (leaf.is(argument_kind::subgraph)) require_callable(user, leaf.body());
+      if (leaf.is(argument_kind::op)) info(leaf.op());
       if (!leaf.is_value()) return;
       if (!exists(leaf.node())) fail(user, ": an operand is not in the graph");
       if (g_->body_of(leaf.node()) != body_) {
         fail(user, ": an operand belongs to '", g_->name(g_->body_of(leaf.node())), "', not to '", g_->name(body_),
              "'; a subgraph sees only its own inputs");
       }
-      if (before_ && !comes_first(leaf.node())) fail(user, ": an operand is defined later");
+      if (place && !comes_before(leaf.node(), place)) fail(user, ": an operand is defined later");
     });
   }
 
@@ -131,64 +139,6 @@ class builder {
         for_each_leaf(g_->arguments(node), [&](const argument& leaf) {
           if (leaf.is(argument_kind::subgraph) && seen.insert(leaf.body().index).second) left.push_back(leaf.body());
         });
-      }
-    }
-  }
-
-  static void require_sound(std::string_view name, const value_type& type) {
-    for (const value_type& item : type.elements()) require_sound(name, item);
-    if (!type.is_tensor()) return;
-    const tensor_type& tensor = type.tensor();
-    if (tensor.sizes.size() != tensor.strides.size()) fail(name, ": ", type, " needs as many strides as sizes");
-    if (provably_less(tensor.offset, 0)) fail(name, ": the offset of ", type, " is negative");
-    for (const sym& size : tensor.sizes) {
-      if (provably_less(size, 0)) fail(name, ": ", type, " has a negative size");
-    }
-    // The arithmetic itself fails if it overflows.
-    byte_count(tensor);
-    end_in_bytes(tensor);
-  }
-
-  static sym end_in_bytes(const tensor_type& type) {
-    return is_empty(type) ? 0 : (type.offset + storage_extent(type)) * element_size(type.dtype);
-  }
-
-  /// The value that a chain of views starts from; none if a link may be a copy.
-  node_id base_of(node_id value) const {
-    while (!g_->is_input(value)) {
-      const op_info& op = (*ops_)[g_->op(value)];
-      const argument_span arguments = g_->arguments(value);
-      if (op.aliases.empty() || op.takes_code || op.def.opaque) return {};
-      if (op.role != role::getitem && op.aliases[0].kind == result_alias::fresh) break;
-      const argument& source = arguments[op.role == role::getitem ? 0 : op.aliases[0].parameter];
-      if (!source.is_value()) return {};
-      value = source.node();
-    }
-    return value;
-  }
-
-  void require_inside(std::string_view user, const value_type& view, const argument& viewed) const {
-    const node_id base = viewed.is_value() ? base_of(viewed.node()) : node_id{};
-    // A subgraph's input may itself be a view of something larger.
-    if (!base || !view.is_tensor() || !type(base).is_tensor() || (g_->is_input(base) && body_ != graph::entry()))
-      return;
-    if (!provably_less(end_in_bytes(type(base).tensor()), end_in_bytes(view.tensor()))) return;
-    fail(user, ": the view ", view, " at offset ", view.tensor().offset, " lies outside its base ", type(base));
-  }
-
-  void require_inside_bases(const op_info& op, argument_span arguments, const value_type& result) const {
-    if (op.def.addresses_storage && !op.aliases.empty() && op.aliases[0].kind == result_alias::view) {
-      require_inside(op.name, result, arguments[op.aliases[0].parameter]);
-    }
-    if (op.role != role::functional_v2) return;
-    for (const argument& parameter : arguments[1].items()) {
-      for (const argument& each : elements_of(parameter)) {
-        if (!each.is(argument_kind::base_view) || base_view::decode(each).form != view_form::as_strided) continue;
-        const base_view view = base_view::decode(each);
-        const argument& base = arguments[2].items()[view.base];
-        const auto type_of = [&](node_id value) -> const value_type& { return type(value); };
-        if (base.is_value() && type(base.node()).is_tensor())
-          require_inside(op.name, *detail::rebuilt_view(view, type(base.node()).tensor(), type_of), base);
       }
     }
   }

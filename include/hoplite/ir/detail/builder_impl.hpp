@@ -7,19 +7,20 @@
 namespace hoplite {
 
 HOPLITE_DECL node_id builder::apply(op_id id, std::span<const operand> operands, const value_type& given) {
-  if (id.index >= ops_->size()) fail("the operator is from another table");
-  const op_info& op = (*ops_)[id];
+  const op_info& op = info(id);
   arena scratch;
   const argument_span arguments = detail::bind_operands(op, operands, scratch);
-  require_visible(op.name, arguments);
+  require_visible(op.name, arguments, before_);
+  const detail::typing::view_checker views(*g_, *ops_, op, arguments);
+  views.require_decodable();
   detail::typing::staged_call staged(*g_, *ops_, *memory_);
   const value_type type = staged.infer(node_id{g_->node_limit()}, op, arguments, &given);
   if (type.is_unknown() && op.results.size() == 1 && op.results[0].is_tensor() && !op.results[0].list) {
     fail(op.name, ": its result cannot be inferred; give the type with call_as");
   }
   if (given.is_tensor() && !detail::typing::same_form(given, type)) fail(op.name, " gives ", type, ", not ", given);
-  require_sound(op.name, type);
-  require_inside_bases(op, arguments, type);
+  detail::typing::require_sound(op.name, type);
+  views.require_inside(type);
   staged.commit(*g_);
   return g_->insert(body_, before_, id, arguments, type);
 }

@@ -32,10 +32,14 @@ inline std::span<argument> bind_operands(const op_info& op, std::span<const oper
       at = next++;
     } else if (at == op_info::absent || op.parameters[at].rest || op.parameters[at].other_keywords) {
       if (!takes_other_keywords) fail(op.name, " has no parameter '", each.keyword(), "'");
-      other_keywords.insert(other_keywords.end(), {argument::string(each.keyword()), value});
+      const argument key = argument::string(each.keyword());
+      for (std::size_t i = 0; i < other_keywords.size(); i += 2) {
+        if (other_keywords[i] == key) fail(op.name, " is given '", each.keyword(), "' twice");
+      }
+      other_keywords.insert(other_keywords.end(), {key, value});
       continue;
     }
-    if (given[at]) fail(op.name, " is given '", each.keyword(), "' twice");
+    if (given[at]) fail(op.name, " is given '", op.parameters[at].name, "' twice");
     given.add(at);
     bound[at] = value.spelled(each.keyword().empty() ? spelling::positional : spelling::keyword);
   }
