@@ -165,16 +165,17 @@ TEST_CASE("0.1: declarations, the builder, edits and metadata") {
   const node_id same = b.call_as(f32({4}), "host::same", x);
   b.output(view, same);
   CHECK_THROWS_AS(b.call("aten::cat"), error);
-  meta_updater updater{g, table, {.inputs = {}}};
+  meta_updater updater{g, table, update_params{.inputs = {}}};
   CHECK((updater.initial().changed == 0 && updater.shares_storage(x, view) == truth::yes));
   updater.replace_all_uses(x, b.before(view).call("aten::cat", list(x, x)));
   const update_result update = updater.update();
   CHECK((update.recomputed > 0 && update.cloned_bodies == 0 && update.warnings.empty()));
-  CHECK((update.stale.at(0).node == same && !update.stale[0].reason.empty()));
+  const stale_node& stale = update.stale.at(0);
+  CHECK((stale.node == same && !stale.reason.empty()));
   CHECK((updater.uses().users(x).size() == 1 && updater.uses().is_output(view)));
   const shape_rule rule = [](shape_call& call) { return call.type_of(call.arguments[0].node()); };
   CHECK(table.redefine({.schema = "host::same(Tensor x) -> Tensor", .version = 2, .rule = rule}) == id);
-  CHECK((update_meta(g, table, {.inputs = {}}).changed == 1 && g.type(same).tensor() == f32({8})));
+  CHECK((update_meta(g, table).changed == 1 && g.type(same).tensor() == f32({8})));
 }
 
 TEST_CASE("0.1: raw edits, the index and digests") {
@@ -212,7 +213,7 @@ TEST_CASE("0.1: the passes on a host's IR") {
 TEST_CASE("0.1: the round trip through a loop") {
   graph g = mutating();
   const functionalize_result pure =
-      functionalize(g, ops(), {.form = GENERATE(wrapper_form::v1, wrapper_form::v2), .inputs = {}});
+      functionalize(g, ops(), functionalize_params{.form = GENERATE(wrapper_form::v1, wrapper_form::v2), .inputs = {}});
   CHECK((pure.rewritten == 2 && pure.kept_writes.empty()));
   const reinplace_result result = reinplace(g, ops());
   const lowered_call& call = result.calls.at(0);
@@ -221,7 +222,7 @@ TEST_CASE("0.1: the round trip through a loop") {
   const verify_result found =
       verify(mutating(), g, ops(), {.inputs = {}, .max_work = 1 << 24, .max_memory = 1 << 24, .seed = 1, .trials = 4});
   CHECK((found.verdict == verdict::same && found.trials >= 4 && found.message.empty() && !found.node));
-  CHECK(verify(g, g, ops(), {.max_work = 1}).verdict == verdict::too_large);
+  CHECK(verify(g, g, ops(), verify_params{.max_work = 1}).verdict == verdict::too_large);
 }
 
 TEST_CASE("0.1: text, kept copies and reports") {
@@ -232,7 +233,9 @@ TEST_CASE("0.1: text, kept copies and reports") {
         return (new, old)
 )";
   CHECK_THROWS_AS(read_graph("nonsense", ops()), text_error);
-  hoplite::module m = read_graph("# donated: x\n" + text, ops(), "f.fx", {.graph = 0, .check_views = true});
+  const text_error fault("f.fx", 2, 3, "no such name");
+  CHECK((fault.line() == 2 && fault.column() == 3 && text_format_version >= 1));
+  hoplite::module m = read_graph("# donated: x\n" + text, ops(), "f.fx", read_params{.graph = 0, .check_views = true});
   CHECK(m.inputs == input_facts{.shared = {}, .donated = {0}});
   CHECK(print_graph(read_graph(print_graph(m), ops())) == print_graph(m));
   const node_id x = m.graph.inputs(graph::entry())[0];
@@ -259,6 +262,9 @@ TEST_CASE("0.1: text, kept copies and reports") {
   CHECK((m.graph.name(copies[0].read) == "old" && !copies[0].reason.empty() && !copies[0].remedy.empty()));
   name_nodes(m);
   const report found{.file = "f.fx", .before = cost, .after = cost, .copies = describe_copies(m.graph, copies)};
+  const copy_note& note = found.copies.at(0);
+  CHECK((note.subgraph.empty() && note.read == "old" && found.verified.empty() && found.seconds.empty()));
+  CHECK_THAT(to_text(note, "f.fx", "note"), mentions(note.remedy));
   CHECK_THAT(to_text(found), mentions(copies[0].reason));
   CHECK_THAT(to_json_text(found), mentions("later_read"));
   CHECK_THAT(print_dot(m, found.copies), mentions("digraph"));
@@ -277,7 +283,8 @@ TEST_CASE("0.1: partition") {
   const node_id y = b.call("aten::exp", b.input("x", f32({8})));
   b.output(y, b.call("aten::mul.Tensor", b.input("tangent", f32({8})), y));
   const partition_result halves = partition(
-      joint, ops(), {.forward_outputs = 1, .tangents = {1}, .resident = {0}, .symbol_hint = 64, .inputs = {}});
+      joint, ops(),
+      partition_params{.forward_outputs = 1, .tangents = {1}, .resident = {0}, .symbol_hint = 64, .inputs = {}});
   CHECK((halves.saved_values == 1 && halves.saved_bytes == 32 && halves.rerun == std::vector{y}));
   CHECK((halves.forward.inputs(graph::entry()).size() == 1 && halves.backward.inputs(graph::entry()).size() == 2));
 }
@@ -305,14 +312,25 @@ TEST_CASE("0.1: keys and options") {
   CHECK_THROWS_AS(settings.set("missing", 1), unknown_option);
   CHECK_THROWS_AS(settings.set("workers", "many"), bad_option_value);
   CHECK_THROWS_AS(mode_options("missing"), unknown_mode);
+
+  STATIC_REQUIRE((option_struct<options> && std::is_base_of_v<config_error, unknown_option>));
+  compile_options chosen{.unroll_reductions_threshold = 4, .cpp = cpp_options{}, .triton = triton_options{}};
+  set_option(chosen, "max_autotune", true);
+  set_options(chosen, option_map{{"coordinate_descent_tuning", true}});
+  CHECK((chosen.max_autotune && chosen.coordinate_descent_tuning && !has_option(chosen, mode_names[0])));
+  CHECK(get_option(chosen, "max_autotune") == option_value(true));
+  settings.reset();
+  CHECK((settings.contains("workers") && settings.current().cpp.threads == -1));
 }
 
 TEST_CASE("0.1: stores and the cached compile") {
   const auto folder = std::filesystem::temp_directory_path() / ("hoplite-" + std::to_string(std::random_device{}()));
-  disk_store disk({.directory = folder / "entries", .max_bytes = 1 << 20, .lock_timeout = std::chrono::seconds(9)});
+  disk_store disk(disk_store_params{
+      .directory = folder / "entries", .max_bytes = 1 << 20, .lock_timeout = std::chrono::seconds(9)});
   compile_cache cache{
       stacked_store(memory_store(1 << 20), disk),
-      {.inner_policy = keep::all, .outer_policy = keep::last, .strict = true, .code_directory = folder / "code"}};
+      cache_params{
+          .inner_policy = keep::all, .outer_policy = keep::last, .strict = true, .code_directory = folder / "code"}};
   tuner backend;
   const auto compile = [&](std::int64_t size, const compile_request& request = {}) {
     return cache.get_or_compile(mutating(rows()), ops(), {f32({size})}, backend, request);
@@ -334,6 +352,20 @@ TEST_CASE("0.1: stores and the cached compile") {
   const cache_entry entry = disk.find(key, is_large).entry.value();
   CHECK(decode_record(key, encode_record(key, {entry})).entries.at(0) == entry);
   CHECK((disk.clear().ok && disk.save(digest_of("other"), entry, keep::first).ok && disk.usage().keys == 1));
+
+  STATIC_REQUIRE(entry_store<disk_store>);
+  const store_status saved = disk.save(key, entry, keep::all);
+  const find_result again = disk.find(key, entry_filter(is_large));
+  const store_usage usage = disk.usage();
+  CHECK((saved.warnings.empty() && again.entry == entry && usage.bytes > 0 &&
+         std::filesystem::exists(disk.path_of(key))));
+  const decoded_record damaged = decode_record(key, "nonsense");
+  CHECK((!damaged.damage.empty() && record_format_version >= 1 && entry.links.empty() &&
+         entry.compile_time.count() >= 0));
+  CHECK(entry.counters == counter_map{{"kernels", 1}});
+  cache.reset_counters();
+  const cache_counters counted = cache.counters();
+  CHECK((counted.inner == layer_counters{} && counted.inner.failed_saves == 0));
 
   trainer lowering;
   program_result<graph> program = cache.get_or_compile(mutating(), ops(), lowering);
