@@ -381,6 +381,15 @@ TEST_CASE("inputs in one storage that provably don't overlap are independent") {
   CHECK(s.functionalize().kept_writes.empty());
 }
 
+TEST_CASE("groups of shared inputs that have a member in common are one storage") {
+  scenario s(R"(# offset: y 8
+    def f(x: "f32[4][1]cpu", y: "f32[4][1]cpu", z: "f32[4][1]cpu")
+    w = aten.add_.Tensor(x, 1)
+    r = aten.sum.default(z)
+    return (r,))");
+  CHECK(hoplite_test::functionalize(s.m, {.inputs = {.shared = {{0, 1}, {1, 2}}}}).kept_writes.size() == 1);
+}
+
 TEST_CASE("a table that lacks a role gives an error and leaves the graph as it was") {
   scenario s(bump_view("v = aten.select.int(x, 0, 1)"));
   const std::string before = s.text();

@@ -6,7 +6,7 @@
 
 #include <hoplite/analysis/detail/overreach.hpp>
 #include <hoplite/analysis/detail/view_bases.hpp>
-#include <hoplite/ir/input_facts.hpp>
+#include <hoplite/ir/detail/shared_inputs.hpp>
 #include <hoplite/shape/overlap.hpp>
 
 namespace hoplite::detail {
@@ -124,7 +124,7 @@ class alias_analysis {
       if (position >= inputs.size()) fail("there is no input ", position, ": the graph has ", inputs.size());
     };
     for (const std::size_t position : given.donated) check(position);
-    for (const std::vector<std::size_t>& shared : given.shared) {
+    for (const std::vector<std::size_t>& shared : storage_groups(given)) {
       for (const std::size_t position : shared) check(position);
       for (const std::size_t a : shared) {
         if (!summary(ir_.entry()).written[a]) continue;

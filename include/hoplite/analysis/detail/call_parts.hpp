@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <hoplite/ir/detail/rebuilt_view.hpp>
 #include <hoplite/ir/ir_index.hpp>
 #include <hoplite/ops/base_view.hpp>
 #include <hoplite/ops/shape_call.hpp>
@@ -63,11 +64,6 @@ inline bool repeats_elements(const tensor_type& type) {
 /// Whether the value is, or may hold, a tensor.
 inline bool has_storage(const value_type& type) { return type.is_tensor() || type.is_unknown() || type.is_tuple(); }
 
-inline sym size_value(const ir_index& ir, const argument& given) {
-  if (given.is_integer()) return given.as_integer();
-  return given.is_value() && ir.type(given.node()).is_scalar() ? ir.type(given.node()).scalar() : sym::unknown();
-}
-
 /// Calls `visit(parameter, item)` on each tensor that the operator itself writes, subgraphs aside.
 /// An item is a value or, under the v2 wrapper, a `base_view`.
 template <class Visit>
@@ -100,27 +96,8 @@ void for_each_pointer(const ir_index& ir, node_id node, std::string_view selecto
 
 /// The layout that an encoded view has on a base of this type. Nothing if its fields are malformed.
 inline std::optional<tensor_type> layout_of(const ir_index& ir, const base_view& view, const tensor_type& base) {
-  tensor_type result = base;
-  if (view.form == view_form::slice) {
-    const argument& along = view.fields[0];
-    if (!along.is_integer() || static_cast<std::size_t>(along.as_integer()) >= base.rank()) return std::nullopt;
-    const auto dim = static_cast<std::size_t>(along.as_integer());
-    const auto clamped = [&](const argument& bound) {
-      const sym at = size_value(ir, bound);
-      return provably_less(at, 0) ? max(at + base.sizes[dim], 0) : min(at, base.sizes[dim]);
-    };
-    const sym start = clamped(view.fields[1]);
-    result.sizes[dim] = max(clamped(view.fields[2]) - start, 0);
-    result.offset += start * base.strides[dim];
-  } else if (view.form == view_form::as_strided) {
-    if (view.fields[0].items().size() != view.fields[1].items().size()) return std::nullopt;
-    result.sizes.clear();
-    result.strides.clear();
-    for (const argument& size : view.fields[0].items()) result.sizes.push_back(size_value(ir, size));
-    for (const argument& stride : view.fields[1].items()) result.strides.push_back(size_value(ir, stride));
-    result.offset = size_value(ir, view.fields[2]);
-  }
-  return result;
+  const auto type_of = [&](node_id value) -> const value_type& { return ir.type(value); };
+  return rebuilt_view(view, base, type_of);
 }
 
 /// The value that an encoded view is a view of.
