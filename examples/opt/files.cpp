@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <hoplite/text/text_error.hpp>
+#include <hoplite/text/detail/limits.hpp>
 
 namespace opt {
 namespace {
@@ -91,12 +91,12 @@ std::string read_all(const std::string& path) {
   // A file of known size arrives as one chunk, and so is never copied.
   constexpr std::size_t pipe_chunk = std::size_t{1} << 20U;
   const auto known_size = static_cast<std::size_t>(S_ISREG(facts.st_mode) ? facts.st_size : 0);
-  hoplite::check_text_size(known_size, name);
+  hoplite::detail::text::check_text_size(known_size, name);
   std::vector<std::string> chunks;
   std::size_t total = 0;
   for (std::size_t wanted = known_size + 1;; wanted = pipe_chunk) {
     total += chunks.emplace_back(read_chunk(file.number(), wanted, name)).size();
-    hoplite::check_text_size(total, name);
+    hoplite::detail::text::check_text_size(total, name);
     if (chunks.back().size() < wanted) break;
   }
   if (chunks.size() == 1) return std::move(chunks[0]);

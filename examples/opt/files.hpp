@@ -12,6 +12,8 @@ std::string read_all(const std::string& path);
 
 /// Fails on a full disk or a closed pipe.
 void print(std::string_view text);
+/// Likewise, to standard error.
+void print_aside(std::string_view text);
 /// Has nowhere to complain to, so it ignores failure.
 void print_error(std::string_view text);
 

@@ -7,6 +7,8 @@
 
 #include <hoplite/analysis/cost.hpp>
 #include <hoplite/ops/base_view.hpp>
+#include <hoplite/shape/detail/limits.hpp>
+#include <hoplite/text/detail/limits.hpp>
 #include <hoplite/text/dot.hpp>
 #include <hoplite/text/report.hpp>
 #include <hoplite/text/text_error.hpp>
@@ -418,10 +420,10 @@ TEST_CASE("files as people have them give the same graph") {
       {"wrapped calls", replaced(replaced(clean, ", arg", ",  # next\n  arg"), "default(", "default(\n")},
       {"wrapped last uses", replaced(replaced(clean, " = None", " =\n  None"), ";  ", "\n        ")},
       {"backslashes", replaced(clean, " = torch", " = \\\n torch")},
-{"backslashes in a fence", "```\n" + replaced(clean, "return ", "return \\ \n ") + "```"},
-{"a wrapped return", replaced(clean, "return ", "return\n")},
-{"tabs in a header line", replaced(clean, "(Tensor x) ", "(Tensor\tx)\t")},
-{"terminfo's colours", replaced(clean, "f32", "\x1B[38:5:1mf32\x1B(B\x1B[m")},
+      {"backslashes in a fence", "```\n" + replaced(clean, "return ", "return \\ \n ") + "```"},
+      {"a wrapped return", replaced(clean, "return ", "return\n")},
+      {"tabs in a header line", replaced(clean, "(Tensor x) ", "(Tensor\tx)\t")},
+      {"terminfo's colours", replaced(clean, "f32", "\x1B[38:5:1mf32\x1B(B\x1B[m")},
   };
   const std::string expected = print(parse(clean));
   for (const auto& [name, text] : variants) {
@@ -572,11 +574,15 @@ TEST_CASE("bad headers and bad structure are refused with their cause") {
            {graph_of("x: $M", "# donated: x\nreturn ()"), "above the class"},
            {"# range s0 0 8\n" + graph_of("n: \"Sym(s0)\"", "return ()"), "Write `# range: ...`"},
            {"# shared: y\n# x\n" + graph_of("x: $M, y: $M", "return ()"), ":2:3: this comment looks like"},
-{graph_of("x: $M", "return"), "has no value"},
-{graph_of("x: $M", "y = $aten.empty.memory_format([4611686018427387904, 4])\nreturn y"), "overflows"},
-{graph_of("x: \"f32[2, 2][0, 1]cpu\", s: \"f32[2][1]cpu\"", "y = $aten.as_strided_scatter.default(x, s, [2], [2], 1)\nreturn y"), "accepted"},
-{graph_of("x: \"f32[2, 2][0, 1]cpu\", s: \"f32[2][1]cpu\"", "y = $aten.as_strided_scatter.default(x, s, [2], [2], 2)\nreturn y"), "outside its base"},
-{"# Shared by two models\n" + graph, "accepted"},
+           {graph_of("x: $M", "return"), "has no value"},
+           {graph_of("x: $M", "y = $aten.empty.memory_format([4611686018427387904, 4])\nreturn y"), "overflows"},
+           {graph_of("x: \"f32[2, 2][0, 1]cpu\", s: \"f32[2][1]cpu\"",
+                     "y = $aten.as_strided_scatter.default(x, s, [2], [2], 1)\nreturn y"),
+            "accepted"},
+           {graph_of("x: \"f32[2, 2][0, 1]cpu\", s: \"f32[2][1]cpu\"",
+                     "y = $aten.as_strided_scatter.default(x, s, [2], [2], 2)\nreturn y"),
+            "outside its base"},
+           {"# Shared by two models\n" + graph, "accepted"},
            {graph_of("x: $M", "y = x"), "without a `return`"},
            {graph + "        return ()\n", "the end of the graph"},
            {graph + graph, "holds 2 graphs"},
@@ -615,14 +621,14 @@ TEST_CASE("past a limit the refusal is clear, and below it the graph is read") {
     }
     return text;
   };
-  CHECK(refusal(of_rank(max_text_rank)) == "accepted");
-  CHECK(holds(refusal(of_rank(max_text_rank + 1)), "dimensions"));
+  CHECK(refusal(of_rank(detail::most_dimensions)) == "accepted");
+  CHECK(holds(refusal(of_rank(detail::most_dimensions + 1)), "dimensions"));
   require_stable(parse(of_depth(max_subgraph_depth)));
   CHECK(holds(refusal(of_depth(max_subgraph_depth + 1)), "nest more than"));
   CHECK(holds(refusal(graph_of("x", "return " + repeated("[", 100'000))), "brackets nest"));
   CHECK(holds(refusal(graph_of("x: \"Sym(" + repeated("(", 10'000) + ")\"", "return x")), "nested too deeply"));
   CHECK(holds(refusal(graph_of("x: \"Sym(" + repeated("s0 + ", 20'000) + "1)\"", "return x")), "bytes"));
-  CHECK_THROWS_AS(check_text_size(max_text_bytes + 1, "big.fx"), text_error);
+  CHECK_THROWS_AS(detail::text::check_text_size(detail::text::max_text_bytes + 1, "big.fx"), text_error);
 }
 
 TEST_CASE("cost counts copies and the memory that is alive at once") {

@@ -1,4 +1,4 @@
-// How reading text fails, and the limits past which it does.
+// How reading text fails.
 #pragma once
 
 #include <cstddef>
@@ -8,12 +8,6 @@
 #include <hoplite/support/error.hpp>
 
 namespace hoplite {
-
-inline constexpr std::size_t max_text_bytes = std::size_t{512} << 20U;
-inline constexpr std::size_t max_bracket_depth = 64;
-inline constexpr std::size_t max_text_rank = 128;
-inline constexpr std::size_t max_annotation_bytes = 65'536;
-inline constexpr std::size_t max_declared_operators = 10'000;
 
 /// `what()` is `file:line:column: cause`, then the line itself and a caret. Lines and columns count from 1.
 class text_error : public error {
@@ -29,11 +23,5 @@ class text_error : public error {
   std::size_t line_;
   std::size_t column_;
 };
-
-/// Fails past `max_text_bytes`, so that a caller can refuse a file before it loads it.
-inline void check_text_size(std::size_t bytes, std::string_view file) {
-  if (bytes <= max_text_bytes) return;
-  fail_with(text_error(file, 1, 1, detail::concat("the text is over the limit of ", max_text_bytes >> 20U, " MiB")));
-}
 
 }  // namespace hoplite

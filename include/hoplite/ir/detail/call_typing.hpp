@@ -6,6 +6,7 @@
 #include <hoplite/ir/detail/rebuilt_view.hpp>
 #include <hoplite/ir/detail/subgraph_typing.hpp>
 #include <hoplite/ops/shape_call.hpp>
+#include <hoplite/shape/detail/limits.hpp>
 
 namespace hoplite::detail::typing {
 
@@ -175,8 +176,15 @@ class call_typer {
     call.new_symbol = new_symbol;
     value_type type = op.def.rule(call);
     if (!call.problem.empty()) scope_.refuse(call.problem);
+    require_within_limits(type);
     is_view = call.is_view;
     return has_unknown_sym(type) ? named(type, previous) : type;
+  }
+
+  void require_within_limits(const value_type& type) const {
+    for (const value_type& item : type.elements()) require_within_limits(item);
+    if (const std::string fault = type.is_tensor() ? exceeded_limit(type.tensor()) : ""; !fault.empty())
+      scope_.refuse(fault);
   }
 
   /// Puts a symbol for each number that the rule could not tell: the one that stood there before, or a new one.

@@ -4,6 +4,7 @@
 #include <deque>
 #include <string_view>
 
+#include <hoplite/shape/detail/limits.hpp>
 #include <hoplite/shape/sym_parser.hpp>
 #include <hoplite/shape/type.hpp>
 #include <hoplite/text/detail/lexer.hpp>
@@ -41,21 +42,8 @@ class annotation_reader {
     return parsed;
   }
 
-  /// Fails if the tensor's bytes cannot be counted in 64 bits.
   void check_extent(const tensor_type& type, const char* place) const {
-    std::int64_t bytes = element_size(type.dtype);
-    std::int64_t reach = type.offset.is_constant() ? type.offset.constant() : 0;
-    bool overflows = __builtin_add_overflow(reach, 1, &reach);
-    for (std::size_t i = 0; i < type.rank(); ++i) {
-      if (!type.sizes[i].is_constant() || type.sizes[i] == 0) continue;
-      std::int64_t step = type.strides[i].is_constant() ? type.strides[i].constant() : 0;
-      overflows = overflows || __builtin_mul_overflow(bytes, type.sizes[i].constant(), &bytes) ||
-                  __builtin_mul_overflow(step, type.sizes[i].constant() - 1, &step) ||
-                  __builtin_add_overflow(reach, step, &reach);
-    }
-    if (overflows || __builtin_mul_overflow(reach, element_size(type.dtype), &reach)) {
-      source_.fail_at(place, "the tensor's size in bytes overflows 64 bits");
-    }
+    if (const std::string fault = exceeded_limit(type); !fault.empty()) source_.fail_at(place, fault);
   }
 
  private:
@@ -128,7 +116,7 @@ class annotation_reader {
     if (close == std::string_view::npos) fail(rest, "the list of ", what, "s lacks its ']'");
     dims values;
     for_each_item(rest.substr(1, close - 1), [&](std::string_view item) {
-      if (values.size() == max_text_rank) fail(item, "a tensor has more than ", max_text_rank, " dimensions");
+      if (values.size() == most_dimensions) fail(item, "a tensor has more than ", most_dimensions, " dimensions");
       std::int64_t number = 0;
       const auto [last, problem] = std::from_chars(item.data(), item.data() + item.size(), number);
       if (problem == std::errc::result_out_of_range) fail(item, "the ", what, " overflows 64 bits");

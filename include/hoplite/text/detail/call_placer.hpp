@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <hoplite/ops/shape_call.hpp>
+#include <hoplite/shape/detail/limits.hpp>
 #include <hoplite/text/detail/placement.hpp>
 
 namespace hoplite::detail::text {
@@ -105,7 +106,8 @@ class call_placer {
   /// What would be refused in an annotation is refused where the arguments alone say it.
   void check_unannotated(node_id node, const op_info& op, argument_span arguments) const {
     if (op.returns_several() || !places_.checks_views()) return;
-    if (const value_type type = run_rule(node, op, arguments).type; type.is_tensor()) check_limits(type.tensor());
+    const value_type type = run_rule(node, op, arguments).type;
+    if (const std::string fault = type.is_tensor() ? exceeded_limit(type.tensor()) : ""; !fault.empty()) fail(fault);
   }
 
   placement view_result(node_id node, const op_info& op, argument_span arguments, result_alias alias) const {

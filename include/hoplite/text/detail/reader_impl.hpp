@@ -23,7 +23,7 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
   reading shared{from, plan, annotations, facts, result, lexer(from, from.text)};
   node_id current;
   try {
-  facts = header_reader(from, annotations, result).read(plan.header);
+    facts = header_reader(from, annotations, result).read(plan.header);
     class_reader(shared).read();
     stray = shared.in.place();
     if (!shared.in.at_end()) {
@@ -32,9 +32,10 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
     }
     offset_finder(result, params.check_views, current).run();
   } catch (const text_error&) {
- ops = std::move(result.ops);
- throw; } catch (const error& problem) {
- ops = std::move(result.ops);
+    ops = std::move(result.ops);
+    throw;
+  } catch (const error& problem) {
+    ops = std::move(result.ops);
     from.fail_at(current ? from.text.data() + shared.places[current.index] : shared.in.place(), problem.what());
   }
   return result;
@@ -59,7 +60,8 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
 }
 
 /// Reads a clean text where it lies, without a copy. Returns nothing for any other.
-inline std::optional<module> read_clean(std::string_view text, op_table& ops, std::string_view file, const read_params& params) {
+inline std::optional<module> read_clean(std::string_view text, op_table& ops, std::string_view file,
+                                        const read_params& params) {
   constexpr std::size_t largest_wrapped_text = std::size_t{64} << 20U;
   if (params.graph > 1 || !is_plain(text)) return std::nullopt;
   const source from{text, file};
@@ -77,7 +79,9 @@ inline module read_messy(std::string_view text, op_table ops, std::string_view f
   const std::size_t wanted = params.graph;
   if (!is_utf16(text) && text.find("class") == std::string_view::npos) refuse_choice({text, file}, {}, wanted);
   const bool needs_copy = !is_plain(text) || text.find("\xEF\xBB\xBF") != std::string_view::npos;
-  const std::string copy = !needs_copy ? "" : is_utf16(text) ? plain_characters(from_utf16(text)) : plain_characters(text);
+  const std::string copy = !needs_copy      ? ""
+                           : is_utf16(text) ? plain_characters(from_utf16(text))
+                                            : plain_characters(text);
   const std::string_view plain = needs_copy ? copy : text;
   const cleaned_text cleaned = cleaner::clean(plain, wanted == 0 ? 0 : wanted - 1);
   if (wanted == 0 ? cleaned.graphs.size() != 1 : wanted > cleaned.graphs.size()) {
@@ -98,7 +102,7 @@ inline module read_messy(std::string_view text, op_table ops, std::string_view f
 HOPLITE_DECL module read_graph(std::string_view text, op_table ops, std::string_view file_name,
                                const read_params& params) {
   namespace reading = detail::text;
-  check_text_size(text.size(), file_name);
+  reading::check_text_size(text.size(), file_name);
   if (auto result = reading::read_clean(text, ops, file_name, params)) return std::move(*result);
   return reading::read_messy(text, std::move(ops), file_name, params);
 }

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include <hoplite/text/detail/letters.hpp>
-#include <hoplite/text/text_error.hpp>
+#include <hoplite/text/detail/limits.hpp>
 
 namespace hoplite::detail::text {
 
