@@ -440,3 +440,11 @@ TEST_CASE("claims about symbolic layouts hold for every value") {
   CHECK(disjoint > 200);
   CHECK(contained > 30);
 }
+
+TEST_CASE("a comparison of float literals is folded, however it comes about") {
+  const sym x = real_symbol("x");
+  CHECK(sym_and(real_constant(1.5), x) == sym_ne(x, 0));
+  CHECK(sym_not(real_constant(0.0)) == 1);
+  CHECK(sym_lt(1, real_constant(1.5)) == 1);
+  CHECK(parse_sym("1.5 > 2", [](std::string_view) { return interval{}; }).value == 0);
+}

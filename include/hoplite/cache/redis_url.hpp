@@ -4,6 +4,7 @@
 #include <charconv>
 #include <chrono>
 #include <hoplite/support/error.hpp>
+#include <hoplite/support/whole_number.hpp>
 #include <string>
 #include <string_view>
 #include <utility>

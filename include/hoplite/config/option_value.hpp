@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <hoplite/support/error.hpp>
+#include <hoplite/support/whole_number.hpp>
 #include <map>
 #include <string>
 #include <string_view>

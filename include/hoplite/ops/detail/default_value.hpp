@@ -1,7 +1,6 @@
 // Turns a default as a schema spells it into an argument.
 #pragma once
 
-#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,15 +8,9 @@
 
 #include <hoplite/ops/argument.hpp>
 #include <hoplite/ops/schema.hpp>
+#include <hoplite/support/whole_number.hpp>
 
 namespace hoplite::detail {
-
-template <class Number>
-std::optional<Number> whole_number(std::string_view text) {
-  Number number{};
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return problem == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
 
 inline argument quoted_default(std::string_view text, arena& storage) {
   std::string plain;

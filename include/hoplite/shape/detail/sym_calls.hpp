@@ -16,17 +16,6 @@ inline sym real_literal(double value) {
   return opaque(std::isnan(value) ? "nan" : text, {}, true);
 }
 
-/// The value of a constant or of a float literal.
-inline std::optional<double> numeric_value(const sym& value) {
-  if (value.is_constant()) return static_cast<double>(value.constant());
-  const sym_atom* atom = as_atom(value);
-  if (!atom || atom->kind != atom_kind::function || !atom->arguments.empty()) return std::nullopt;
-  double parsed = 0;
-  const char* last = atom->name.data() + atom->name.size();
-  const auto [end, problem] = std::from_chars(atom->name.data(), last, parsed);
-  return problem == std::errc{} && end == last ? std::optional(parsed) : std::nullopt;
-}
-
 inline sym to_integer(double value) {
   return std::fabs(value) < 0x1p63 ? sym(static_cast<std::int64_t>(value)) : access::failed(fault::overflow);
 }
@@ -51,8 +40,6 @@ inline std::optional<sym> fold_real(std::string_view name, double x, double y) {
   }
   if (name == "**" || name == "FloatPow") return real_literal(std::pow(x, y));
   if (name == "Min" || name == "Max") return real_literal(name == "Min" ? std::min(x, y) : std::max(x, y));
-  if (name == "<" || name == "<=") return sym((name == "<" ? x < y : x <= y) ? 1 : 0);
-  if (name == "Eq" || name == "Ne") return sym((x == y) == (name == "Eq") ? 1 : 0);
   return std::nullopt;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <hoplite/shape/detail/sym_proof.hpp>
+#include <hoplite/support/whole_number.hpp>
 #include <numeric>
 
 namespace hoplite::detail::algebra {
@@ -161,9 +162,22 @@ inline sym power(const sym& base, const sym& exponent) {
   return result;
 }
 
+/// The value of a constant or of a float literal.
+inline std::optional<double> numeric_value(const sym& value) {
+  if (value.is_constant()) return static_cast<double>(value.constant());
+  const sym_atom* atom = as_atom(value);
+  if (!atom || atom->kind != atom_kind::function || !atom->arguments.empty()) return std::nullopt;
+  return whole_number<double>(atom->name);
+}
+
 /// a + gap <= b, where `gap` is 0 or 1.
 inline sym is_below(const sym& a, const sym& b, std::int64_t gap) {
-  if (is_real(a) || is_real(b)) return opaque(gap == 0 ? "<=" : "<", {a, b}, false, {0, 1});
+  if (is_real(a) || is_real(b)) {
+    const std::optional<double> x = numeric_value(a);
+    const std::optional<double> y = numeric_value(b);
+    if (x && y) return (gap == 0 ? *x <= *y : *x < *y) ? 1 : 0;
+    return opaque(gap == 0 ? "<=" : "<", {a, b}, false, {0, 1});
+  }
   if (proves_below(a, b, gap)) return 1;
   if (proves_below(b, a, 1 - gap)) return 0;
   sym margin = subtract(subtract(b, a), gap);
@@ -177,7 +191,12 @@ inline sym is_below(const sym& a, const sym& b, std::int64_t gap) {
 /// a == b, or a != b if not `wanted`.
 inline sym is_equal(const sym& a, const sym& b, bool wanted) {
   if (a.is_unknown() || b.is_unknown()) return absorbed(a, b);
-  if (is_real(a) || is_real(b)) return opaque(wanted ? "Eq" : "Ne", {a, b}, false, {0, 1});
+  if (is_real(a) || is_real(b)) {
+    const std::optional<double> x = numeric_value(a);
+    const std::optional<double> y = numeric_value(b);
+    if (x && y) return (*x == *y) == wanted ? 1 : 0;
+    return opaque(wanted ? "Eq" : "Ne", {a, b}, false, {0, 1});
+  }
   if (a == b) return wanted ? 1 : 0;
   if (proves_different(a, b)) return wanted ? 0 : 1;
   sym gap = subtract(a, b);
