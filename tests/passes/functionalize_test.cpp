@@ -387,7 +387,8 @@ TEST_CASE("groups of shared inputs that have a member in common are one storage"
     w = aten.add_.Tensor(x, 1)
     r = aten.sum.default(z)
     return (r,))");
-  CHECK(hoplite_test::functionalize(s.m, {.inputs = {.shared = {{0, 1}, {1, 2}}}}).kept_writes.size() == 1);
+  s.m.inputs.shared = {{0, 1}, {1, 2}};
+  CHECK(hoplite_test::functionalize(s.m).kept_writes.size() == 1);
 }
 
 TEST_CASE("a table that lacks a role gives an error and leaves the graph as it was") {

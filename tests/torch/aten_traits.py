@@ -174,7 +174,8 @@ RULES = {
     "clone": "clone",
     "copy": "copy",
     "contiguous": "contiguous",
-    "to_copy": "_to_copy prims::convert_element_type",
+    "to_copy": """_to_copy prims::convert_element_type empty_like zeros_like ones_like full_like rand_like randn_like
+        randint_like""",
     "to": "to type_as",
     "fresh_contiguous": "lift_fresh_copy triu tril layer_norm bernoulli.default _c10d_functional::all_reduce",
     "fresh_like": """fill zero bernoulli.Tensor normal_functional uniform flip random exponential
@@ -221,7 +222,6 @@ RULES = {
     "sized": "empty zeros ones rand randn empty_strided empty_permuted",
     "full": "full",
     "randint": "randint",
-    "like": "empty_like zeros_like ones_like full_like rand_like randn_like randint_like",
     "new_sized": "new_empty new_zeros new_ones new_full new_empty_strided",
     "scalar_tensor": "scalar_tensor",
     "arange": "arange",

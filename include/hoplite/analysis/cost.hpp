@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <hoplite/analysis/detail/call_parts.hpp>
 #include <hoplite/ir/graph_cost.hpp>
 #include <hoplite/ir/ir_index.hpp>
 #include <hoplite/ops/shape_call.hpp>
@@ -51,11 +52,9 @@ class estimator {
   };
 
   call unwrapped(node_id node) const {
-    const op_info* op = index_.op(node);
-    const argument_span arguments = index_.arguments(node);
-    if (op == nullptr) return {};
-    if (op->role != role::functional_v1 && op->role != role::functional_v2) return {op, arguments};
-    return {&index_.ops()[arguments[0].op()], arguments[1].items(), true};
+    const unwrapped_call inner = unwrap(index_, node);
+    if (inner.is_functional_wrapper()) return {inner.op, inner.arguments, true};
+    return {index_.op(node), index_.arguments(node)};
   }
 
   std::int64_t bytes_of(node_id node) {
@@ -181,7 +180,8 @@ class estimator {
         if (op->written[i]) for_each_value(arguments[i], copy);
       }
     } else if (op->role == role::kernel_functional) {
-      for_each_cloned(*op, arguments, copy);
+      for_each_pointer(index_, node, "tensors_to_clone",
+                       [&](const argument&, const argument& item) { copy(item.node()); });
     } else if (op->def.copies_base && op->in_place) {
       for (std::size_t i = 0; i < arguments.size(); ++i) {
         if (index_.ops()[op->in_place].written[i]) for_each_value(arguments[i], copy);
@@ -208,15 +208,6 @@ class estimator {
     if (op.role != role::copy_into || !arguments[0].is_value()) return false;
     const op_info* maker = index_.op(arguments[0].node());
     return maker == nullptr || maker->role == role::attribute || maker->def.undefined;
-  }
-
-  template <class Visit>
-  static void for_each_cloned(const op_info& op, argument_span arguments, Visit& visit) {
-    const argument_span given = arguments[op.position_of("kwargs")].items();
-    const argument_span cloned = arguments[op.position_of("tensors_to_clone")].items();
-    for (std::size_t i = 0; i + 1 < given.size(); i += 2) {
-      if (std::find(cloned.begin(), cloned.end(), given[i]) != cloned.end()) for_each_value(given[i + 1], visit);
-    }
   }
 
   const ir_index& index_;

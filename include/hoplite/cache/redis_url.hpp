@@ -36,12 +36,11 @@ template <class... Parts>
 }
 
 inline int url_number(std::string_view text, std::string_view what, int low, int high = 2'000'000'000) {
-  int number = 0;
-  const auto [stop, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (problem != std::errc{} || stop != text.data() + text.size() || number < low || number > high) {
+  const std::optional<int> number = whole_number<int>(text);
+  if (!number || *number < low || *number > high) {
     refuse_url(what, " must be a number from ", low, " to ", high);
   }
-  return number;
+  return *number;
 }
 
 inline std::string percent_decoded(std::string_view text) {

@@ -34,7 +34,7 @@ inline option_value decode_value(const std::string& name, const nlohmann::json& 
   }
   if (value.is_number_integer()) return value.get<std::int64_t>();
   if (const auto text = value.find("float"); text != value.end() && text->is_string()) {
-    if (double real = 0; parse_whole(text->get<std::string>(), real)) return real;
+    if (const auto real = whole_number<double>(text->get<std::string>())) return *real;
   }
   refuse_saved("option '", name, "' holds a JSON ", value.type_name(), ", not a bool, a number or a string");
 }

@@ -61,19 +61,12 @@ inline std::string normalized(std::string_view name) {
   return result;
 }
 
-template <class Number>
-bool parse_whole(std::string_view text, Number& number) {
-  const char* const end = text.data() + text.size();
-  const auto [stop, problem] = std::from_chars(text.data(), end, number);
-  return problem == std::errc{} && stop == end;
-}
-
 /// The narrowest type that spells `text`.
 inline option_value guess_value(std::string_view text) {
   if (text == "true" || text == "True") return true;
   if (text == "false" || text == "False") return false;
-  if (std::int64_t count = 0; parse_whole(text, count)) return count;
-  if (double real = 0; parse_whole(text, real)) return real;
+  if (const auto count = whole_number<std::int64_t>(text)) return *count;
+  if (const auto real = whole_number<double>(text)) return *real;
   return std::string(text);
 }
 

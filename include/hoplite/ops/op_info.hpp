@@ -78,12 +78,6 @@ struct op_info {
     return !gate.is(argument_kind::boolean) || gate.as_boolean();
   }
 
-  /// A region that takes a dtype, as autocast does, runs its operators in it or not, by a policy that rules don't know.
-  bool recasts() const {
-    return !def.subgraphs.empty() && std::any_of(parameters.begin(), parameters.end(),
-                                                 [](const parameter& each) { return each.type == "ScalarType"; });
-  }
-
   /// Whether the call's value is a tuple or list, whose items `getitem` picks.
   bool returns_several() const { return results.size() > 1 || (results.size() == 1 && results[0].list); }
 };

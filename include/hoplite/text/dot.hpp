@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <hoplite/ir/ir_index.hpp>
+#include <hoplite/ops/detail/call_traits.hpp>
 #include <hoplite/ops/subgraph_binding.hpp>
 #include <hoplite/text/detail/body_paths.hpp>
 #include <hoplite/text/module.hpp>
@@ -63,11 +64,8 @@ class dot_printer {
       if (op.writes(arguments, i)) for_each_value(arguments[i], visit);
     }
     if (op.role == role::kernel_mutation) {
-      const argument& writes = arguments[op.position_of("writes")];
-      const argument_span given = arguments[op.position_of("kwargs")].items();
-      for (std::size_t i = 0; i + 1 < given.size(); i += 2) {
-        if (writes.is_none() || std::ranges::count(writes.items(), given[i]) > 0) for_each_value(given[i + 1], visit);
-      }
+      for_each_kernel_operand(op, arguments, "writes",
+                              [&](const argument&, const argument& item) { visit(item.node()); });
     }
     for (const subgraph_binding& call : bind_subgraphs(op, arguments)) {
       const std::span<const node_id> inputs = graph_.inputs(call.body());

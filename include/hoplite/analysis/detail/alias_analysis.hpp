@@ -137,7 +137,7 @@ class alias_analysis {
 
   void entangle_callees(body_id caller) {
     for (const node_id call : (*this)[caller].calls) {
-      if ((*this)[caller].is_recast || (ir_.op(call) != nullptr && unwrap(ir_, call).op->recasts())) {
+      if ((*this)[caller].is_recast || (ir_.op(call) != nullptr && recasts(*unwrap(ir_, call).op))) {
         for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
           if (leaf.is(argument_kind::subgraph)) facts_.bodies[leaf.body().index].is_recast = true;
         });

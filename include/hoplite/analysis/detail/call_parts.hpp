@@ -6,6 +6,8 @@
 #include <hoplite/ir/detail/rebuilt_view.hpp>
 #include <hoplite/ir/ir_index.hpp>
 #include <hoplite/ops/base_view.hpp>
+#include <hoplite/ops/detail/call_traits.hpp>
+#include <hoplite/ops/detail/roles.hpp>
 #include <hoplite/ops/shape_call.hpp>
 #include <hoplite/shape/layout.hpp>
 
@@ -27,9 +29,9 @@ inline unwrapped_call unwrap(const ir_index& ir, node_id node) {
   const op_info* op = ir.op(node);
   const argument_span given = ir.arguments(node);
   const bool is_v2 = has_role(op, role::functional_v2);
-  if (!is_v2 && !has_role(op, role::functional_v1) && !has_role(op, role::with_effects)) return {op, given};
+  if (op == nullptr || !wraps_a_call(op->role)) return {op, given};
 
-  const std::size_t at = op->role == role::with_effects ? 1 : 0;
+  const std::size_t at = callee_position(op->role);
   if (!given[at].is(argument_kind::op) || given[at].op().index >= ir.ops().size()) {
     fail(ir.name(node), ": the wrapper names no operator");
   }
@@ -77,21 +79,12 @@ void for_each_written(const op_info& op, argument_span arguments, Visit&& visit)
   }
 }
 
-/// Calls `visit(key, item)` on each of a kernel's pointers that the parameter `selector` lists; None lists them all.
+/// As `for_each_kernel_operand`, for tensors alone.
 template <class Visit>
 void for_each_pointer(const ir_index& ir, node_id node, std::string_view selector, Visit&& visit) {
-  const op_info& op = *ir.op(node);
-  const auto named = [&](std::string_view name) {
-    return op.position_of(name) == op_info::absent ? argument{} : ir.arguments(node)[op.position_of(name)];
-  };
-  const argument_span pairs = named("kwargs").items();
-  const argument keys = named(selector);
-  for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
-    if (!pairs[i + 1].is_value() || !has_storage(ir.type(pairs[i + 1].node()))) continue;
-    if (keys.is_none() || std::find(keys.items().begin(), keys.items().end(), pairs[i]) != keys.items().end()) {
-      visit(pairs[i], pairs[i + 1]);
-    }
-  }
+  for_each_kernel_operand(*ir.op(node), ir.arguments(node), selector, [&](const argument& key, const argument& item) {
+    if (has_storage(ir.type(item.node()))) visit(key, item);
+  });
 }
 
 /// The layout that an encoded view has on a base of this type. Nothing if its fields are malformed.

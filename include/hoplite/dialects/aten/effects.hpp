@@ -68,7 +68,7 @@ struct op_rand { static constexpr op_def def{
 struct op_rand_like { static constexpr op_def def{
     .schema = "aten::rand_like(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, "
               "bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor",
-    .shape_only = "self", .effects = effect::random, .rule = rules::like}; };
+    .shape_only = "self", .effects = effect::random, .rule = rules::to_copy}; };
 struct op_randn { static constexpr op_def def{
     .schema = "aten::randn(SymInt[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, "
               "bool? pin_memory=None) -> Tensor",
@@ -76,7 +76,7 @@ struct op_randn { static constexpr op_def def{
 struct op_randn_like { static constexpr op_def def{
     .schema = "aten::randn_like(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, "
               "bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor",
-    .shape_only = "self", .effects = effect::random, .rule = rules::like}; };
+    .shape_only = "self", .effects = effect::random, .rule = rules::to_copy}; };
 struct op_sym_constrain_range { static constexpr op_def def{
     .schema = "aten::sym_constrain_range(Scalar size, *, int? min=None, int? max=None) -> ()",
     .effects = effect::assertion, .rule = rules::nothing}; };

@@ -30,7 +30,7 @@ struct op_empty_memory_format { static constexpr op_def def{
 struct op_empty_like { static constexpr op_def def{
     .schema = "aten::empty_like(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, "
               "bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor",
-    .shape_only = "self", .factory = true, .undefined = true, .role = role::empty_like, .rule = rules::like}; };
+    .shape_only = "self", .factory = true, .undefined = true, .role = role::empty_like, .rule = rules::to_copy}; };
 struct op_empty_strided { static constexpr op_def def{
     .schema = "aten::empty_strided(SymInt[] size, SymInt[] stride, *, ScalarType? dtype=None, Layout? layout=None, "
               "Device? device=None, bool? pin_memory=None) -> Tensor",
@@ -42,7 +42,7 @@ struct op_full { static constexpr op_def def{
 struct op_full_like { static constexpr op_def def{
     .schema = "aten::full_like(Tensor self, Scalar fill_value, *, ScalarType? dtype=None, Layout? layout=None, "
               "Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor",
-    .shape_only = "self", .factory = true, .rule = rules::like}; };
+    .shape_only = "self", .factory = true, .rule = rules::to_copy}; };
 struct op_new_empty { static constexpr op_def def{
     .schema = "aten::new_empty(Tensor self, SymInt[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? "
               "device=None, bool? pin_memory=None) -> Tensor",
@@ -71,7 +71,7 @@ struct op_ones { static constexpr op_def def{
 struct op_ones_like { static constexpr op_def def{
     .schema = "aten::ones_like(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, "
               "bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor",
-    .shape_only = "self", .factory = true, .rule = rules::like}; };
+    .shape_only = "self", .factory = true, .rule = rules::to_copy}; };
 struct op_scalar_tensor { static constexpr op_def def{
     .schema = "aten::scalar_tensor(Scalar s, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, "
               "bool? pin_memory=None) -> Tensor",
@@ -83,7 +83,7 @@ struct op_zeros { static constexpr op_def def{
 struct op_zeros_like { static constexpr op_def def{
     .schema = "aten::zeros_like(Tensor self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, "
               "bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor",
-    .shape_only = "self", .factory = true, .rule = rules::like}; };
+    .shape_only = "self", .factory = true, .rule = rules::to_copy}; };
 struct prim_iota { static constexpr op_def def{
     .schema = "prims::iota(SymInt length, *, SymInt start, SymInt step, ScalarType dtype, Device device, bool "
               "requires_grad) -> Tensor",

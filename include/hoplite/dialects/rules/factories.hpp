@@ -57,9 +57,6 @@ inline value_type full(shape_call& call) {
 /// Its int64 is the schema's default, so that None means float32 here too.
 inline value_type randint(shape_call& call) { return sized(call); }
 
-/// (self, options)
-inline value_type like(shape_call& call) { return to_copy(call); }
-
 /// (self, size, options)
 inline value_type new_sized(shape_call& call) {
   impl::reader in(call);

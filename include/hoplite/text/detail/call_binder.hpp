@@ -23,13 +23,13 @@ class call_binder {
 
   std::span<argument> bind(const op_info& op, given_span given, const char* place) {
     place_ = place;
-    if (!is_wrapper(op)) return bind_plain(op, given);
-    const std::size_t at = op.role == role::with_effects ? 1 : 0;
+    if (!wraps_a_call(op.role)) return bind_plain(op, given);
+    const std::size_t at = callee_position(op.role);
     if (given.size() <= at || !given[at].keyword.empty() || !given[at].value.is(argument_kind::op)) {
       fail(op.name, " takes an operator as its ", at == 0 ? "first" : "second", " argument");
     }
     const op_info& inner = ops_[given[at].value.op()];
-    if (is_wrapper(inner) || is_kernel(inner)) fail(op.name, " cannot wrap ", inner.name);
+    if (wraps_a_call(inner.role) || runs_a_kernel(inner.role)) fail(op.name, " cannot wrap ", inner.name);
     if (at == 0) return bind_functional(op, inner, given);
     check(op, 0, given[0].value, given[0].place);
     return storage_.copy({given[0].value, given[1].value, argument::list(bind_plain(inner, given.subspan(2)))});
@@ -142,7 +142,9 @@ class call_binder {
       if (!one.list || wanted != admits::tensor || !lone_tensor) return;
     }
     if (wanted == admits::subgraph) {
-      source_.fail_at(place, '\'', one.name, "' of ", op.name, " must be a subgraph: a class nested in this one. So a subgraph cannot call a sibling, or anything that calls it");
+      source_.fail_at(place, '\'', one.name, "' of ", op.name,
+                      " must be a subgraph: a class nested in this one. So a subgraph cannot call a sibling, or "
+                      "anything that calls it");
     }
     source_.fail_at(place, '\'', one.name, "' of ", op.name, " must be of type ", one.type, one.list ? "[]" : "", '\n',
                     op.def.schema);

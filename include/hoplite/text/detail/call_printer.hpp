@@ -144,7 +144,7 @@ class call_printer {
   }
 
   void all_arguments(const op_info& op, argument_span arguments) {
-    if (!is_wrapper(op)) return by_schema(op, arguments, 0);
+    if (!wraps_a_call(op.role)) return by_schema(op, arguments, 0);
     if (op.role == role::with_effects) {
       positional(arguments[0]);
       positional(arguments[1]);

@@ -48,7 +48,7 @@ class header_printer {
     for (std::size_t i = 0; i < arguments.size() && op.takes_code; ++i) {
       if (arguments[i].is(argument_kind::op)) note_operator(arguments[i].op());
     }
-    if (is_kernel(op)) note_kernel(op, arguments, concat(owner, name));
+    if (runs_a_kernel(op.role)) note_kernel(op, arguments, concat(owner, name));
     if (op.role != role::attribute) return;
     const std::string path = concat(owner, arguments[0].text());
     if (!attributes_.insert(path).second) return;

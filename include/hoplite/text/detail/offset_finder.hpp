@@ -47,7 +47,7 @@ class offset_finder {
 
   placement result_of(node_id node, const op_info& op, argument_span arguments) {
     if (op.role == role::getitem) return places_.item_of(arguments[0], arguments[1]);
-    if (is_wrapper(op)) return wrapper_result(op, arguments);
+    if (wraps_a_call(op.role)) return wrapper_result(op, arguments);
     if (op.role == role::kernel_functional) return {};
     if (!op.def.subgraphs.empty()) return call_subgraphs(op, arguments, {});
     if (!op.def.opaque) return calls_.result_of(node, op, arguments);
@@ -59,7 +59,7 @@ class offset_finder {
   }
 
   placement wrapper_result(const op_info& wrapper, argument_span outer) {
-    const std::size_t at = wrapper.role == role::with_effects ? 1 : 0;
+    const std::size_t at = callee_position(wrapper.role);
     const op_info& op = ops_[outer[at].op()];
     const argument_span arguments = outer[at + 1].items();
     const argument_span bases = wrapper.role == role::functional_v2 ? outer[2].items() : argument_span{};

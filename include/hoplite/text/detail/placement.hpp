@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <hoplite/ir/detail/rebuilt_view.hpp>
 #include <hoplite/ops/base_view.hpp>
 #include <hoplite/shape/layout.hpp>
 #include <hoplite/text/detail/offset_symbols.hpp>
@@ -146,35 +147,19 @@ class placement_table {
 
   bool is_tuple(const argument& value) const { return value.is_value() && nodes_[value.node().index].tuple != 0; }
 
-  sym size_of(const argument& size) const {
-    if (size.is_integer()) return size.as_integer();
-    const bool known = size.is_value() && graph_.type(size.node()).is_scalar();
-    return known ? graph_.type(size.node()).scalar() : sym::unknown();
-  }
-
   placement placement_of(const base_view& view, argument_span bases) const {
     if (view.form == view_form::fresh) return {};
     placement found = placement_of(bases[view.base]);
     const value_type& base = graph_.type(bases[view.base].node());
     if (view.form < view_form::slice || !base.is_tensor())
       return view.form < view_form::slice ? found : placement::unknown();
-    tensor_type viewed{base.tensor().dtype};
-    if (view.form == view_form::as_strided) {
-      for (const argument& size : view.fields[0].items()) viewed.sizes.push_back(size_of(size));
-      for (const argument& stride : view.fields[1].items()) viewed.strides.push_back(size_of(stride));
-      found.offset = viewed.offset = size_of(view.fields[2]);
-      check_inside(viewed, found.storage);
-      return found;
-    }
-    const auto dimension = static_cast<std::size_t>(view.fields[0].as_integer());
-    if (dimension >= base.tensor().rank()) fail("the slice's base has no dimension ", view.fields[0].as_integer());
-    const sym start = size_of(view.fields[1]);
-    const sym end = size_of(view.fields[2]);
-    if (provably_less(start, 0) || provably_less(end, start) ||
-        (checks_views_ && provably_less(base.tensor().sizes[dimension], end))) {
-      fail("the slice from ", start, " to ", end, " lies outside its base, ", base);
-    }
-    found.offset += start * base.tensor().strides[dimension];
+    const auto type_of = [&](node_id value) -> const value_type& { return graph_.type(value); };
+    const std::optional<tensor_type> viewed = rebuilt_view(view, base.tensor(), type_of);
+    if (const std::string fault = view_fault(view, base.tensor(), type_of);
+        !viewed || (checks_views_ && !fault.empty()))
+      fail(fault);
+    if (view.form == view_form::as_strided) check_inside(*viewed, found.storage);
+    found.offset = viewed->offset;
     return found;
   }
 

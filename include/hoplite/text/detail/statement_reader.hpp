@@ -226,7 +226,7 @@ class statement_reader {
 
   node_id add(std::string_view name, const value_type& type, const op_info& op, const char* place) {
     const std::span<argument> arguments = binder_.bind(op, given_, place);
-    if (is_kernel(op)) add_kernel_facts(name, op, arguments);
+    if (runs_a_kernel(op.role)) add_kernel_facts(name, op, arguments);
     if (op.role == role::storage_offset) learn_offset(arguments[0], type);
     return insert(name, type, op.id, arguments, place);
   }
@@ -258,7 +258,8 @@ class statement_reader {
   }
 
   argument outputs() {
-    if (in_.at_line_end()) in_.fail("the `return` has no value: is the text cut short? For no outputs, write `return ()`");
+    if (in_.at_line_end())
+      in_.fail("the `return` has no value: is the text cut short? For no outputs, write `return ()`");
     const bool unflattened = in_.take_word("pytree.tree_unflatten");
     if (unflattened) in_.open('(');
     const char* place = in_.place();

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <hoplite/ops/base_view.hpp>
+#include <hoplite/ops/detail/roles.hpp>
 #include <hoplite/ops/op_info.hpp>
 #include <hoplite/text/detail/letters.hpp>
 
@@ -44,17 +45,9 @@ inline std::span<const std::string_view> field_names(view_form form) {
   return {};
 }
 
-inline bool is_wrapper(const op_info& op) {
-  return op.role == role::functional_v1 || op.role == role::functional_v2 || op.role == role::with_effects;
-}
-
-inline bool is_kernel(const op_info& op) {
-  return op.role == role::kernel_mutation || op.role == role::kernel_functional;
-}
-
 /// Whether a `# kernel:` line gives this parameter, and the call's text does not.
 inline bool is_kernel_fact(const op_info& op, const parameter& one) {
-  return is_kernel(op) && (one.name == "writes" || one.name == "source");
+  return runs_a_kernel(op.role) && (one.name == "writes" || one.name == "source");
 }
 
 }  // namespace hoplite::detail::text

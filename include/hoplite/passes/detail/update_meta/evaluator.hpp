@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <hoplite/ir/detail/call_typing.hpp>
+#include <hoplite/ops/detail/call_traits.hpp>
 #include <hoplite/passes/detail/update_meta/annotations.hpp>
 #include <hoplite/passes/detail/update_meta/symbols.hpp>
 
@@ -144,7 +145,7 @@ class evaluator {
     const auto run = [&](const op_info& by, const subgraph_binding& binding, const std::vector<value_type>& wanted) {
       std::erase_if(calls, [&](const subgraph_call& earlier) { return earlier.layout == binding.layout; });
       return enter(
-          calls.emplace_back(subgraph_call{binding.body(), binding.layout, {wanted, in.given.recast || by.recasts()}}));
+          calls.emplace_back(subgraph_call{binding.body(), binding.layout, {wanted, in.given.recast || recasts(by)}}));
     };
     const auto new_symbol = [&](node_id owner, std::uint32_t number, interval range) {
       return symbol_for(owner, number, range, owner == node ? in.body : body_id{});
