@@ -209,3 +209,20 @@ TEST_CASE_METHOD(fixture, "use lists and ranks follow any edits") {
     REQUIRE(uses.is_output(value) == (g.outputs(graph::entry()).items()[0] == argument(value)));
   }
 }
+
+TEST_CASE("an input or an erased node cannot be erased or moved, and an integer must fit") {
+  graph g;
+  builder b{g, hoplite_test::ops()};
+  const node_id x = b.input("x", contiguous(dtype::f32, {4}));
+  const node_id kept = b.call("aten::neg", x);
+  const node_id gone = b.call("aten::exp", x);
+  g.erase(gone);
+  for (const node_id node : {x, gone}) {
+    CHECK_THROWS_AS(g.erase(node), error);
+    CHECK_THROWS_AS(g.move_before(node, kept), error);
+  }
+  CHECK_THROWS_WITH(b.call("aten::add.Tensor", x, ~std::uint64_t{0}), mentions("overflows"));
+  CHECK_THROWS_WITH(b.call("aten::ones", std::vector<int>(129, 1)), mentions("128 dimensions"));
+  CHECK_THROWS_WITH(b.call("aten::expand", x, list(std::int64_t{1} << 62U, 4)), mentions("overflows"));
+  CHECK(std::vector(g.nodes(graph::entry()).begin(), g.nodes(graph::entry()).end()) == std::vector{kept});
+}

@@ -103,6 +103,7 @@ class graph {
 
   /// The node must have no users.
   void erase(node_id node) {
+    require_linked(node);
     log(detail::edit_kind::erased, node);
     unlink(node);
     nodes_[node.index].body = {};
@@ -110,6 +111,7 @@ class graph {
 
   /// With no `before`, the node comes last.
   void move_before(node_id node, node_id before) {
+    require_linked(node);
     if (node == before) return;
     log(detail::edit_kind::moved, node);
     unlink(node);
@@ -165,6 +167,11 @@ class graph {
     if (!logs_.empty()) [[unlikely]] {
       logs_.record({kind, body_of(node), node, op(node), arguments(node), at(node).type});
     }
+  }
+
+  void require_linked(node_id node) const {
+    if (!body_of(node) || (!previous(node) && bodies_[body_of(node).index].first != node))
+      fail("node ", node.index, " is an input or is erased, so it has no place in program order");
   }
 
   void link(node_id node, node_id before) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <hoplite/ops/base_view.hpp>
+#include <hoplite/support/error.hpp>
 
 namespace hoplite {
 
@@ -35,6 +36,9 @@ class operand {
     if constexpr (std::same_as<Number, bool>) {
       plain_ = argument::boolean(number);
     } else if constexpr (std::integral<Number>) {
+      if constexpr (std::is_unsigned_v<Number> && sizeof(Number) >= sizeof(std::int64_t)) {
+        if (number > Number{INT64_MAX}) fail("the integer ", number, " overflows 64 bits, signed");
+      }
       plain_ = argument::integer(static_cast<std::int64_t>(number));
     } else {
       plain_ = argument::real(static_cast<double>(number));
