@@ -5,6 +5,7 @@
 #include <hoplite/cuda/launch/scan.cuh>
 
 #include "cuda/device_tensor.cuh"
+#include "release/cuda_0_1.cuh"
 #include "support/catch.hpp"
 
 using std::int64_t;

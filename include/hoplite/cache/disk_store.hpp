@@ -61,7 +61,7 @@ class disk_store {
       auto [entries, damage] = read(detail::caching::open_file(path, O_RDONLY), key, path);
       if (!add_entry(entries, entry, policy)) return;
       const std::uint64_t limit = std::min(params_.max_bytes, max_file_bytes) / block * block;
-      const std::optional<std::string> bytes = encode_record_within(key, std::move(entries), limit);
+      const std::optional<std::string> bytes = detail::caching::encode_record_within(key, std::move(entries), limit);
       if (!bytes)
         fail_with(detail::caching::io_error(detail::concat("the entry exceeds the bound of ", limit, " bytes")));
       write(books, path, *bytes, damage.empty());

@@ -82,6 +82,8 @@ inline std::string encode_record(digest key, const std::vector<cache_entry>& ent
   return std::move(out.bytes);
 }
 
+namespace detail::caching {
+
 /// Drops the oldest entries until the record fits. Nothing if the newest alone is too large.
 inline std::optional<std::string> encode_record_within(digest key, std::vector<cache_entry> entries,
                                                        std::uint64_t max_bytes) {
@@ -90,6 +92,8 @@ inline std::optional<std::string> encode_record_within(digest key, std::vector<c
   }
   return std::nullopt;
 }
+
+}  // namespace detail::caching
 
 /// Takes any bytes, and returns the entries that are whole.
 inline decoded_record decode_record(digest key, std::string_view bytes) {

@@ -146,7 +146,8 @@ class redis_store {
       redis.call({"UNWATCH"}, end);
       return true;
     }
-    const std::optional<std::string> bytes = encode_record_within(key, std::move(entries), max_record_bytes);
+    const std::optional<std::string> bytes =
+        detail::caching::encode_record_within(key, std::move(entries), max_record_bytes);
     if (!bytes) fail_with(detail::caching::command_refused("the entry is too large"));
     const std::string seconds = std::to_string(params_.expiry.count());
     std::vector<std::string_view> set{"SET", name, *bytes};

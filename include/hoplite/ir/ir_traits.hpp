@@ -34,6 +34,7 @@ namespace hoplite {
 ///     void erase(G&, node_id);                          it has no users by then
 ///     void move_before(G&, node_id, node_id at);        optional: without it, nothing is reordered
 ///     body_id clone_subgraph(G&, body_id);              optional: without it, callers keep sharing a body
+///     static constexpr bool keeps_old_values = true;    optional: arguments and types that it gave out outlive edits
 template <class G>
 struct ir_traits;
 

@@ -61,7 +61,7 @@ class use_index {
     if (returned) g_->set_outputs(body, map_leaves(scratch, {&g_->outputs(body), 1}, swapped)[0]);
   }
 
-  /// Every question does this first.
+  /// Takes in the edits so far. Every question does this first, so call it only to choose when the work is done.
   void catch_up() {
     if (!detail::is_recording(log_)) return rebuild();
     nodes_.resize(g_->node_limit());

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <hoplite/ir/input_facts.hpp>
@@ -45,6 +46,22 @@ enum class copy_cause : std::uint8_t {
   copy_back,      ///< an input's new value was not computed in its place
   explicit_clone  ///< the program's own clone, which is needed
 };
+
+constexpr std::string_view to_string(copy_cause cause) {
+  switch (cause) {
+    case copy_cause::later_read: return "later_read";
+    case copy_cause::own_argument: return "own_argument";
+    case copy_cause::read_only: return "read_only";
+    case copy_cause::escapes: return "escapes";
+    case copy_cause::self_overlap: return "self_overlap";
+    case copy_cause::layout: return "layout";
+    case copy_cause::unknown_alias: return "unknown_alias";
+    case copy_cause::declined: return "declined";
+    case copy_cause::copy_back: return "copy_back";
+    case copy_cause::explicit_clone: break;
+  }
+  return "explicit_clone";
+}
 
 struct kept_copy {
   node_id node;            ///< what copies, in the rewritten graph

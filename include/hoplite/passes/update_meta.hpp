@@ -18,7 +18,7 @@ HOPLITE_DECL update_result update_all(const ir_index& index, const graph_editor&
 /// Fills in missing annotations and corrects stale ones, taking the top graph's inputs as given. A subgraph whose
 /// callers disagree is cloned. On an error the graph is unchanged.
 template <class G>
-update_result update_meta(G& g, const op_table& ops, const update_params& = {}) {
+update_result update_meta(G& g, const op_table& ops) {
   if constexpr (detail::require_rewritable<G>()) {
     ir_traits<G> ir{g, ops};
     const ir_index index{ir, ops};

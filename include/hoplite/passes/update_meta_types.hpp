@@ -10,8 +10,9 @@
 
 namespace hoplite {
 
+/// For a `meta_updater`.
 struct update_params {
-  /// For `meta_updater::shares_storage`.
+  /// For `shares_storage`.
   input_facts inputs{};
 };
 

@@ -17,22 +17,6 @@
 
 namespace hoplite {
 
-constexpr std::string_view to_string(copy_cause cause) {
-  switch (cause) {
-    case copy_cause::later_read: return "later_read";
-    case copy_cause::own_argument: return "own_argument";
-    case copy_cause::read_only: return "read_only";
-    case copy_cause::escapes: return "escapes";
-    case copy_cause::self_overlap: return "self_overlap";
-    case copy_cause::layout: return "layout";
-    case copy_cause::unknown_alias: return "unknown_alias";
-    case copy_cause::declined: return "declined";
-    case copy_cause::copy_back: return "copy_back";
-    case copy_cause::explicit_clone: break;
-  }
-  return "explicit_clone";
-}
-
 /// A kept copy by name, so that it outlives the graph's ids.
 struct copy_note {
   std::string subgraph;  ///< the path of its class; empty in the top graph

@@ -8,16 +8,13 @@
 #include <boost/hana/pair.hpp>
 #include <boost/hana/string.hpp>
 #include <boost/hana/tuple.hpp>
+#include <hoplite/config/joined_options.hpp>
 #include <hoplite/config/option_value.hpp>
 #include <range/v3/view/transform.hpp>
 #include <type_traits>
 #include <vector>
 
 namespace hoplite {
-
-/// The options of several structs side by side, as one. This is how a host adds its own to ours.
-template <class... Groups>
-struct joined_options : Groups... {};
 
 namespace detail::configuring {
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <span>
 
+#include <hoplite/dialects/rules/copies.hpp>
 #include <hoplite/dialects/rules/factories.hpp>
 #include <hoplite/ops/group.hpp>
 

@@ -7,7 +7,6 @@
 
 namespace hoplite::detail {
 
-/// An IR whose arguments and types outlive edits says so with `static constexpr bool keeps_old_values = true`.
 template <class G>
 concept keeps_old_values = ir_traits<G>::keeps_old_values;
 
