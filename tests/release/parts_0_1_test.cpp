@@ -25,10 +25,6 @@ using namespace hoplite;
 
 namespace {
 
-// Only named, never called, so that none of this is compiled.
-std::true_type are_rules(std::initializer_list<shape_rule>);
-std::true_type are_families(std::initializer_list<std::span<const std::span<const op_def>>>);
-
 struct list_store {
   std::vector<cache_entry> entries;
 
@@ -52,6 +48,10 @@ struct unchecked_backend {
 };
 
 }  // namespace
+
+// Only named, never called, so that none of this is compiled.
+std::true_type are_rules(std::initializer_list<shape_rule>);
+std::true_type are_families(std::initializer_list<std::span<const std::span<const op_def>>>);
 
 namespace hoplite::rules {
 // clang-format off
