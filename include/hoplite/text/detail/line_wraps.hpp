@@ -97,7 +97,10 @@ inline bool continues_header(const header_line& above, std::string_view line) {
   const auto count = [&](char letter) { return std::ranges::count(above.value, letter); };
   const bool is_open = count('(') > count(')') || count('[') > count(']') || count('\'') % 2 != 0;
   if (is_open || above.value.empty() || above.value.ends_with('=') || above.value.ends_with(',')) return true;
-  if (line.starts_with("= ") || line == "=") return true;
+  // A lone word may be the end of one that a terminal broke. Joined, it at worst gives an error.
+  if (line.starts_with("= ") || line.find(' ') == std::string_view::npos) return true;
+  if (above.key == "range") return count(' ') < 2;
+  if (above.key == "offset") return line.starts_with("+ ") || line.starts_with("- ");
   if (above.key == "op") return above.value.find("->") == std::string_view::npos || above.value.ends_with("->");
   if (above.key == "traits" || above.key == "kernel") return count('=') == 0;
   // Any number of names may follow, so only their look tells them from prose.
