@@ -186,6 +186,8 @@ class Files(Case):
         self.assertEqual((list(self.folder.iterdir()), self.out.read_text()), ([self.out], "old"))
         with open("/dev/full", "w") as full:
             self.refused("No space left", LLAMA, stdout=full)
+            lost_report = subprocess.run([OPT, LLAMA, "--dot", "--report"], stdout=subprocess.DEVNULL, stderr=full)
+        self.assertEqual(lost_report.returncode, 1)
 
     def test_a_closed_pipe_loses_nothing(self):
         self.out.write_text("old")

@@ -582,7 +582,7 @@ TEST_CASE("bad headers and bad structure are refused with their cause") {
            {graph_of("x: \"f32[2, 2][0, 1]cpu\", s: \"f32[2][1]cpu\"",
                      "y = $aten.as_strided_scatter.default(x, s, [2], [2], 2)\nreturn y"),
             "outside its base"},
-           {"# op: demo::f() -> T\nensor\n" + graph, ":1:"},
+           {"# op: demo::f() -> T\nensor\n" + graph, ":2:1: expected `class NAME"},
            {"# offset: x 4\n- 5\n" + graph, "a count of elements"},
            {"# Shared by two models\n" + graph, "accepted"},
            {graph_of("x: $M", "y = x"), "without a `return`"},

@@ -95,7 +95,8 @@ class cleaner {
       const std::size_t first = std::min(content.find_first_not_of("= "), content.size());
       title_ = content.substr(first, content.find_last_not_of("= ") + 1 - first);
     } else if (const auto above = header_above(); above && !is_fence(line) && continues_header(*above, content)) {
-      join(" ", line);
+      // Kept as it is, the line is an error.
+      may_split_a_result(*above, content) ? keep(line) : join(" ", line);
     }
   }
 

@@ -108,4 +108,10 @@ inline bool continues_header(const header_line& above, std::string_view line) {
   return (above.key == "shared" || above.key == "donated") && lists_names && line != "TRACED GRAPH";
 }
 
+/// Among a schema's results, two words are as valid as the one that they may have been.
+inline bool may_split_a_result(const header_line& above, std::string_view line) {
+  return above.key == "op" && above.value.find("->") != std::string_view::npos && in_word(above.value.back()) &&
+         in_word(line[0]);
+}
+
 }  // namespace hoplite::detail::text

@@ -91,7 +91,9 @@ inline module read_messy(std::string_view text, op_table ops, std::string_view f
   const char* stray = from.text.data();
   const std::optional<outline> plan = outline_of(from, stray);
   if (!plan)
-    from.fail_at(stray, "expected `class NAME(torch.nn.Module):` before this line, as print_readable prints it");
+    from.fail_at(stray,
+                 "expected `class NAME(torch.nn.Module):` before this line, as print_readable prints it. If it is the "
+                 "rest of a wrapped line, join it again");
   std::optional<module> result = read_outlined(from, *plan, ops, params, stray);
   if (!result) from.fail_at(stray, "expected a nested class, or the end of the graph");
   return std::move(*result);
