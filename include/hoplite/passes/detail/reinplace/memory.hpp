@@ -83,7 +83,7 @@ class memory {
   std::uint32_t new_space(node_id root, bool is_derived) {
     const auto index = static_cast<std::uint32_t>(spaces_.size());
     const std::uint32_t group = outline_.aliases.group(body_id_, root);
-    const bool has_writes = !body_.writes.empty() && !body_.writes_after(group, 0).empty();
+    const bool has_writes = !body_.writes_after(group, 0).empty();
     spaces_.push_back({.root = root, .group = has_writes ? group : nowhere, .buffer = index, .is_derived = is_derived});
     buffers_.push_back({.has_writes = has_writes});
     return index;

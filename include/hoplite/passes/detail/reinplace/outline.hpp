@@ -95,7 +95,6 @@ struct input_offer {
 };
 
 struct ordered_write {
-  std::uint32_t group = 0;
   std::uint32_t position = 0;
   const write_fact* fact = nullptr;
 };
@@ -105,16 +104,16 @@ struct body_outline {
   std::uint32_t target_count = 0;
   std::uint32_t first_read = 0;
   std::uint32_t read_count = 0;
-  std::vector<ordered_write> writes;  ///< by group, then position
+  std::vector<ordered_write> writes;         ///< by group, then position
+  large_vector<std::uint32_t> write_starts;  ///< of each group in `writes`, and then their end; empty if there are none
   small_vector<input_offer, 4> offers;
 
   /// The group's writes after a position.
   std::span<const ordered_write> writes_after(std::uint32_t group, std::uint32_t position) const {
-    const auto first = std::partition_point(writes.begin(), writes.end(), [&](const ordered_write& each) {
-      return each.group < group || (each.group == group && each.position <= position);
-    });
-    return {first,
-            std::partition_point(first, writes.end(), [&](const ordered_write& each) { return each.group == group; })};
+    if (writes.empty()) return {};
+    const ordered_write* last = writes.data() + write_starts[group + 1];
+    const auto is_past = [&](const ordered_write& each) { return each.position <= position; };
+    return {std::partition_point(writes.data() + write_starts[group], last, is_past), last};
   }
 };
 

@@ -1,6 +1,8 @@
 // Builds a body's outline: backwards for liveness, targets and reads, then forwards for lineages.
 #pragma once
 
+#include <numeric>
+
 #include <hoplite/passes/detail/reinplace/target_finder.hpp>
 
 namespace hoplite::detail::reinplacing {
@@ -219,16 +221,21 @@ class outliner {
   }
 
   void order_writes() {
-    for (const write_fact& write : aliases_[body_id_].writes) {
-      body_.writes.push_back({aliases_.group(body_id_, write.value), ir_.position(write.call), &write});
-      outline_.version(write.value).is_tracked = true;
-    }
     for (const node_id input : ir_.inputs(body_id_)) {
       if (aliases_[input].is_entangled) outline_[input].is_tracked = true;
     }
-    std::sort(body_.writes.begin(), body_.writes.end(), [](const ordered_write& a, const ordered_write& b) {
-      return a.group != b.group ? a.group < b.group : a.fact < b.fact;
-    });
+    const std::vector<write_fact>& writes = aliases_[body_id_].writes;
+    if (writes.empty()) return;
+    // A counting sort: each group's entry is first its end, and steps back to its start.
+    large_vector<std::uint32_t>& starts = body_.write_starts;
+    starts.resize(ir_.values(body_id_).size() + 1);
+    for (const write_fact& write : writes) ++starts[aliases_.group(body_id_, write.value)];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    body_.writes.resize(writes.size());
+    for (auto write = writes.rbegin(); write != writes.rend(); ++write) {
+      body_.writes[--starts[aliases_.group(body_id_, write->value)]] = {ir_.position(write->call), &*write};
+      outline_.version(write->value).is_tracked = true;
+    }
   }
 
   void trace_lineages() {

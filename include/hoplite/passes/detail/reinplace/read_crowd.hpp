@@ -3,7 +3,6 @@
 
 #include <bit>
 #include <map>
-#include <vector>
 
 #include <hoplite/passes/detail/reinplace/outline.hpp>
 
@@ -37,7 +36,7 @@ class read_crowd {
           buckets_.lower_bound({size_class, is_bounded ? range->low - (std::int64_t{1} << size_class) : INT64_MIN});
       while (bucket != buckets_.end() && bucket->first.first == size_class &&
              (!is_bounded || bucket->first.second <= range->high)) {
-        std::vector<std::uint32_t>& reads = bucket->second.reads;
+        auto& reads = bucket->second.reads;
         while (!reads.empty() && is_done(reads.back())) reads.pop_back();
         if (!reads.empty() && (++tests > exact_tests || bucket->second.where.overlaps(written))) {
           for (std::size_t i = reads.size(); i-- > 0;) {
@@ -60,7 +59,7 @@ class read_crowd {
   using key = std::pair<int, std::int64_t>;
   struct bucket_type {
     region where;
-    std::vector<std::uint32_t> reads;
+    small_vector<std::uint32_t, 2> reads;
   };
 
   static constexpr int unbounded = 63;
