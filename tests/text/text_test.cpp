@@ -584,6 +584,7 @@ TEST_CASE("bad headers and bad structure are refused with their cause") {
             "outside its base"},
            {"# op: demo::f() -> T\nensor\n" + graph, ":2:1: expected `class NAME"},
            {"# offset: x 4\n- 5\n" + graph, "a count of elements"},
+           {graph_of("x: $R", "y: \"f32[9][1]cpu\" = $aten.slice.Tensor(x, 0, 0, 9)\nreturn y"), "but has only [6]"},
            {"# Shared by two models\n" + graph, "accepted"},
            {graph_of("x: $M", "y = x"), "without a `return`"},
            {graph + "        return ()\n", "the end of the graph"},

@@ -126,7 +126,18 @@ class call_placer {
     if (!found.problem.empty()) return placement::unknown();
     const std::int64_t storage = places_.placement_of(operand).storage;
     if (op.def.addresses_storage && found.type.is_tensor()) places_.check_inside(found.type.tensor(), storage);
+    if (graph_.op(node) == op.id) check_annotated_view(graph_.type(node), found.type);
     return placement_in(found.type, storage);
+  }
+
+  /// Other stale annotations are left to `update_meta`, but one that adds elements would make the passes overreach.
+  void check_annotated_view(const value_type& annotated, const value_type& inferred_type) const {
+    if (!places_.checks_views() || !annotated.is_tensor() || !inferred_type.is_tensor()) return;
+    const tensor_type& claimed = annotated.tensor();
+    const tensor_type& real = inferred_type.tensor();
+    if (claimed.sizes == real.sizes || !provably_less(byte_count(real), byte_count(claimed))) return;
+    fail("the view lies outside its base: it is annotated with the sizes ", claimed.sizes, ", but has only ",
+         real.sizes, ". If the annotation is stale, run --update-meta first");
   }
 
   const op_table& ops_;
