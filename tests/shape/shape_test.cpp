@@ -448,3 +448,10 @@ TEST_CASE("a comparison of float literals is folded, however it comes about") {
   CHECK(sym_lt(1, real_constant(1.5)) == 1);
   CHECK(parse_sym("1.5 > 2", [](std::string_view) { return interval{}; }).value == 0);
 }
+
+TEST_CASE("the lowest integer is printed so that it reads back") {
+  const sym x = sym::symbol("x");
+  for (const sym& value : {x + interval::lowest, x + sym::symbol("y") * interval::lowest}) {
+    CHECK(parse_sym(to_string(value), [](std::string_view) { return interval{}; }).value == value);
+  }
+}

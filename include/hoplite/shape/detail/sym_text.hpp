@@ -73,10 +73,12 @@ inline std::string spell(const sym_atom& atom) {
 
 inline void spell_summand(std::string& text, std::int64_t coefficient, std::span<const atom_pointer> factors) {
   const std::string digits = std::to_string(coefficient);
-  text += coefficient < 0 ? (text.empty() ? "-" : " - ") : (text.empty() ? "" : " + ");
+  // The lowest integer keeps its sign, since its magnitude is no integer.
+  const bool subtracts = coefficient < 0 && coefficient != interval::lowest;
+  text += subtracts ? (text.empty() ? "-" : " - ") : (text.empty() ? "" : " + ");
   const char* separator = "";
   if (factors.empty() || (coefficient != 1 && coefficient != -1)) {
-    text.append(digits, coefficient < 0 ? 1 : 0);
+    text.append(digits, subtracts ? 1 : 0);
     separator = "*";
   }
   for (std::size_t i = 0, next = 0; i < factors.size(); i = next) {
