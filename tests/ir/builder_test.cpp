@@ -210,7 +210,7 @@ TEST_CASE_METHOD(fixture, "use lists and ranks follow any edits") {
   }
 }
 
-TEST_CASE("an input or an erased node cannot be erased or moved, and an integer must fit") {
+TEST_CASE("an input or an erased node cannot be erased or moved, and an operand must fit") {
   graph g;
   builder b{g, hoplite_test::ops()};
   const node_id x = b.input("x", contiguous(dtype::f32, {4}));
@@ -221,6 +221,10 @@ TEST_CASE("an input or an erased node cannot be erased or moved, and an integer 
     CHECK_THROWS_AS(g.erase(node), error);
     CHECK_THROWS_AS(g.move_before(node, kept), error);
   }
+  CHECK_THROWS_WITH(b.call("aten::add_.Tensor", 1, x), mentions("'self' of aten::add_.Tensor must be of type Tensor"));
+  CHECK_THROWS_WITH(b.call("aten::add.Tensor", x, x, keyword("alpha", "one")), mentions("of type Scalar"));
+  CHECK_THROWS_WITH(b.item(x, 0), mentions("has no items"));
+  CHECK_THROWS_WITH(b.call("aten::mm.default", x, x), mentions("only aten::mm"));
   CHECK_THROWS_WITH(b.call("aten::add.Tensor", x, ~std::uint64_t{0}), mentions("overflows"));
   CHECK_THROWS_WITH(b.call("aten::ones", std::vector<int>(129, 1)), mentions("128 dimensions"));
   CHECK_THROWS_WITH(b.call("aten::expand", x, list(std::int64_t{1} << 62U, 4)), mentions("overflows"));

@@ -90,11 +90,21 @@ class op_table {
 
   /// As `find`, but a missing operator is an error.
   op_id at(std::string_view name) const {
-    if (!find(name)) fail("the operator table has no ", name);
+    if (!find(name)) fail("the operator table has no ", name, overloads_of(name));
     return find(name);
   }
 
  private:
+  std::string overloads_of(std::string_view name) const {
+    const auto stem = [](std::string_view whole) { return whole.substr(0, whole.find('.')); };
+    std::string listed;
+    for (std::size_t i = 0; i < size(); ++i) {
+      const std::string_view other = (*this)[op_id{i}].name;
+      if (stem(other) == stem(name)) listed += detail::concat(listed.empty() ? ", only " : ", ", other);
+    }
+    return listed;
+  }
+
   /// Drops the operators past the first `keep` when it goes out of scope.
   struct rollback {
     op_table* table;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hoplite/ir/builder.hpp>
+#include <hoplite/ir/detail/operand_kinds.hpp>
 #include <hoplite/ir/detail/staged_call.hpp>
 
 namespace hoplite {
@@ -11,6 +12,13 @@ HOPLITE_DECL node_id builder::apply(op_id id, std::span<const operand> operands,
   arena scratch;
   const argument_span arguments = detail::bind_operands(op, operands, scratch);
   require_visible(op.name, arguments, before_);
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const parameter& one = op.parameters[i];
+    const bool is_given = arguments[i].spelling() != spelling::omitted && !one.other_keywords;
+    if (is_given && !detail::fits(one, detail::admitted_by(one), arguments[i], *g_)) fail(detail::misfit(op, one));
+  }
+  if (op.role == role::getitem && arguments[0].is_value() && g_->type(arguments[0].node()).is_tensor())
+    fail(op.name, ": a tensor has no items; use a view, such as aten::select.int");
   const detail::typing::view_checker views(*g_, *ops_, op, arguments);
   views.require_decodable();
   detail::typing::staged_call staged(*g_, *ops_, *memory_);

@@ -52,9 +52,6 @@ inline std::span<argument> bind_operands(const op_info& op, std::span<const oper
     const parameter& wanted = op.parameters[i];
     const bool has_default = op.defaults[i].spelling() == spelling::omitted;
     if (!given[i] && !has_default) fail(op.name, " lacks the argument '", wanted.name, "'");
-    if (wanted.type == "Graph" && !bound[i].is(argument_kind::subgraph) && !(wanted.optional && bound[i].is_none())) {
-      fail(op.name, ": '", wanted.name, "' must be a subgraph");
-    }
   }
   return bound;
 }

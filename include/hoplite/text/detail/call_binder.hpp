@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <hoplite/ir/detail/operand_kinds.hpp>
 #include <hoplite/ir/graph.hpp>
 #include <hoplite/ops/base_view.hpp>
 #include <hoplite/text/detail/expression_reader.hpp>
@@ -36,9 +37,8 @@ class call_binder {
   }
 
  private:
-  /// What a parameter's type admits. Beyond this, only a shape rule knows.
-  enum class admits : std::uint8_t { anything, tensor, number, string, subgraph, op };
-
+  static constexpr const char* nested_only =
+      ": a class nested in this one. So a subgraph cannot call a sibling, or anything that calls it";
   template <class... Parts>
   [[noreturn]] void fail(const Parts&... parts) const {
     source_.fail_at(place_, parts...);
@@ -96,58 +96,13 @@ class call_binder {
     return argument::sequence(argument_kind::dict, storage_.copy(argument_span(items_))).spelled(spelling::keyword);
   }
 
-  admits admitted(const op_info& op, std::size_t position) {
-    std::vector<admits>& known = expected_[op.id.index];
-    for (std::size_t i = known.size(); i <= position; ++i) {
-      const std::string_view type = op.parameters[i].type;
-      const bool number = lists_name("int, SymInt, float, SymFloat, bool, SymBool, Scalar", type);
-      known.push_back(type == "Tensor"  ? admits::tensor
-                      : type == "Graph" ? admits::subgraph
-                      : type == "Op"    ? admits::op
-                      : type == "str"   ? admits::string
-                      : number          ? admits::number
-                                        : admits::anything);
-    }
-    return known[position];
-  }
-
-  bool fits(const parameter& one, admits wanted, const argument& item) const {
-    switch (item.kind()) {
-      case argument_kind::none:
-        return one.optional || (wanted == admits::tensor ? !one.written : wanted == admits::number && one.list);
-      case argument_kind::base_view: return wanted == admits::tensor;
-      case argument_kind::value:
-        return wanted < admits::subgraph && !(one.written && graph_.type(item.node()).is_scalar());
-      case argument_kind::integer:
-      case argument_kind::real:
-      case argument_kind::boolean:
-      case argument_kind::named: return wanted == admits::number || (wanted == admits::tensor && !one.written);
-      // PyTorch's schemas spell some dtypes, devices and layouts as `int`.
-      case argument_kind::dtype:
-      case argument_kind::device: return wanted == admits::number;
-      case argument_kind::string: return wanted == admits::string;
-      case argument_kind::subgraph: return wanted == admits::subgraph;
-      case argument_kind::op: return wanted == admits::op;
-      default: return one.list && wanted == admits::number && item.is_list();
-    }
-  }
-
   void check(const op_info& op, std::size_t position, const argument& value, const char* place) {
-    const admits wanted = admitted(op, position);
-    if (wanted == admits::anything) return;
-    const parameter& one = op.parameters[position];
-    const auto fitting = [&](const argument& item) { return fits(one, wanted, item); };
-    if (value.is_list() ? (one.list || one.rest) && std::ranges::all_of(value.items(), fitting) : fitting(value)) {
-      const bool lone_tensor = value.is_value() && graph_.type(value.node()).is_tensor();
-      if (!one.list || wanted != admits::tensor || !lone_tensor) return;
+    std::vector<admits>& known = expected_[op.id.index];
+    for (std::size_t i = known.size(); i <= position; ++i) known.push_back(admitted_by(op.parameters[i]));
+    if (!fits(op.parameters[position], known[position], value, graph_)) {
+      source_.fail_at(place, misfit(op, op.parameters[position]),
+                      known[position] == admits::subgraph ? nested_only : concat('\n', op.def.schema));
     }
-    if (wanted == admits::subgraph) {
-      source_.fail_at(place, '\'', one.name, "' of ", op.name,
-                      " must be a subgraph: a class nested in this one. So a subgraph cannot call a sibling, or "
-                      "anything that calls it");
-    }
-    source_.fail_at(place, '\'', one.name, "' of ", op.name, " must be of type ", one.type, one.list ? "[]" : "", '\n',
-                    op.def.schema);
   }
 
   std::span<argument> bind_functional(const op_info& wrapper, const op_info& op, given_span given) {
