@@ -421,6 +421,8 @@ TEST_CASE("files as people have them give the same graph") {
       {"wrapped last uses", replaced(replaced(clean, " = None", " =\n  None"), ";  ", "\n        ")},
       {"backslashes", replaced(clean, " = torch", " = \\\n torch")},
       {"backslashes in a fence", "```\n" + replaced(clean, "return ", "return \\ \n ") + "```"},
+      {"outdented comments", "```\n" + replaced(clean, ", arg", ",\n# next\narg") + "```"},
+      {"a comment that wraps before return", replaced(clean, "# No stack", "# code:\nreturn arg0_1\n# No stack")},
       {"a wrapped return", replaced(clean, "return ", "return\n")},
       {"tabs in a header line", replaced(clean, "(Tensor x) ", "(Tensor\tx)\t")},
       {"terminfo's colours", replaced(clean, "f32", "\x1B[38:5:1mf32\x1B(B\x1B[m")},
@@ -434,7 +436,7 @@ TEST_CASE("files as people have them give the same graph") {
 
 TEST_CASE("a line that is wrapped at any space is whole again") {
   const std::string clean =
-      "# op: demo::f(Tensor(a!) x, int[] n) -> ()\n# traits: demo::f overwrites = 'x', version = 2\n# shared: a b\n" +
+      "# op: demo::f(Tensor(a!) x, int[] n) -> ()\n# traits: demo::f overwrites = 'x', version = 2\n" +
       graph_of("a: \"f32[s0, 6][6, 1]cpu\", b: $R, n: \"Sym(s0)\"",
                "# File: model.py:3 in forward, code: c = a + b\n"
                "half: \"Sym(s0//2 + 1)\" = n // 2;  n = None\n"
@@ -569,11 +571,11 @@ TEST_CASE("bad headers and bad structure are refused with their cause") {
            {"# offset: y 5\n" + graph, "no input 'y'"},
            {"# offset: x -1\n" + graph, "a count of elements"},
            {"# shared: x y\n" + graph, "no input 'y'"},
-           {"# Shared x y\n" + graph, ":1:10: this comment looks like a header line"},
+           {"# Shared x y\n" + graph, ":1:10: this looks like a header line"},
            {"```\n# offsets: x 4\n" + graph + "```\n", "Write `# offset: ...`"},
            {graph_of("x: $M", "# donated: x\nreturn ()"), "above the class"},
            {"# range s0 0 8\n" + graph_of("n: \"Sym(s0)\"", "return ()"), "Write `# range: ...`"},
-           {"# shared: y\n# x\n" + graph_of("x: $M, y: $M", "return ()"), ":2:3: this comment looks like"},
+           {"# shared: y\n# x\n" + graph_of("x: $M, y: $M", "return ()"), ":2:3: this looks like"},
            {graph_of("x: $M", "return"), "has no value"},
            {graph_of("x: $M", "y = $aten.empty.memory_format([4611686018427387904, 4])\nreturn y"), "overflows"},
            {graph_of("x: \"f32[2, 2][0, 1]cpu\", s: \"f32[2][1]cpu\"",
@@ -583,7 +585,20 @@ TEST_CASE("bad headers and bad structure are refused with their cause") {
                      "y = $aten.as_strided_scatter.default(x, s, [2], [2], 2)\nreturn y"),
             "outside its base"},
            {"# op: demo::f() -> T\nensor\n" + graph, ":2:1: expected `class NAME"},
-           {"# offset: x 4\n- 5\n" + graph, "a count of elements"},
+           {"# offset: x 4\n- 5\n" + graph, "rest of a wrapped line"},
+           {"# offset: x 4\n# + 5\n" + graph, "or the rest of one"},
+           {"# shared: y\nx\n" + graph_of("x: $M, y: $M", "return ()"), "or the rest of one"},
+           {"# kernel: 0 writes = ['out\n_ptr']\n" + graph, "rest of a wrapped line"},
+           {"# op: demo::f() -> ()\n# traits: demo::f version = 2\n, opaque = True\n" + graph,
+            "rest of a wrapped line"},
+           {"# kernel: 0 writes = ['typo']\n" +
+                graph_of("x: $M",
+                         "k = $hop.triton_kernel_wrapper_mutation(kernel_idx = 0, constant_args_idx = 0, grid = [], "
+                         "tma_descriptor_metadata = {}, kwargs = {'out': x})\nreturn ()"),
+            "writes 'typo'"},
+           {"# shared: x\nLoading the model\n# range: s0 2 8\n--------\n# op: demo::f() -> ()\ndone\n" + graph,
+            "accepted"},
+           {graph_of("x: $M", "# offset x by one\n# offset = x + 1\n# share x with the next\nreturn ()"), "accepted"},
            {graph_of("x: $R", "y: \"f32[9][1]cpu\" = $aten.slice.Tensor(x, 0, 0, 9)\nreturn y"), "but has only [6]"},
            {"# Shared by two models\n" + graph, "accepted"},
            {graph_of("x: $M", "y = x"), "without a `return`"},

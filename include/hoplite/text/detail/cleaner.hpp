@@ -61,7 +61,11 @@ class cleaner {
     line.content = line.whole;
     line.indentation = take_indentation(line.content);
     line.content = trim(line.content);
-    if (!line.content.empty() && !take_into_graph(line)) take_outside(line);
+    if (line.content.empty()) {
+      if (!open_.empty() && open_.back().writer == line.writer) open_.back().wraps.take_blank_line();
+    } else if (!take_into_graph(line)) {
+      take_outside(line);
+    }
   }
 
   bool take_into_graph(const split_line& line) {
@@ -94,10 +98,16 @@ class cleaner {
     } else if (content.starts_with("=====")) {
       const std::size_t first = std::min(content.find_first_not_of("= "), content.size());
       title_ = content.substr(first, content.find_last_not_of("= ") + 1 - first);
-    } else if (const auto above = header_above(); above && !is_fence(line) && continues_header(*above, content)) {
-      // Kept as it is, the line is an error.
-      may_split_a_result(*above, content) ? keep(line) : join(" ", line);
+    } else if (const auto above = header_above(); above && !is_fence(line)) {
+      take_below_header(sequel_of(*above, content), line);
     }
+  }
+
+  void take_below_header(sequel relation, const split_line& line) {
+    if (relation == sequel::rest) join(" ", line);
+    // Kept as it is, the line is an error. As a comment it is one if it names inputs.
+    if (relation == sequel::doubtful || relation == sequel::names) keep(line);
+    if (relation == sequel::names) result_.text.insert(kept_start_, 1, '#');
   }
 
   void begin_graph(const split_line& line, std::size_t indentation, std::string_view name) {

@@ -8,9 +8,11 @@
 
 namespace hoplite::detail::text {
 
+inline bool calls_an_operator(std::string_view line) { return line.find(" = torch.ops.") != std::string_view::npos; }
+
 /// Whether a trimmed line is surely a statement, and no prose or log message.
 inline bool looks_like_code(std::string_view line) {
-  return line.find(" = torch.ops.") != std::string_view::npos || line.starts_with("return ");
+  return calls_an_operator(line) || line.find(" = self.") != std::string_view::npos || line.starts_with("return ");
 }
 
 /// Follows the statements of one graph. Lines are trimmed, and not empty.
@@ -19,9 +21,11 @@ class statement_wraps {
   /// Whether the line is the rest of the one before. The two then belong together with nothing between them.
   bool continues(std::size_t indentation, std::string_view line) const {
     if (quote_ != '\0') return in_annotation_;
-    if (line.starts_with('#') || class_name(line) || line.starts_with("def ")) return false;
+    if (line.starts_with('#') || line.starts_with(R"(""")") || class_name(line) || line.starts_with("def "))
+      return false;
     const bool is_outdented = indentation < body_indentation_;
-    if (is_comment_) return is_outdented && !looks_like_code(line);
+    // Python allows any indentation inside brackets, so there it doesn't tell the rest of a comment from code.
+    if (is_comment_) return is_outdented && brackets_ == 0 && !calls_an_operator(line);
     if (ends_in_comment_ || last_ == '\\' || has_returned()) return false;
     const bool needs_left = std::string_view("=!+-*/%&|^<>\"").find(line[0]) != std::string_view::npos;
     return is_outdented || (brackets_ == 0 && (needs_right() || needs_left));
@@ -41,6 +45,11 @@ class statement_wraps {
       }
     }
     lacks_value_ = line == "return";
+  }
+
+  /// No wrap leaves a blank line, so `return a,` is complete before one.
+  void take_blank_line() {
+    if (returns_ && brackets_ == 0 && last_ == ',') last_ = ';';
   }
 
   /// Whether the latest class has come to the end of its `return`.
@@ -92,26 +101,42 @@ class statement_wraps {
   bool lacks_value_ = false;
 };
 
-/// Whether a trimmed line, which is no comment, is the rest of the header line above it.
-inline bool continues_header(const header_line& above, std::string_view line) {
-  const auto count = [&](char letter) { return std::ranges::count(above.value, letter); };
-  const bool is_open = count('(') > count(')') || count('[') > count(']') || count('\'') % 2 != 0;
-  if (is_open || above.value.empty() || above.value.ends_with('=') || above.value.ends_with(',')) return true;
-  // A lone word may be the end of one that a terminal broke. Joined, it at worst gives an error.
-  if (line.starts_with("= ") || line.find(' ') == std::string_view::npos) return true;
-  if (above.key == "range") return count(' ') < 2;
-  if (above.key == "offset") return line.starts_with("+ ") || line.starts_with("- ");
-  if (above.key == "op") return above.value.find("->") == std::string_view::npos || above.value.ends_with("->");
-  if (above.key == "traits" || above.key == "kernel") return count('=') == 0;
-  // Any number of names may follow, so only their look tells them from prose.
-  const bool lists_names = past_word<' ', ','>(line.data(), line.data() + line.size()) == line.data() + line.size();
-  return (above.key == "shared" || above.key == "donated") && lists_names && line != "TRACED GRAPH";
-}
+/// What a line is to the header line just above it.
+enum class sequel : std::uint8_t {
+  unrelated,
+  rest,      ///< its end, after a space
+  doubtful,  ///< probably its end, but a space may or may not have stood between them
+  names      ///< more of its list, if they are inputs
+};
 
-/// Among a schema's results, two words are as valid as the one that they may have been.
-inline bool may_split_a_result(const header_line& above, std::string_view line) {
-  return above.key == "op" && above.value.find("->") != std::string_view::npos && in_word(above.value.back()) &&
-         in_word(line[0]);
+/// For a trimmed line that is no comment.
+inline sequel sequel_of(const header_line& above, std::string_view line) {
+  const auto count = [&](char letter) { return std::ranges::count(above.value, letter); };
+  const auto holds = [](std::string_view text, std::string_view part) { return text.find(part) != text.npos; };
+  const bool is_op = above.key == "op";
+  const bool has_pairs = above.key == "traits" || above.key == "kernel";
+  if (count('\'') % 2 != 0 || count('"') % 2 != 0) return sequel::doubtful;
+  // Among a schema's results, two words are as valid as the one that they may have been.
+  const std::string_view last_word = above.value.substr(above.value.find_last_of(" (") + 1);
+  if (is_op && !last_word.empty() && last_word.size() < 6 && std::string_view("Tensor").starts_with(last_word))
+    return sequel::doubtful;
+
+  const bool is_open = count('(') > count(')') || count('[') > count(']') || above.value.empty() ||
+                       holds("=,+-*>", above.value.substr(above.value.size() - 1));
+  const bool lacks_a_part = is_op       ? !holds(above.value, "->")
+                            : has_pairs ? count('=') == 0 || line == "=" || line.starts_with("= ")
+                                        : above.key == "range" && count(' ') < 2;
+  if (is_open || lacks_a_part) return sequel::rest;
+
+  const bool is_ornament = line.size() > 1 && line[0] == line[1] && !in_word(line[0]);
+  const bool starts_inside = holds(is_op ? "([?" : above.key == "offset" ? "+-*/%" : ",", line.substr(0, 1));
+  const bool is_lone_word = past_word<>(line.data(), line.data() + line.size()) == line.data() + line.size();
+  const bool is_number = is_digit(line[0]) && !holds(line.substr(0, 20), ":");
+  if ((starts_inside && !is_ornament && (!is_op || line.size() < 8)) || is_number ||
+      (has_pairs && holds(line, " = ")) || (above.key == "constant" && is_lone_word)) {
+    return sequel::doubtful;
+  }
+  return above.key == "shared" || above.key == "donated" ? sequel::names : sequel::unrelated;
 }
 
 }  // namespace hoplite::detail::text

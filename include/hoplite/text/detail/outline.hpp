@@ -40,8 +40,9 @@ inline std::optional<header_line> as_near_header_line(std::string_view line) {
   const auto same_letter = [](char wanted, char given) { return wanted == (given | 0x20); };
   for (const std::string_view key : {"range", "offset", "shared", "donated"}) {
     if (!std::ranges::equal(key.substr(0, 5), comment.substr(0, 5), same_letter)) continue;
-    const std::size_t gap = std::min(comment.find_first_of(" \t:="), comment.size());
-    return header_line{key, comment.substr(std::min(comment.find_first_not_of(" \t:=", gap), comment.size()))};
+    const std::size_t gap = std::min(comment.find_first_of(" \t:"), comment.size());
+    if (trim(comment.substr(gap)).starts_with('=')) break;  // code that was commented out
+    return header_line{key, comment.substr(std::min(comment.find_first_not_of(" \t:", gap), comment.size()))};
   }
   return std::nullopt;
 }
@@ -82,11 +83,12 @@ struct outline {
   void take_comment(std::string_view line, bool is_outermost) {
     if (const auto exact = is_outermost ? as_header_line(line) : std::nullopt) return header.push_back(*exact);
     if (const auto near = as_near_header_line(line)) return near_header.push_back(*near);
-    if (header.empty() || header.back().key != "shared") return;
+    if (header.empty()) return;
     // An editor that knows Python wraps a comment into another.
     const char* above = header.back().value.data() + header.back().value.size();
     const std::string_view gap(above, line.data());
-    if (gap.size() < 256 && std::ranges::count(gap, '\n') == 1) near_header.push_back({"shared", trim(line.substr(1))});
+    if (gap.size() < 256 && std::ranges::count(gap, '\n') == 1)
+      near_header.push_back({header.back().key, trim(line.substr(1))});
   }
 };
 

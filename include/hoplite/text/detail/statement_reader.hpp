@@ -245,6 +245,13 @@ class statement_reader {
       const argument& fact = op.parameters[i].name == "writes" ? kernel->writes : kernel->source;
       if (is_kernel_fact(op, op.parameters[i]) && !fact.is_none()) arguments[i] = fact.spelled(spelling::keyword);
     }
+    // A mistyped name would leave the real write undeclared.
+    const argument_span given = arguments[op.position_of("kwargs")].items();
+    for (const argument& written : kernel != nullptr ? kernel->writes.items() : argument_span{}) {
+      if (std::ranges::count(given, written) == 0)
+        ::hoplite::fail("the `# kernel:` line says that this call writes '", written.text(),
+                        "', which is not among its kwargs");
+    }
   }
 
   /// PyTorch's text shows an input's offset only where the graph asks for it.
