@@ -422,7 +422,8 @@ TEST_CASE("files as people have them give the same graph") {
       {"backslashes", replaced(clean, " = torch", " = \\\n torch")},
       {"backslashes in a fence", "```\n" + replaced(clean, "return ", "return \\ \n ") + "```"},
       {"outdented comments", "```\n" + replaced(clean, ", arg", ",\n# next\narg") + "```"},
-      {"a comment that wraps before return", replaced(clean, "# No stack", "# code:\nreturn arg0_1\n# No stack")},
+      {"a comment that wraps before return",
+       replaced(clean, "        return", "        # code:\nreturn arg0_1\n        return")},
       {"a wrapped return", replaced(clean, "return ", "return\n")},
       {"tabs in a header line", replaced(clean, "(Tensor x) ", "(Tensor\tx)\t")},
       {"terminfo's colours", replaced(clean, "f32", "\x1B[38:5:1mf32\x1B(B\x1B[m")},
@@ -430,6 +431,7 @@ TEST_CASE("files as people have them give the same graph") {
   const std::string expected = print(parse(clean));
   for (const auto& [name, text] : variants) {
     INFO(name);
+    CHECK(text != clean);
     CHECK(print(parse(text)) == expected);
   }
 }
@@ -571,7 +573,7 @@ TEST_CASE("bad headers and bad structure are refused with their cause") {
            {"# offset: y 5\n" + graph, "no input 'y'"},
            {"# offset: x -1\n" + graph, "a count of elements"},
            {"# shared: x y\n" + graph, "no input 'y'"},
-           {"# Shared x y\n" + graph, ":1:10: this looks like a header line"},
+           {"# Shared x\n" + graph, ":1:10: this looks like a header line"},
            {"```\n# offsets: x 4\n" + graph + "```\n", "Write `# offset: ...`"},
            {graph_of("x: $M", "# donated: x\nreturn ()"), "above the class"},
            {"# range s0 0 8\n" + graph_of("n: \"Sym(s0)\"", "return ()"), "Write `# range: ...`"},
