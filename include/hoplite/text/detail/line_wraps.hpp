@@ -128,7 +128,7 @@ inline sequel sequel_of(const header_line& above, std::string_view line) {
                                         : above.key == "range" && count(' ') < 2;
   if (is_open || lacks_a_part) return sequel::rest;
 
-  const bool is_ornament = line.size() > 1 && line[0] == line[1] && !in_word(line[0]);
+  const bool is_ornament = line.size() > 2 && line[0] == line[1] && line[0] == line[2];
   const bool starts_inside = holds(is_op ? "([?" : above.key == "offset" ? "+-*/%" : ",", line.substr(0, 1));
   const bool is_lone_word = past_word<>(line.data(), line.data() + line.size()) == line.data() + line.size();
   const bool is_number = is_digit(line[0]) && !holds(line.substr(0, 20), ":");
