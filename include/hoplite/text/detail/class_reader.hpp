@@ -120,29 +120,11 @@ class class_reader {
     return found->node().index;
   }
 
-  /// Whether a comment's words are what a header line with this key holds, or its end. Prose has other words too.
-  bool reads_as_header(const header_line& comment) {
-    const bool lists_inputs = comment.key == "shared" || comment.key == "donated";
-    if (!lists_inputs && comment.key != "range" && comment.key != "offset") return false;
-    std::size_t words = 0;
-    const char* const end = comment.value.data() + comment.value.size();
-    for (const char* at = comment.value.data(); at != end; ++words) {
-      at = std::find_if(at, end, in_word);
-      const std::string_view word(at, past_word<>(at, end));
-      if (word.empty()) break;
-      at += word.size();
-      const bool is_size = is_digit(word[0]) || shared_.annotations.has_symbol(word) || word == "inf";
-      const bool is_subject =
-          lists_inputs || (comment.key == "offset" && words == 0 && word.data() == comment.value.data());
-      if (is_subject ? statements_(word) == nullptr : !is_size) return false;
-    }
-    return words > 0;
-  }
-
-  /// To pass over such a line would lose a fact that the passes rely on.
   void refuse_near_header() {
+    const auto is_input = [&](std::string_view name) { return statements_(name) != nullptr; };
+    const auto is_symbol = [&](std::string_view name) { return shared_.annotations.has_symbol(name); };
     for (const header_line& comment : shared_.plan.near_header) {
-      if (!reads_as_header(comment)) continue;
+      if (!reads_as_header(comment, is_input, is_symbol)) continue;
       shared_.from.fail_at(comment.value.data(),
                            "this looks like a header line, or the rest of one, but isn't. Write `# ", comment.key,
                            ": ...` on one line above the class, or reword it");

@@ -101,42 +101,4 @@ class statement_wraps {
   bool lacks_value_ = false;
 };
 
-/// What a line is to the header line just above it.
-enum class sequel : std::uint8_t {
-  unrelated,
-  rest,      ///< its end, after a space
-  doubtful,  ///< probably its end, but a space may or may not have stood between them
-  names      ///< more of its list, if they are inputs
-};
-
-/// For a trimmed line that is no comment.
-inline sequel sequel_of(const header_line& above, std::string_view line) {
-  const auto count = [&](char letter) { return std::ranges::count(above.value, letter); };
-  const auto holds = [](std::string_view text, std::string_view part) { return text.find(part) != text.npos; };
-  const bool is_op = above.key == "op";
-  const bool has_pairs = above.key == "traits" || above.key == "kernel";
-  if (count('\'') % 2 != 0 || count('"') % 2 != 0) return sequel::doubtful;
-  // Among a schema's results, two words are as valid as the one that they may have been.
-  const std::string_view last_word = above.value.substr(above.value.find_last_of(" (") + 1);
-  if (is_op && !last_word.empty() && last_word.size() < 6 && std::string_view("Tensor").starts_with(last_word))
-    return sequel::doubtful;
-
-  const bool is_open = count('(') > count(')') || count('[') > count(']') || above.value.empty() ||
-                       holds("=,+-*>", above.value.substr(above.value.size() - 1));
-  const bool lacks_a_part = is_op       ? !holds(above.value, "->")
-                            : has_pairs ? count('=') == 0 || line == "=" || line.starts_with("= ")
-                                        : above.key == "range" && count(' ') < 2;
-  if (is_open || lacks_a_part) return sequel::rest;
-
-  const bool is_ornament = line.size() > 2 && line[0] == line[1] && line[0] == line[2];
-  const bool starts_inside = holds(is_op ? "([?" : above.key == "offset" ? "+-*/%" : ",", line.substr(0, 1));
-  const bool is_lone_word = past_word<>(line.data(), line.data() + line.size()) == line.data() + line.size();
-  const bool is_number = is_digit(line[0]) && !holds(line.substr(0, 20), ":");
-  if ((starts_inside && !is_ornament && (!is_op || line.size() < 8)) || is_number ||
-      (has_pairs && holds(line, " = ")) || (above.key == "constant" && is_lone_word)) {
-    return sequel::doubtful;
-  }
-  return above.key == "shared" || above.key == "donated" ? sequel::names : sequel::unrelated;
-}
-
 }  // namespace hoplite::detail::text

@@ -2,50 +2,15 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include <hoplite/ir/ir_index.hpp>
+#include <hoplite/text/detail/header_slips.hpp>
 #include <hoplite/text/detail/source.hpp>
 
 namespace hoplite::detail::text {
-
-/// In the order in which they take effect.
-inline constexpr auto header_keys = std::to_array<std::string_view>(
-    {"format", "op", "traits", "range", "offset", "shared", "donated", "constant", "kernel"});
-
-struct header_line {
-  std::string_view key;
-  std::string_view value;
-};
-
-/// For a trimmed line such as `# key: value`.
-inline std::optional<header_line> as_header_line(std::string_view line) {
-  if (!line.starts_with('#')) return std::nullopt;
-  const std::string_view comment = trim(line.substr(1));
-  for (const std::string_view key : header_keys) {
-    if (comment.starts_with(key) && comment.substr(key.size()).starts_with(':')) {
-      return header_line{key, trim(comment.substr(key.size() + 1))};
-    }
-  }
-  return std::nullopt;
-}
-
-/// For a comment that may be meant as a fact about an input or a symbol, such as `# Shared x y`.
-inline std::optional<header_line> as_near_header_line(std::string_view line) {
-  if (!line.starts_with('#')) return std::nullopt;
-  const std::string_view comment = trim(line.substr(1));
-  const auto same_letter = [](char wanted, char given) { return wanted == (given | 0x20); };
-  for (const std::string_view key : {"range", "offset", "shared", "donated"}) {
-    if (!std::ranges::equal(key.substr(0, 5), comment.substr(0, 5), same_letter)) continue;
-    const std::size_t gap = std::min(comment.find_first_of(" \t:"), comment.size());
-    if (trim(comment.substr(gap)).starts_with('=')) break;  // code that was commented out
-    return header_line{key, comment.substr(std::min(comment.find_first_not_of(" \t:", gap), comment.size()))};
-  }
-  return std::nullopt;
-}
 
 /// For a trimmed line such as `class <lambda>(torch.nn.Module):`.
 inline std::optional<std::string_view> class_name(std::string_view line) {
@@ -83,12 +48,7 @@ struct outline {
   void take_comment(std::string_view line, bool is_outermost) {
     if (const auto exact = is_outermost ? as_header_line(line) : std::nullopt) return header.push_back(*exact);
     if (const auto near = as_near_header_line(line)) return near_header.push_back(*near);
-    if (header.empty()) return;
-    // An editor that knows Python wraps a comment into another.
-    const char* above = header.back().value.data() + header.back().value.size();
-    const std::string_view gap(above, line.data());
-    if (gap.size() < 256 && std::ranges::count(gap, '\n') == 1)
-      near_header.push_back({header.back().key, trim(line.substr(1))});
+    if (const auto rest = header.empty() ? std::nullopt : as_rest_of(header.back(), line)) near_header.push_back(*rest);
   }
 };
 
