@@ -602,6 +602,8 @@ TEST_CASE("bad headers and bad structure are refused with their cause") {
            {graph_of("x: $M", "# offset x by one\n# offset = x + 1\n# share x with the next\nreturn ()"), "accepted"},
            {graph_of("x: $R", "y: \"f32[9][1]cpu\" = $aten.slice.Tensor(x, 0, 0, 9)\nreturn y"), "but has only [6]"},
            {"# range: s0 2 8\n# 2026-12-25\n" + graph, "accepted"},
+           {graph_of("x: $M", "y = some.f\xAC(None)\nreturn y"), ":3:13: 'some.f?' is not the name of a function"},
+           {graph_of("x: $M", "y = some..f(None)\nreturn y"), "not the name of a function"},
            {"# Shared by two models\n" + graph, "accepted"},
            {graph_of("x: $M", "y = x"), "without a `return`"},
            {graph + "        return ()\n", "the end of the graph"},

@@ -45,7 +45,7 @@ class call_printer {
         out_ += known.spelled;
         return value(arguments[1]);
       case syntax::foreign:
-        require_path(arguments[0].text());
+        require_function_name(arguments[0].text());
         return parenthesized(arguments[0].text(), [&] { by_schema(op, arguments, 1); });
       case syntax::function: return parenthesized(known.spelled, [&] { all_arguments(op, arguments); });
     }
@@ -83,13 +83,6 @@ class call_printer {
 
   static bool is_negative(const argument& number) {
     return (number.is_integer() || number.is(argument_kind::real)) && number.as_integer() < 0;
-  }
-
-  static void require_path(std::string_view path) {
-    std::string_view rest = path;
-    do {
-      if (!is_identifier(cut(rest, '.')) || path.ends_with('.')) fail('\'', path, "' is not the name of a function");
-    } while (!rest.empty());
   }
 
   void operand(const argument& one, bool in_parentheses) {

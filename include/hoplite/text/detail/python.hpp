@@ -100,6 +100,13 @@ inline bool is_identifier(std::string_view word) {
   return is_digit(word.back()) || !is_keyword(word);
 }
 
+inline void require_function_name(std::string_view path) {
+  std::string_view rest = path;
+  do {
+    if (!is_identifier(cut(rest, '.')) || path.ends_with('.')) fail('\'', path, "' is not the name of a function");
+  } while (!rest.empty());
+}
+
 inline void append_integer(std::string& out, std::int64_t number) {
   std::array<char, 24> digits{};
   out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
