@@ -45,7 +45,7 @@ class call_printer {
         out_ += known.spelled;
         return value(arguments[1]);
       case syntax::foreign:
-        require_function_name(arguments[0].text());
+        require_dotted_name(arguments[0].text());
         return parenthesized(arguments[0].text(), [&] { by_schema(op, arguments, 1); });
       case syntax::function: return parenthesized(known.spelled, [&] { all_arguments(op, arguments); });
     }

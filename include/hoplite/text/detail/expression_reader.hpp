@@ -183,8 +183,9 @@ class expression_reader {
       refuse_python_level(in_.origin(), path.data(), "a member of a value is used");
     }
     if (in_.peek() == '(' && path.starts_with("torch.ops.")) fail_at(path.data(), "give this call a line of its own");
+    if (head == path && in_.peek() != '(') fail_at(path.data(), '\'', path, "' is used before it is defined");
+    if (!path.starts_with("torch.ops.")) require_dotted_name(path);
     if (in_.peek() == '(') return constructed(path);
-    if (head == path) fail_at(path.data(), '\'', path, "' is used before it is defined");
     if (path.starts_with("torch.ops.")) return argument::of(operator_at(in_.origin(), ops_, path));
     if (head == "torch") {
       if (const auto element = parse_dtype(path.substr(head.size() + 1))) return argument::of(*element);

@@ -100,10 +100,10 @@ inline bool is_identifier(std::string_view word) {
   return is_digit(word.back()) || !is_keyword(word);
 }
 
-inline void require_function_name(std::string_view path) {
+inline void require_dotted_name(std::string_view path) {
   std::string_view rest = path;
   do {
-    if (!is_identifier(cut(rest, '.')) || path.ends_with('.')) fail('\'', path, "' is not the name of a function");
+    if (!is_identifier(cut(rest, '.')) || path.ends_with('.')) fail('\'', path, "' is no Python name");
   } while (!rest.empty());
 }
 

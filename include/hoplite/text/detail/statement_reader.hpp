@@ -169,7 +169,7 @@ class statement_reader {
       refuse_python_level(shared_.from, path.data(), "a method is called");
     }
     const std::string function = importable(path);
-    require_function_name(function);
+    require_dotted_name(function);
     const auto* form = std::ranges::find(function_forms, function, &python_form::spelled);
     return form == function_forms.end() ? op_id{} : ops_.find(form->op);
   }
