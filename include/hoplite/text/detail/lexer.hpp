@@ -120,7 +120,8 @@ class lexer {
     for (; last != end_ && *last != quote && *last != '\n'; ++last) {
       if (*last == '\\' && last + 1 != end_) ++last;
     }
-    if (last == end_ || *last != quote) fail("the string doesn't end on its line. If the line was wrapped, join it again");
+    if (last == end_ || *last != quote)
+      fail("the string doesn't end on its line. If the line was wrapped, join it again");
     const std::string_view raw(at_ + 1, last);
     advance(raw.size() + 2);
     return raw;
@@ -193,7 +194,9 @@ class lexer {
         ++at_;
       } else if (depth_ > 0 && *at_ == '#') {
         skip_to_newline();
-      } else if (const char* newline = *at_ == '\\' ? std::find_if_not(at_ + 1, end_, is_blank) : end_; newline != end_ && *newline == '\n') {
+      } else if (*at_ == '\\') {
+        const char* newline = std::find_if_not(at_ + 1, end_, is_blank);
+        if (newline == end_ || *newline != '\n') return;
         at_ = newline + 1;
       } else {
         return;
