@@ -98,9 +98,9 @@ TEST_CASE_METHOD(calls, "a view of symbolic size at symbolic positions is the st
     }
     return types;
   };
-  const interval either{}, from_zero{0}, negative{interval::lowest, -1};
-  const interval first = GENERATE_COPY(either, from_zero, negative);
-  const interval second = GENERATE_COPY(either, from_zero, negative);
+  const std::array<interval, 3> signs{{{}, {0}, {interval::lowest, -1}}};
+  const interval first = signs.at(GENERATE(0U, 1U, 2U));
+  const interval second = signs.at(GENERATE(0U, 1U, 2U));
   const auto symbolic = views(u, sym::symbol("i", first), sym::symbol("j", second));
   const auto compare_at = [&](std::int64_t n, std::int64_t i, std::int64_t j) {
     const auto fill = [&](sym& one) {
