@@ -49,10 +49,9 @@ inline std::string plain_characters(std::string_view text) {
     const char letter = text[at] == '\r' && !has_newlines ? '\n' : text[at];
     if (letter == '\x1B' && text.substr(at).starts_with("\x1B[")) {
       at = std::min(text.find_first_not_of("0123456789;:?", at + 2), text.size());
-    } else if (letter == '\x1B' && text.substr(at).starts_with("\x1B(B")) {
-      at += 2;  // the first half of terminfo's reset
-    } else if (letter == '\xEF' && !quoted && text.substr(at).starts_with("\xEF\xBB\xBF")) {
-      at += 2;
+    } else if ((letter == '\x1B' && text.substr(at).starts_with("\x1B(B")) ||
+               (letter == '\xEF' && !quoted && text.substr(at).starts_with("\xEF\xBB\xBF"))) {
+      at += 2;  // the first half of terminfo's reset, or a byte-order mark
     } else if (letter == '\xC2' && !quoted && text.substr(at).starts_with("\xC2\xA0")) {
       plain += ' ';
       ++at;
