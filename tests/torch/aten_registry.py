@@ -11,6 +11,7 @@ from typing import Any
 
 import aten_traits as facts
 import torch
+from aten_rules import RULES
 
 NAMESPACES = ("aten", "prims", "_c10d_functional")
 REGISTERING_MODULES = ("torch._inductor.inductor_prims", "torch.distributed._functional_collectives")
@@ -202,12 +203,12 @@ def _link_view(op: Operator, by_base: Mapping[str, list[Operator]]) -> None:
 def _own_rule(op: Operator, by_base: Mapping[str, list[Operator]]) -> str:
     if op.outs or "opaque" in op.traits:
         return ""
-    rule = op.pick(facts.RULES)
+    rule = op.pick(RULES)
     if op.written:
         return rule if op.among("_native_batch_norm_legit") else ""
     if not rule and op.base.startswith("aten::_foreach_") and "elementwise" in op.traits:
         single = by_base.get(op.base.replace("_foreach_", ""), [])
-        rule = next((each.pick(facts.RULES) for each in single if each.pick(facts.RULES)), "")
+        rule = next((each.pick(RULES) for each in single if each.pick(RULES)), "")
         return f"foreach<{rule}>" if rule else ""
     return rule
 

@@ -68,7 +68,8 @@ constexpr void check_names(const op_def& def, const parsed_schema& schema, op_ve
     verdict.require(schema.has(name), op_fault::unknown_argument, name);
   }
   for_each_name(def.unkeyed, [&](auto name) { verdict.require(schema.has(name), op_fault::unknown_argument, name); });
-  for (const std::string_view names : {def.overwrites, def.also_writes, def.shape_only, def.aliases, def.may_alias}) {
+  for (const std::string_view names :
+       {def.overwrites, def.also_writes, def.shape_only, def.aliases, def.may_alias, def.waits_for}) {
     for_each_name(names, [&](auto name) {
       verdict.require(schema.has(name), op_fault::unknown_argument, name);
       if (!schema.has(name)) return;

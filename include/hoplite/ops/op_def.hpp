@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <hoplite/ops/subgraph_layout.hpp>
+#include <hoplite/ops/twin_proof.hpp>
 #include <hoplite/support/fixed_list.hpp>
 
 namespace hoplite {
@@ -131,6 +132,13 @@ struct op_def {
   std::string_view lists_writes_in{};
 
   shape_rule rule = nullptr;
+
+  /// Of a twin: the layouts and overlaps at which a pass may put it in its pure operator's place.
+  twin_proof proven{};
+  /// It returns before its work is done: it reads its operands and writes its results until they are waited for.
+  bool asynchronous = false;
+  /// It returns once the asynchronous calls that write this argument's storage are done.
+  std::string_view waits_for{};
 };
 
 }  // namespace hoplite

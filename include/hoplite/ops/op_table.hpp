@@ -119,7 +119,7 @@ class op_table {
     for (std::string_view* text :
          {&def.schema, &def.cacheable_with, &def.unkeyed, &def.overwrites, &def.also_writes, &def.also_writes_if,
           &def.shape_only, &def.aliases, &def.may_alias, &def.in_place, &def.out, &def.scatter_of, &def.restrides,
-          &def.wrapped_names, &def.lists_writes_in}) {
+          &def.wrapped_names, &def.lists_writes_in, &def.waits_for}) {
       own(*text);
     }
     for (subgraph_def& layout : def.subgraphs) {

@@ -26,6 +26,9 @@ struct op_row {
   const char* in_place = "";
   const char* out = "";
   shape_rule rule = nullptr;
+  twin_proof proven{};
+  bool asynchronous = false;
+  const char* waits_for = "";
 
   constexpr operator op_def() const {
     return {.schema = schema,
@@ -46,7 +49,10 @@ struct op_row {
             .copies_base = copies_base,
             .in_place = in_place,
             .out = out,
-            .rule = rule};
+            .rule = rule,
+            .proven = proven,
+            .asynchronous = asynchronous,
+            .waits_for = waits_for};
   }
 };
 

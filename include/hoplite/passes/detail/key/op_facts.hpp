@@ -40,6 +40,14 @@ inline std::string spell_layouts(const fixed_list<subgraph_def, 3>& layouts) {
   return text;
 }
 
+inline std::string spell_proof(const twin_proof& proof) {
+  std::string text;
+  if (proof == twin_proof{}) return text;
+  for (const auto& [layouts, overlap, takes_empty] : {proof.cpu, proof.cuda, proof.elsewhere})
+    text += concat(static_cast<int>(layouts), static_cast<int>(overlap), static_cast<int>(takes_empty), ' ');
+  return text;
+}
+
 /// Calls `visit(name, text)` for each trait, always in one order. The text is empty for one left at its default.
 template <class Visit>
 void for_each_trait(const op_info& info, Visit&& visit) {
@@ -47,7 +55,7 @@ void for_each_trait(const op_info& info, Visit&& visit) {
   const auto& [schema, cacheable, op_version, cacheable_with, unkeyed, overwrites, also_writes, also_writes_if,
                shape_only, aliases, may_alias, elementwise, factory, undefined, keeps_layout, addresses_storage,
                transforms, out_tagged, opaque, effects, copies_base, in_place, out, scatter_of, restrides, op_role,
-               subgraphs, wrapped_names, lists_writes_in, rule] = info.def;
+               subgraphs, wrapped_names, lists_writes_in, rule, proven, asynchronous, waits_for] = info.def;
   const auto flag = [&](std::string_view name, bool value) { visit(name, value ? "true" : ""); };
   const auto number = [&](std::string_view name, int value) { visit(name, value != 0 ? std::to_string(value) : ""); };
   visit("name", info.name);
@@ -81,6 +89,9 @@ void for_each_trait(const op_info& info, Visit&& visit) {
   visit("wrapped_names", wrapped_names);
   visit("lists_writes_in", lists_writes_in);
   flag("rule", rule != nullptr);
+  visit("proven", spell_proof(proven));
+  flag("asynchronous", asynchronous);
+  visit("waits_for", waits_for);
 }
 
 /// Calls `visit(id)` for each operator that a pass may put in this one's place; the id is false where there is none.
