@@ -18,7 +18,8 @@ struct shape_call;
 using shape_rule = value_type (*)(shape_call&);
 
 /// A call with any effect keeps its order among the others, and is never dropped or repeated.
-enum class effect : std::uint8_t { none, ordered, random, collective, assertion };
+/// A `stream` effect switches or orders device streams, so the calls around it may run in any order.
+enum class effect : std::uint8_t { none, ordered, random, collective, assertion, stream };
 
 /// The operators that passes create or see through. Each has the parameters of the PyTorch operator beside it.
 enum class role : std::uint8_t {
@@ -45,11 +46,16 @@ enum class role : std::uint8_t {
   kernel_functional,  ///< has the same parameters by name, and `tensors_to_clone`; returns a map with those keys
   view_as_real,       ///< aten::view_as_real
   view_as_complex,    ///< aten::view_as_complex
+  switch_stream,      ///< streams::fork
+  record_event,       ///< streams::record_event
+  wait_event,         ///< streams::wait_event
+  wait_stream,        ///< streams::wait_stream
+  synchronize,        ///< streams::synchronize_device
 };
 
 namespace detail {
 
-inline constexpr std::size_t role_count = static_cast<std::size_t>(role::view_as_complex) + 1;
+inline constexpr std::size_t role_count = static_cast<std::size_t>(role::synchronize) + 1;
 
 /// A flag that remembers whether the declaration gave it.
 class declared_flag {

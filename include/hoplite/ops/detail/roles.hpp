@@ -22,7 +22,8 @@ constexpr bool runs_a_kernel(role of) { return of == role::kernel_mutation || of
 constexpr bool fits_role(role wanted, const parsed_schema& schema) {
   const std::size_t count = schema.parameters.size();
   switch (wanted) {
-    case role::none: break;
+    case role::none:
+    case role::synchronize: break;
     case role::attribute:
     case role::clone:
     case role::alias:
@@ -36,6 +37,10 @@ constexpr bool fits_role(role wanted, const parsed_schema& schema) {
     case role::view_dtype:
     case role::size:
     case role::stride:
+    case role::switch_stream:
+    case role::record_event:
+    case role::wait_event:
+    case role::wait_stream:
     case role::functional_v1: return count >= 2;
     case role::new_empty_strided:
     case role::functional_v2:

@@ -31,6 +31,7 @@ inline constexpr auto text_traits = std::to_array<trait_field<std::string_view>>
     {"restrides", &op_def::restrides},
     {"wrapped_names", &op_def::wrapped_names},
     {"lists_writes_in", &op_def::lists_writes_in},
+    {"waits_for", &op_def::waits_for},
 });
 
 inline constexpr auto flag_traits = std::to_array<trait_field<bool>>({
@@ -43,10 +44,11 @@ inline constexpr auto flag_traits = std::to_array<trait_field<bool>>({
     {"out_tagged", &op_def::out_tagged},
     {"opaque", &op_def::opaque},
     {"copies_base", &op_def::copies_base},
+    {"asynchronous", &op_def::asynchronous},
 });
 
 // Each lists an enumeration's names in order.
-inline constexpr std::string_view effect_names = "none, ordered, random, collective, assertion";
+inline constexpr std::string_view effect_names = "none, ordered, random, collective, assertion, stream";
 inline constexpr std::string_view runs_names = "once, one_of, repeatedly, per_element";
 inline constexpr std::string_view slot_names =
     "capture, carry, slice, accumulated, shard, synthesized, synthesized_indices, predicate, forwarded, stacked, "

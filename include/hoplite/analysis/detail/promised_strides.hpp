@@ -1,0 +1,90 @@
+// Which values lie in their storage as their types say whatever kernels run, and which only did so in a trace.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include <hoplite/analysis/detail/alias_analysis.hpp>
+
+namespace hoplite::detail {
+
+/// A promise covers the offset, and the stride of each dimension longer than 1. One sweep finds all.
+///
+///     x = input                # promised: the caller is held to its type
+///     t = transpose(x, 0, 1)   # promised: a view's layout follows from its base's
+///     y = convolution(t, w)    # not promised: the kernel picks a memory format
+///     z = add(y, 1)            # not promised: it follows y
+class promised_strides {
+ public:
+  explicit promised_strides(const alias_analysis& aliases)
+      : aliases_(aliases), ir_(aliases.ir()), promised_(ir_.node_limit(), true) {
+    // Callers first, each taking back the promise of the inputs that it feeds with anything else.
+    for (auto body = ir_.bodies().rbegin(); body != ir_.bodies().rend(); ++body) {
+      for (const node_id node : ir_.nodes(*body)) promised_[node.index] = follows_from_operands(node);
+      for (const node_id call : aliases[*body].calls) pass_to_subgraphs(call);
+    }
+  }
+
+  bool operator[](node_id value) const { return promised_[value.index]; }
+
+  /// Whether a new tensor that `op` makes, of type `made`, has that layout. `holds(value)` says so of an operand.
+  template <class TypeOf, class Holds>
+  static bool is_promised_by(const op_info& op, argument_span arguments, const value_type& made, TypeOf type_of,
+                             Holds holds) {
+    if (op.role == role::empty_strided || op.role == role::new_empty_strided || op.role == role::attribute) return true;
+    if (op.role == role::clone || op.role == role::copy || op.def.keeps_layout || !op.def.scatter_of.empty())
+      return arguments[0].is_value() && holds(arguments[0].node());
+    if (!made.is_tensor() || (!op.def.factory && !op.def.elementwise)) return false;
+    // Kernels differ in how they order the dimensions of permuted operands, but not where there is one order.
+    if (op.def.elementwise && !is_contiguous(made.tensor())) return false;
+    const dims& sizes = made.tensor().sizes;
+    if (op.def.elementwise && std::count_if(sizes.begin(), sizes.end(), std::not_fn(is_unit)) <= 1) return true;
+    bool all_hold = true;
+    for_each_value(arguments, [&](node_id operand) {
+      const value_type& type = type_of(operand);
+      if (!has_storage(type)) return;
+      all_hold = all_hold && type.is_tensor() && holds(operand) && (op.def.factory || is_contiguous(type.tensor()));
+    });
+    return all_hold;
+  }
+
+ private:
+  bool follows_from_operands(node_id node) const {
+    const op_info* op = ir_.op(node);
+    if (op == nullptr || op->def.opaque) return false;
+    if (aliases_[node].link != link_kind::root) return (*this)[aliases_[node].parent];
+    return is_promised_by(
+        *op, ir_.arguments(node), ir_.type(node), [&](node_id value) -> const value_type& { return ir_.type(value); },
+        [&](node_id value) { return (*this)[value]; });
+  }
+
+  void pass_to_subgraphs(node_id call) {
+    if (aliases_.flow(call) == nullptr) {
+      for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
+        if (!leaf.is(argument_kind::subgraph)) return;
+        for (const node_id input : ir_.inputs(leaf.body())) promised_[input.index] = false;
+      });
+      return;
+    }
+    for (const binding_flow& subgraph : aliases_.flow(call)->subgraphs) {
+      const std::span<const node_id> inputs = ir_.inputs(subgraph.binding.body());
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        if (!hands_over(subgraph.binding.inputs[i], inputs[i])) promised_[inputs[i].index] = false;
+      }
+    }
+  }
+
+  bool hands_over(const bound_input& bound, node_id input) const {
+    if (bound.kind != slot_kind::capture || !bound.operand->is_value()) return false;
+    const tensor_type* given = tensor_of(ir_.type(bound.operand->node()));
+    const tensor_type* taken = tensor_of(ir_.type(input));
+    return (*this)[bound.operand->node()] && given != nullptr && taken != nullptr && same_layout(*given, *taken);
+  }
+
+  const alias_analysis& aliases_;
+  const ir_index& ir_;
+  std::vector<bool> promised_;
+};
+
+}  // namespace hoplite::detail
