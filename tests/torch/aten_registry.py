@@ -114,6 +114,8 @@ def _declare(op: Operator) -> None:
         "addresses_storage": op.among(facts.ADDRESSES_STORAGE),
         "transforms": op.among(facts.TRANSFORMS),
         "effects": _effect(op),
+        "asynchronous": op.among(facts.ASYNCHRONOUS),
+        "waits_for": op.pick(facts.WAITS_FOR),
         "role": next((role for name, role in facts.ROLES.items() if op.among(name)), ""),
     }
     op.traits = {key: value for key, value in op.traits.items() if value}

@@ -123,6 +123,11 @@ RANDOM = """prims::inductor_seed prims::inductor_seeds prims::inductor_random pr
 NOT_RANDOM = "_scaled_dot_product_flash_attention_for_cpu"
 ASSERTIONS = "_assert_* _functional_assert_* *sym_constrain_range* _linalg_check_errors"
 
+# Collectives return at once, and use their tensors until a wait: `wait_tensor`, or that of the `Work` they return.
+ASYNCHRONOUS = """_c10d_functional::all_* _c10d_functional::reduce_* _c10d_functional::broadcast* _c10d_functional::i*
+    _c10d_functional::batch_p2p_ops c10d::*"""
+WAITS_FOR = {"tensor": "_c10d_functional::wait_tensor"}
+
 # Pure operators that clone their first argument and then update it, so that their in-place twin saves a copy.
 COPIES_BASE = """index_put _unsafe_index_put _index_put_impl index_add index_copy index_fill index_reduce scatter
     scatter_add scatter_reduce masked_scatter put _fused_adam _fused_adamw _fused_adagrad _fused_sgd *_functional

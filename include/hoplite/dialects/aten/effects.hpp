@@ -17,20 +17,21 @@ namespace hoplite::detail::aten_effects {
 struct op_all_reduce { static constexpr op_def def{
     .schema = "_c10d_functional::all_reduce(Tensor input, str reduce_op, Any group_name) -> Tensor",
     .effects = effect::collective, .copies_base = true, .in_place = "_c10d_functional::all_reduce_",
-    .rule = rules::fresh_contiguous}; };
+    .rule = rules::fresh_contiguous, .asynchronous = true}; };
 struct op_all_reduce_in_place { static constexpr op_def def{
     .schema = "_c10d_functional::all_reduce_(Tensor(a!) input, str reduce_op, Any group_name) -> Tensor(a!)",
-    .effects = effect::collective, .rule = rules::in_place<rules::fresh_contiguous>}; };
+    .effects = effect::collective, .rule = rules::in_place<rules::fresh_contiguous>, .asynchronous = true}; };
 struct op_all_reduce_coalesced { static constexpr op_def def{
     .schema = "_c10d_functional::all_reduce_coalesced(Tensor[] inputs, str reduce_op, Any group_name) -> Tensor[]",
-    .effects = effect::collective, .copies_base = true, .in_place = "_c10d_functional::all_reduce_coalesced_"}; };
+    .effects = effect::collective, .copies_base = true, .in_place = "_c10d_functional::all_reduce_coalesced_",
+    .asynchronous = true}; };
 struct op_all_reduce_coalesced_in_place { static constexpr op_def def{
     .schema = "_c10d_functional::all_reduce_coalesced_(Tensor[](a!) inputs, str reduce_op, Any group_name) -> "
               "Tensor[](a!)",
-    .effects = effect::collective, .rule = rules::written}; };
+    .effects = effect::collective, .rule = rules::written, .asynchronous = true}; };
 struct op_wait_tensor { static constexpr op_def def{
     .schema = "_c10d_functional::wait_tensor(Tensor tensor) -> Tensor",
-    .aliases = "tensor", .effects = effect::collective, .rule = rules::same_as_self}; };
+    .aliases = "tensor", .effects = effect::collective, .rule = rules::same_as_self, .waits_for = "tensor"}; };
 struct op_private_assert_async { static constexpr op_def def{
     .schema = "aten::_assert_async(Tensor self) -> ()",
     .effects = effect::assertion, .rule = rules::nothing}; };

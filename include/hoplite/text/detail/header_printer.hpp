@@ -95,7 +95,7 @@ class header_printer {
     const std::string_view space = op.name.substr(0, op.name.find("::"));
     if (lists_name("aten, higher_order, python", space)) return;
     operators_ += concat("# op: ", op.def.schema, '\n');
-    if (lists_name("prims, inductor, c10d, c10d_functional, _c10d_functional", space)) return;
+    if (lists_name("prims, inductor, c10d, c10d_functional, _c10d_functional, streams", space)) return;
     if (const std::string traits = spell_traits(op.def); !traits.empty()) {
       operators_ += concat("# traits: ", op.name, ' ', traits, '\n');
     }
