@@ -3,8 +3,9 @@
 
 Both run on the same inputs. They must agree on the outputs and their strides,
 on the final contents of inputs and attributes, on effects, and on which outputs
-share memory with which inputs and outputs. Each type annotation in AFTER must be true. Give several pairs to pay
-PyTorch's start-up once. Prints one line a pair; exits 1 if any fails.
+share memory with which inputs and outputs. Each type annotation in AFTER must be true, and AFTER may not race with a
+collective. If a loop makes no trip, they must agree both when it gives copies of its carries and when it gives the
+carries. Give several pairs to pay PyTorch's start-up once. Prints one line a pair; exits 1 if any fails.
 """
 
 import argparse
@@ -87,6 +88,8 @@ def faults(before: Run, after: Run, options: argparse.Namespace) -> list[str]:
         found.append(f"output strides {strides(before)} became {strides(after)}")
     if not all_same(before.meter.effects, after.meter.effects):
         found.append("the effects differ")
+    if after.meter.in_flight.races and not before.meter.in_flight.races:
+        found.append(f"{after.meter.in_flight.races[0]} races with a collective that has not been waited for")
     if not all(same(before.attributes.get(n), after.attributes.get(n)) for n in before.attributes | after.attributes):
         found.append("an attribute ends differently")
     # A loop that makes no trip may give its initial values or copies of them.
@@ -94,12 +97,24 @@ def faults(before: Run, after: Run, options: argparse.Namespace) -> list[str]:
         found.append(f"outputs share memory differently: {sharing(before)} became {sharing(after)}")
     # PyTorch's own annotations are sometimes untrue of its CPU kernels: blame only new ones.
     excused = set(before.wrong_types.values())
-    found += [f"{name} {why}" for name, why in after.wrong_types.items() if why not in excused]
+    if not options.any_types:
+        found += [f"{name} {why}" for name, why in after.wrong_types.items() if why not in excused]
     if options.no_more_writes and after.meter.written > before.meter.written:
         found.append("it writes more bytes")
     if options.max_copies is not None and after.meter.copies > options.max_copies:
         found.append(f"it makes more than {options.max_copies} copies")
     return found
+
+
+def faults_if_loops_give_carries(
+    before_file: Path, after_file: Path, seed: int, options: argparse.Namespace
+) -> list[str]:
+    before = run(before_file, seed, idle_loops_copy=False)
+    try:
+        found = faults(before, run(after_file, seed, idle_loops_copy=False), options)
+    except Exception as error:
+        found = [f"AFTER cannot run: {error!r:.200}"]
+    return [f"{fault}, if a loop without a trip gives its carries" for fault in found]
 
 
 def check(before_file: Path, after_file: Path, options: argparse.Namespace) -> bool:
@@ -117,7 +132,10 @@ def check(before_file: Path, after_file: Path, options: argparse.Namespace) -> b
             break
         a, b = before.meter, after.meter
         figures = f"copies {a.copies} -> {b.copies}\twritten {a.written} -> {b.written}\tpeak {a.peak} -> {b.peak}"
-        if found := faults(before, after, options):
+        found = faults(before, after, options)
+        if not found and before.skipped_a_loop:
+            found = faults_if_loops_give_carries(before_file, after_file, seed, options)
+        if found:
             break
     if options.pure and not found:
         found = [f"{name} still writes" for name in mutations(after_file)]
@@ -140,6 +158,7 @@ def option_parser() -> argparse.ArgumentParser:
     parser.add_argument("--no-more-writes", action="store_true", help="AFTER may not write more bytes")
     parser.add_argument("--max-copies", type=int, help="clones and out-of-place scatters that AFTER may run")
     parser.add_argument("--any-aliasing", action="store_true", help="don't compare what outputs alias")
+    parser.add_argument("--any-types", action="store_true", help="don't check annotations: BEFORE's strides are untrue")
     parser.add_argument("--ops", action="append", type=Path, default=[], help="a file that defines more operators")
     return parser
 

@@ -4,6 +4,7 @@ Unlike PyTorch's own versions these let a body write to its operands, so they
 also run graphs that were re-inplaced inside loops and branches.
 """
 
+import collections
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -23,6 +24,7 @@ class Control:
     """The control flow of the current run."""
 
     invert_predicates = False  # reaches the branches that the inputs never would
+    idle_loops_copy = True  # a loop without a trip gives copies of its carries in PyTorch, and the carries elsewhere
     skipped_a_loop = False
 
 
@@ -52,7 +54,12 @@ def _iterate(test: Body, body: Body, carry: Sequence[Any], extra: Sequence[Any])
 
 
 def while_loop(test: Body, body: Body, carry: Sequence[Any], extra: Sequence[Any], **_: Any) -> Any:
-    return tuple([carry, *_iterate(test, body, carry, extra)][-1])
+    if last := collections.deque(_iterate(test, body, carry, extra), maxlen=1):
+        return tuple(last[0])
+    if not Control.idle_loops_copy:
+        return tuple(carry)
+    with _disable_current_modes():  # these copies are the host's, so they aren't counted
+        return tuple(tree_map_only(torch.Tensor, clone_preserve_strides, carry))
 
 
 def while_loop_stack_output(test: Body, body: Body, carry: Sequence[Any], extra: Sequence[Any]) -> Any:
@@ -116,6 +123,19 @@ def with_effects(token: torch.Tensor, op: Body, *args: Any, **kwargs: Any) -> An
 def flex_attention(*args: Any, **kwargs: Any) -> Any:
     with _disable_current_modes():
         return sdpa_dense(*args, **kwargs)
+
+
+def triton_kernel_wrapper_mutation(kernel_idx: int, constant_args_idx: int, kwargs: dict[str, Any], **_: Any) -> None:
+    """Triton needs a GPU, so this stands in: each `out...` pointer gets a value that tells the launches apart."""
+    for name, pointer in kwargs.items():
+        if name.startswith("out"):
+            pointer.mul_(2 + kernel_idx).add_(1 + constant_args_idx)
+
+
+def triton_kernel_wrapper_functional(kwargs: dict[str, Any], tensors_to_clone: list[str], **launch: Any) -> Any:
+    copies = {name: clone_preserve_strides(kwargs[name]) for name in tensors_to_clone}
+    triton_kernel_wrapper_mutation(kwargs=kwargs | copies, **launch)
+    return kwargs | copies
 
 
 auto_functionalized = auto_functionalize.auto_functionalized_dense
