@@ -1,7 +1,8 @@
 """Has PyTorch judge what hoplite-opt makes of each graph. With no arguments, of every stored graph.
 
 A mutating graph is functionalized in both forms, and taken on the round trip in one process and in two. A pure one
-(`.fun.fx`) is re-inplaced, and may then write no more bytes than before, nor keep more than `# expect-copies`.
+(`.fun.fx`) is re-inplaced, and may then write no more bytes than before, nor keep more than `# expect-copies`. A
+graph in `faults/` was once rewritten or typed wrongly, and goes through every mode, at sizes 0 and 1 too.
 """
 
 import argparse
@@ -16,10 +17,24 @@ from pathlib import Path
 
 import check
 import program
+import torch
 
 ROOT = Path(__file__).resolve().parents[2]
 OPT = os.environ.get("HOPLITE_OPT", str(ROOT / "build/bin/hoplite-opt"))
 ABOVE_ATEN = {"dynamo.fx"}
+MODES = {
+    "v2": ["--functionalize"],
+    "v1": ["--functionalize=v1"],
+    "reinplaced": ["--reinplace"],
+    "reused": ["--reinplace", "--reuse-buffers"],
+    "round_trip": ["--functionalize", "--reinplace"],
+    "round_trip_reused": ["--functionalize", "--reinplace", "--reuse-buffers"],
+    "typed": ["--update-meta"],
+    "typed_and_reused": ["--update-meta", "--functionalize", "--reinplace", "--reuse-buffers"],
+}
+# Their annotations are those of PyTorch's fake tensors, and untrue of its kernels. So are all that follow from them.
+UNTRUE_STRIDES = {"batch_norm_then_store.fx", "floor_divide_then_store.fx"}
+TRACED_IN_FLOAT64 = {"default_dtype_f64.fx"}
 
 
 class Judge:
@@ -53,7 +68,17 @@ class Judge:
             options = check.option_parser().parse_args([str(graph), str(output), f"--seeds={self.seeds}", *flags])
             self.count(check.check(graph, output, options))
 
+    def judge_in_every_mode(self, graph: Path) -> None:
+        flags = ["--seeds=8", *["--any-types"] * (graph.name in UNTRUE_STRIDES)]
+        torch.set_default_dtype(torch.float64 if graph.name in TRACED_IN_FLOAT64 else torch.float32)
+        for label, passes in MODES.items():
+            self.compare(graph, self.rewrite(graph, label, *passes), *flags)
+        torch.set_default_dtype(torch.float32)
+
     def judge(self, graph: Path) -> None:
+        if graph.parent.name == "faults":
+            self.judge_in_every_mode(graph)
+            return
         limit = [f"--max-copies={n}" for n in re.findall(r"^# expect-copies: (\d+)", graph.read_text(), re.M)]
         if graph.name.startswith("llama_serve"):
             limit = ["--max-copies=0"]
@@ -77,12 +102,13 @@ def main() -> int:
     parser.add_argument("graphs", nargs="*", type=Path)
     parser.add_argument("--seeds", type=int, default=4, help="how many sets of inputs to try")
     options = parser.parse_args()
-    stored = (path for name in ("graphs", "frontends", "inplace") for path in (ROOT / "tests/data" / name).glob("*.fx"))
+    folders = ("graphs", "frontends", "inplace", "faults")
+    stored = (path for name in folders for path in (ROOT / "tests/data" / name).glob("*.fx"))
     graphs = options.graphs or sorted(path for path in stored if path.name not in ABOVE_ATEN)
     warnings.simplefilter("ignore")
     check.prepare([])
     # Each rewrite of a graph is compared with the same runs of the original.
-    vars(check)["run"] = functools.lru_cache(maxsize=3 * options.seeds)(program.run)
+    vars(check)["run"] = functools.lru_cache(maxsize=3 * max(options.seeds, 8))(program.run)
     with tempfile.TemporaryDirectory() as folder:
         judge = Judge(Path(folder), options.seeds)
         for graph in graphs:
