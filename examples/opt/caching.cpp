@@ -126,10 +126,13 @@ struct optimizer {
   }
 };
 
-/// What the output shows and a key ignores: how arguments are spelled, and the declarations of unused operators.
+/// What the output shows and a key ignores: how arguments are spelled, the declarations of unused operators, and
+/// whether the defaults are stated.
 std::string form_of(const module& source, const stand_ins& names) {
   std::string form = encode_graph(names.anonymous(), {});
   for (const std::string& line : source.declarations) form.append(line) += '\n';
+  const tensor_defaults& stated = source.ops.defaults();
+  form += detail::concat(int{stated.dtype.has_value()}, int{stated.device.has_value()});
   return to_string(digest_of(form));
 }
 

@@ -51,6 +51,8 @@ pipeline::pipeline(const options& chosen, const std::string& path)
   const bool repairs_types = !chosen.steps.empty() && chosen.steps[0] == step::update_meta;
   hoplite::op_table ops = hoplite_test::ops();
   module_ = timed("read", [&] { return read_text(text, std::move(ops), report_.file, chosen.graph, !repairs_types); });
+  for (const std::string& warning : module_.warnings) warn(warning);
+  for (const std::string& warning : contradictions(module_)) warn(warning);
   for (const std::string& name : chosen.donated) donate(name);
 }
 

@@ -15,6 +15,7 @@ namespace opt {
 
 hoplite::module read_text(std::string_view text, hoplite::op_table ops, std::string_view file, std::size_t graph,
                           bool check_views);
+std::vector<std::string> contradictions(const hoplite::module& source);
 std::string print_text(const hoplite::module& source);
 void name_new_nodes(hoplite::module& source);
 

@@ -82,10 +82,18 @@ class Passes(Case):
             self.assertEqual(self.output(graph, "--functionalize", "--reinplace"), two)
 
     def test_update_meta_fills_and_corrects_annotations(self):
-        for annotation in ("", ': "f32[1][1]cpu"'):
+        warning = "<stdin>: warning: y is annotated f32[1][1]cpu, but aten::select_scatter gives f32[4, 6][6, 1]cpu\n"
+        for annotation, warnings in (("", ""), (': "f32[1][1]cpu"', warning)):
             text = SCATTER.replace('y: "f32[4, 6][6, 1]cpu"', "y" + annotation)
             text = text.replace("return (y,)", "z = torch.ops.aten.select.int(y, 0, 3)\n        return (z,)")
-            self.assertIn('z: "f32[6][1]cpu"', self.output("--update-meta", input=text))
+            done = run("--update-meta", input=text)
+            self.assertIn('z: "f32[6][1]cpu"', done.stdout)
+            self.assertEqual((done.returncode, done.stderr), (0, warnings))
+
+    def test_a_constant_that_matches_nothing_is_a_warning(self):
+        done = run(input="# constant: weight 9f86\n" + SCATTER)
+        self.assertEqual(done.returncode, 0)
+        self.assertIn("warning: `# constant: weight` matches no attribute", done.stderr)
 
     def test_a_donated_input_is_written_in_place(self):
         self.assertEqual(self.report("--reinplace", input=SCATTER)["after"]["copies"], 1)

@@ -9,6 +9,7 @@
 #include <hoplite/passes/functionalize.hpp>
 #include <hoplite/passes/reinplace.hpp>
 #include <hoplite/passes/update_meta.hpp>
+#include <hoplite/text/reader.hpp>
 
 #include "support/catch.hpp"
 #include "support/list_ir.hpp"
@@ -892,4 +893,136 @@ TEST_CASE("the types that functionalize and reinplace leave need no correction")
       check_unchanged("re-inplaced");
     }
   }
+}
+
+namespace {
+
+module fault(std::string_view name) {
+  return hoplite_test::read_file(std::filesystem::path(HOPLITE_TEST_DATA) / "faults" / name);
+}
+
+const value_type& type_of(const module& m, std::string_view name) {
+  return m.graph.type(hoplite_test::node_named(m, name));
+}
+
+std::string inferred(module m, std::string_view name) {
+  CHECK(update_meta(m.graph, m.ops).stale.empty());
+  return to_string(type_of(m, name));
+}
+
+std::string program(std::string_view inputs, const std::vector<std::string_view>& lines) {
+  std::string text = detail::concat("class f(torch.nn.Module):\n    def forward(self, ", inputs, "):\n");
+  for (const std::string_view line : lines) text += detail::concat("        ", line, '\n');
+  return text + "        return (y,)\n";
+}
+
+const std::string halves = program("i: \"i64[3][1]cpu\"", {"y = torch.ops.aten.div.Tensor(i, 2)"});
+const std::string ones = program("i: \"i64[3][1]cpu\"", {"y = torch.ops.aten.ones.default([3])"});
+
+}  // namespace
+
+TEST_CASE("inferred strides are those of the CPU's kernels") {
+  CHECK(inferred(fault("where_expanded_mask.fx"), "picked") == "f32[3, 4][1, 3]cpu");
+  CHECK(inferred(fault("conv_transpose3d_strides.fx"), "y") == "f32[1, 4, 22, 22, 19][36784, 9196, 418, 19, 1]cpu");
+  CHECK(inferred(fault("batch_norm_then_store.fx"), "getitem") == "f32[2, 3, 5][15, 5, 1]cpu");
+  CHECK(inferred(fault("floor_divide_then_store.fx"), "floor_divide") == "f32[10, 5][1, 10]cpu");
+}
+
+TEST_CASE("a broadcast is right at sizes 0 and 1") {
+  CHECK(inferred(fault("broadcast_first_row.fx"), "c") == "f32[s0, 4][4, 1]cpu");
+  module m =
+      hoplite_test::read("# range: s0 0 9\n# range: s1 0 9\n" + program(R"(a: "f32[s0][1]cpu", b: "f32[s1][1]cpu")",  //
+                                                                        {"y = torch.ops.aten.add.Tensor(a, b)"}));
+  update_meta(m.graph, m.ops);
+  for (const std::int64_t size : {0, 1, 5}) {
+    for (const auto& sizes : {std::pair<std::int64_t, std::int64_t>{size, size}, {size, 1}, {1, size}}) {
+      const auto value_of = [&](std::string_view name) { return name == "s0" ? sizes.first : sizes.second; };
+      CHECK(evaluate(type_of(m, "y").tensor().sizes[0], value_of) == size);
+    }
+  }
+}
+
+TEST_CASE("a scatter of a lazy or expanded tensor has a dense storage of its own") {
+  CHECK(type_of(fault("scatter_of_conj.fx"), "u").tensor().offset == 0);
+  CHECK(type_of(fault("scatter_of_expanded_refused.fx"), "v").tensor().offset == 1);
+}
+
+TEST_CASE("a tensor's older name has the layout that an in-place call gave it") {
+  const module m = fault("copy_after_transpose_.fx");
+  CHECK(m.graph.arguments(hoplite_test::node_named(m, "c"))[0].node() == hoplite_test::node_named(m, "t"));
+  CHECK(inferred(m, "c") == "f32[2, 3][1, 2]cpu");
+  CHECK(inferred(fault("resize_then_write.fx"), "resize_") == "f32[8, 4][4, 1]cpu");
+}
+
+TEST_CASE("a graph with Piecewise sizes reads, and reads back") {
+  const std::string text = hoplite_test::print(fault("narrow_tensor_start.fx"));
+  CHECK(hoplite_test::print(hoplite_test::read(text)) == text);
+  CHECK(check_annotations(hoplite_test::read(text)).empty());
+}
+
+TEST_CASE("the default dtype and device come from header lines or from the table") {
+  CHECK(inferred(hoplite_test::read(halves), "y") == "f32[3][1]cpu");
+  CHECK(inferred(hoplite_test::read("# default-dtype: f64\n" + halves), "y") == "f64[3][1]cpu");
+  const module stated = hoplite_test::read("# default-dtype: bf16\n# default-device: cuda\n" + ones);
+  CHECK(inferred(hoplite_test::read(hoplite_test::print(stated)), "y") == "bf16[3][1]cuda:0");
+  op_table table = hoplite_test::ops();
+  table.set_defaults({.dtype = dtype::f64, .device = device{device_kind::cuda, 0}});
+  CHECK(inferred(hoplite_test::read(ones, table), "y") == "f64[3][1]cuda:0");
+
+  CHECK_THROWS_WITH(hoplite_test::read("# default-dtype: i32\n" + ones), mentions("must be f32, f64, f16 or bf16"));
+  CHECK_THROWS_WITH(hoplite_test::read("# default-device: gpu\n" + ones), mentions("expected a device"));
+  CHECK_THROWS_WITH(hoplite_test::read("# default-dtype: f16\n# default-dtype: f64\n" + ones),
+                    mentions("another default is stated already"));
+}
+
+TEST_CASE("the default dtype and device enter the key") {
+  const auto key = [](const std::string& header) {
+    const module m = hoplite_test::read(header + program("y: \"i64[3][1]cpu\"", {}));
+    return to_string(cache_key(m.graph, m.ops).key.value());
+  };
+  CHECK(key("") == key("# default-dtype: f32\n# default-device: cpu\n"));
+  CHECK(key("") != key("# default-dtype: f64\n"));
+  CHECK(key("") != key("# default-device: cuda:0\n"));
+  CHECK(key("# default-device: cuda:1\n") != key("# default-device: cuda:0\n"));
+}
+
+TEST_CASE("an annotation that only another default dtype explains is kept, with a warning") {
+  module m = fault("default_dtype_f64.fx");
+  REQUIRE(m.warnings.size() == 1);
+  CHECK_THAT(m.warnings[0], mentions("holds only under the default dtype f64"));
+  for (const char* name : {"div", "ones", "div_1", "sqrt"}) CHECK(inferred(m, name) == "f64[3][1]cpu");
+
+  const update_result unstated = update_meta(m.graph, hoplite_test::ops());
+  REQUIRE(unstated.stale.size() == 3);
+  CHECK_THAT(unstated.stale[0].reason, mentions("holds only under the default dtype f64"));
+  CHECK(to_string(type_of(m, "div")) == "f64[3][1]cpu");
+}
+
+TEST_CASE("an annotation that contradicts its operator gets a warning") {
+  const auto warnings = [](const std::string& type) {
+    const std::string line = "y: \"" + type + "\" = torch.ops.aten.neg.default(x)";
+    return check_annotations(hoplite_test::read(program("x: \"f32[2, 3][3, 1]cpu\"", {line})));
+  };
+  CHECK(warnings("f32[2, 3][3, 1]cpu").empty());
+  for (const std::string type :
+       {"i64[2, 3][3, 1]cpu", "f32[2, 4][4, 1]cpu", "f32[2, 3][1, 2]cpu", "f32[6][1]cpu", "f32[2, 3][3, 1]cuda:0"}) {
+    CHECK(warnings(type) == std::vector{"y is annotated " + type + ", but aten::neg gives f32[2, 3][3, 1]cpu"});
+  }
+}
+
+TEST_CASE("PyTorch's own annotations get no warning") {
+  for (const auto& file : std::filesystem::directory_iterator(std::filesystem::path(HOPLITE_TEST_DATA) / "graphs")) {
+    if (file.path().extension() != ".fx" || file.file_size() > 40'000) continue;
+    CAPTURE(file.path().filename());
+    const module m = hoplite_test::read_file(file.path());
+    CHECK(m.warnings == std::vector<std::string>{});
+    CHECK(check_annotations(m) == std::vector<std::string>{});
+  }
+}
+
+TEST_CASE("a constant's line that matches no attribute gets a warning") {
+  const std::string text = program("x: \"f32[3][1]cpu\"", {"y: \"f32[3][1]cpu\" = self.weight"});
+  CHECK(hoplite_test::read("# constant: weight 9f86\n" + text).warnings.empty());
+  CHECK(hoplite_test::read("# constant: wieght 9f86\n" + text).warnings ==
+        std::vector<std::string>{"`# constant: wieght` matches no attribute of the graph"});
 }

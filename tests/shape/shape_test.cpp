@@ -253,6 +253,16 @@ TEST_CASE("floats never get the reasoning of integers") {
   CHECK(parsed(to_string(both)) == both);
 }
 
+TEST_CASE("Piecewise has the value of its first piece whose condition holds") {
+  const sym chosen = parsed("Piecewise((7, u < 0), (2*u, Eq(u, 3) | (u < 2)), (u + 1, True))");
+  for (std::int64_t u = -2; u < 6; ++u)
+    CHECK(value_of(chosen, {{"u", u}}) == (u < 0 ? 7 : u == 3 || u < 2 ? 2 * u : u + 1));
+  CHECK(parsed(to_string(chosen)) == chosen);
+  CHECK(parsed("Piecewise((1, s < 2), (s, True))") == parsed("s"));
+  CHECK(parsed("Piecewise((0.5, u < 0), (1.5, True))").is_unknown());
+  CHECK(parse_sym("Piecewise((1), (0, True))", range_of).cause == "expected ',' and a condition");
+}
+
 TEST_CASE("the expression parser names the place and cause of a fault") {
   const auto fault = [](const std::string& text) {
     const parsed_sym result = parse_sym(text, range_of);

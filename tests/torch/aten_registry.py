@@ -11,7 +11,7 @@ from typing import Any
 
 import aten_traits as facts
 import torch
-from aten_rules import RULES
+from aten_rules import RULES, WRITERS_WITH_RULES
 
 NAMESPACES = ("aten", "prims", "_c10d_functional")
 REGISTERING_MODULES = ("torch._inductor.inductor_prims", "torch.distributed._functional_collectives")
@@ -203,11 +203,11 @@ def _link_view(op: Operator, by_base: Mapping[str, list[Operator]]) -> None:
 
 
 def _own_rule(op: Operator, by_base: Mapping[str, list[Operator]]) -> str:
-    if op.outs or "opaque" in op.traits:
+    if op.outs:
         return ""
     rule = op.pick(RULES)
-    if op.written:
-        return rule if op.among("_native_batch_norm_legit") else ""
+    if op.written or "opaque" in op.traits:
+        return rule if op.among(WRITERS_WITH_RULES) else ""
     if not rule and op.base.startswith("aten::_foreach_") and "elementwise" in op.traits:
         single = by_base.get(op.base.replace("_foreach_", ""), [])
         rule = next((each.pick(RULES) for each in single if each.pick(RULES)), "")

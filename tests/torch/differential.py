@@ -133,7 +133,9 @@ class Driver:
         self.process = subprocess.Popen([path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
     def ask(self, name, call, symbolic):
-        request = json.dumps([name, encode(list(call.given.values()), symbolic)])
+        return self.answer(json.dumps([name, encode(list(call.given.values()), symbolic)]))
+
+    def answer(self, request):
         print(request, file=self.process.stdin, flush=True)
         answer = self.process.stdout.readline()
         if not answer:

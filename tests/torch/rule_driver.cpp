@@ -1,6 +1,7 @@
-// Runs shape rules for differential.py: one call a line on standard input, one answer a line on standard output.
+// Runs shape rules for the Python tests: one call a line on standard input, one answer a line on standard output.
 //
-// A call is JSON: [operator, arguments]. With `--list`, prints the operators whose rule computes a type.
+// A call is JSON: [operator, arguments], and perhaps the default dtype. An argument may be "<default>".
+// With `--list`, prints the operators whose rule computes a type.
 #include <deque>
 #include <hoplite/dialects/rules/forms.hpp>
 #include <hoplite/shape/sym_parser.hpp>
@@ -28,6 +29,7 @@ class call_reader {
       return argument::list(lists_.emplace_back(std::move(items)));
     }
     if (item.contains("named")) return argument::named(item["named"].get_ref<const std::string&>());
+    if (item.contains("real")) return argument::real(std::stod(item["real"].get<std::string>()));
     if (item.contains("scalar")) return value(value_type::of_scalar(expression(item["scalar"])));
     const device where = parse_device(item.value("device", "cpu")).value_or(device{});
     if (!item.contains("dtype")) return argument::of(where);
@@ -85,7 +87,12 @@ json describe(const value_type& type) {
 json answer(const op_table& ops, const json& request) {
   const op_info& op = ops[ops.at(request[0].get<std::string>())];
   call_reader reader;
-  shape_call call{op, reader.read(request[1]).items(), reader};
+  std::vector<argument> arguments = op.defaults;
+  for (std::size_t i = 0; i < request[1].size(); ++i) {
+    if (request[1][i] != "<default>") arguments.at(i) = reader.read(request[1][i]);
+  }
+  shape_call call{op, arguments, reader};
+  if (request.size() > 2) call.defaults.dtype = parse_dtype(request[2].get<std::string>());
   const value_type result = op.def.rule(call);
   const json is_view = call.is_view == truth::maybe ? json() : json(call.is_view == truth::yes);
   return {{"result", describe(result)}, {"problem", call.problem}, {"is_view", is_view}};

@@ -10,6 +10,7 @@
 #include <hoplite/ops/argument.hpp>
 #include <hoplite/ops/op_def.hpp>
 #include <hoplite/ops/schema.hpp>
+#include <hoplite/shape/tensor_defaults.hpp>
 
 namespace hoplite {
 
@@ -62,6 +63,7 @@ struct op_info {
   std::vector<parameter> results;
   std::vector<result_alias> aliases;  ///< one for each result
   op_def def;
+  tensor_defaults table_defaults{};  ///< here, so that no caller of a shape rule can leave them out
 
   std::size_t position_of(std::string_view parameter_name) const {
     for (std::size_t i = 0; i < parameters.size(); ++i) {

@@ -78,6 +78,16 @@ class op_table {
     return old;
   }
 
+  /// What the operators make where a call names no dtype or device. Shape rules follow them, and cache keys hold them.
+  const tensor_defaults& defaults() const { return defaults_; }
+  void set_defaults(tensor_defaults chosen) {
+    if (std::count(detail::default_dtypes.begin(), detail::default_dtypes.end(), chosen.floating()) == 0)
+      fail("the default dtype must be f32, f64, f16 or bf16, not ", chosen.floating());
+    if (chosen.device) chosen.device = detail::as_on_tensors(*chosen.device);
+    defaults_ = chosen;
+    for (op_info& info : infos_) info.table_defaults = chosen;
+  }
+
   std::size_t size() const { return infos_.size(); }
   const op_info& operator[](op_id id) const { return infos_[id.index]; }
 
@@ -141,6 +151,7 @@ class op_table {
       fail(schema.name, ": ", describe(verdict.fault), verdict.subject.empty() ? "" : ": ", verdict.subject);
     }
     info.id = id;
+    info.table_defaults = defaults_;
     info.name = schema.name;
     info.role = def.role;
     info.parameters.assign(schema.parameters.begin(), schema.parameters.end());
@@ -221,6 +232,7 @@ class op_table {
   std::vector<op_info> infos_;
   std::unordered_map<std::string_view, op_id> by_name_;
   std::array<op_id, detail::role_count> by_role_{};
+  tensor_defaults defaults_;
 };
 
 }  // namespace hoplite

@@ -26,6 +26,10 @@ struct shape_call {
   truth is_view = truth::maybe;
   std::string problem{};
 
+  tensor_defaults defaults = op.table_defaults;
+  /// If set, tells whether a tensor is a lazy conjugate or negation, which most operators first replace by a copy.
+  function_ref<truth(node_id)> is_lazy{};
+
   template <class... Parts>
   value_type refuse(const Parts&... parts) {
     if (problem.empty()) problem = detail::concat(parts...);

@@ -37,7 +37,13 @@ struct device {
 namespace detail {
 inline constexpr std::array<std::string_view, 13> device_names{
     "cpu", "cuda", "meta", "xpu", "mps", "hip", "xla", "hpu", "mtia", "ipu", "maia", "lazy", "privateuseone"};
+
+/// A tensor on the CPU has no index, and one on an accelerator always has.
+constexpr device as_on_tensors(device where) {
+  const bool indexed = where.kind != device_kind::cpu && where.kind != device_kind::meta;
+  return {where.kind, !indexed ? std::int16_t{-1} : where.index < 0 ? std::int16_t{0} : where.index};
 }
+}  // namespace detail
 
 constexpr std::string_view to_string(device_kind kind) { return detail::device_names[static_cast<std::size_t>(kind)]; }
 

@@ -147,11 +147,39 @@ class expression_parser {
     return is_integer ? sym(integer) : real_literal(real);
   }
 
+  /// `Piecewise((a, c), (b, True))` is `b + c*(a - b)`, as conditions are 0 or 1. A choice among floats is unknown.
+  sym piecewise(std::size_t place) {
+    std::vector<std::pair<sym, sym>> pieces;
+    bool is_boolean = true;
+    do {
+      if (!take('(')) return reject("expected '(', a value and its condition");
+      sym value = binary(0);
+      is_boolean = is_boolean && result_.is_boolean;
+      if (!take(',')) return reject("expected ',' and a condition");
+      pieces.emplace_back(std::move(value), binary(0));
+      if (!take(')')) return reject("expected ')'");
+    } while (take(','));
+    if (!take(')')) return reject("expected ',' or ')'");
+    if (std::any_of(pieces.begin(), pieces.end(), [](const auto& piece) { return is_real(piece.first); })) {
+      saw_unknown_ = true;
+      result_.is_boolean = false;
+      return sym::unknown();
+    }
+    sym chosen = pieces.back().first;
+    for (std::size_t i = pieces.size() - 1; i-- > 0;) {
+      const sym step = call(place, "-", std::array{pieces[i].first, chosen});
+      chosen = call(place, "+", std::array{chosen, call(place, "*", std::array{pieces[i].second, step})});
+    }
+    result_.is_boolean = is_boolean;
+    return chosen;
+  }
+
   sym named() {
     const std::size_t place = at_;
     while (at_ < text_.size() && (is_letter(text_[at_]) || is_digit(text_[at_]))) ++at_;
     const std::string_view name = text_.substr(place, at_ - place);
     if (name == "not") return call(place, "Not", std::array{binary(comparison)});
+    if (name == "Piecewise" && take('(')) return piecewise(place);
     if (take('(')) {
       std::vector<sym> arguments;
       do {

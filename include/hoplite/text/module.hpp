@@ -19,6 +19,8 @@ struct module {
   input_facts inputs{};
   /// The file's own `# op:` and `# traits:` lines. `ops` holds their meaning; the printer repeats them.
   std::vector<std::string> declarations{};
+  /// What the reader found amiss, and read all the same.
+  std::vector<std::string> warnings{};
 };
 
 }  // namespace hoplite

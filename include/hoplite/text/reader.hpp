@@ -21,6 +21,10 @@ struct read_params {
 HOPLITE_DECL module read_graph(std::string_view text, op_table ops, std::string_view file_name = "<text>",
                                const read_params& params = {});
 
+/// A warning for each annotation that contradicts its operator, up to 20. It runs every shape rule, so it costs about
+/// as much as `update_meta`.
+HOPLITE_DECL std::vector<std::string> check_annotations(const module& source);
+
 }  // namespace hoplite
 
 #ifndef HOPLITE_SEPARATE_COMPILATION

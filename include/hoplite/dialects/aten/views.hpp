@@ -6,6 +6,7 @@
 #include <span>
 
 #include <hoplite/dialects/rules/copies.hpp>
+#include <hoplite/dialects/rules/factories.hpp>
 #include <hoplite/dialects/rules/forms.hpp>
 #include <hoplite/dialects/rules/reshapes.hpp>
 #include <hoplite/dialects/rules/splits.hpp>
@@ -150,7 +151,8 @@ struct op_lift_fresh { static constexpr op_def def{
     .schema = "aten::lift_fresh(Tensor(a) self) -> Tensor(a)",
     .rule = rules::same_as_self}; };
 struct op_linalg_diagonal { static constexpr op_def def{
-    .schema = "aten::linalg_diagonal(Tensor(a) A, *, int offset=0, int dim1=-2, int dim2=-1) -> Tensor(a)"}; };
+    .schema = "aten::linalg_diagonal(Tensor(a) A, *, int offset=0, int dim1=-2, int dim2=-1) -> Tensor(a)",
+    .rule = rules::diagonal}; };
 struct op_mh { static constexpr op_def def{
     .schema = "aten::mH(Tensor(a) self) -> Tensor(a)",
     .transforms = true, .rule = rules::matrix_transpose}; };
@@ -159,7 +161,7 @@ struct op_mt { static constexpr op_def def{
     .rule = rules::matrix_transpose}; };
 struct op_matrix_h { static constexpr op_def def{
     .schema = "aten::matrix_H(Tensor(a) self) -> Tensor(a)",
-    .transforms = true}; };
+    .transforms = true, .rule = rules::matrix_transpose}; };
 struct op_moveaxis_int { static constexpr op_def def{
     .schema = "aten::moveaxis.int(Tensor(a) self, int source, int destination) -> Tensor(a)",
     .rule = rules::movedim}; };
@@ -208,11 +210,11 @@ struct op_reshape_as { static constexpr op_def def{
     .shape_only = "other", .may_alias = "self", .rule = rules::reshape_as}; };
 struct op_resize_in_place { static constexpr op_def def{
     .schema = "aten::resize_(Tensor(a!) self, SymInt[] size, *, MemoryFormat? memory_format=None) -> Tensor(a!)",
-    .opaque = true}; };
+    .opaque = true, .rule = rules::resize}; };
 struct op_resize_as_in_place { static constexpr op_def def{
     .schema = "aten::resize_as_(Tensor(a!) self, Tensor the_template, *, MemoryFormat? memory_format=None) -> "
               "Tensor(a!)",
-    .opaque = true}; };
+    .opaque = true, .rule = rules::resize}; };
 struct op_resolve_conj { static constexpr op_def def{
     .schema = "aten::resolve_conj(Tensor(a) self) -> Tensor(a)",
     .may_alias = "self"}; };

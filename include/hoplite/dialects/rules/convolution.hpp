@@ -22,18 +22,37 @@ inline bool suggests_channels_last_as_image(const tensor_type& batch) {
   return suggests_channels_last(image);
 }
 
-/// Convolution keeps channels last if either operand has that layout and the kernel that PyTorch picks supports it.
-inline bool convolves_channels_last(const tensor_type& input, const tensor_type& weight, const sym& groups) {
-  if (input.rank() != weight.rank() || is_empty(input) || input.device.kind == device_kind::meta) return false;
-  if (input.device.kind != device_kind::cpu) {
-    if (input.dtype == dtype::f64) return false;
-  } else if (input.rank() == 5) {
-    const bool worth_onednn = groups != 1 || input.sizes[0] != 1 || hint(element_count(input)) > 20480 ||
-                              (hint(weight.sizes[3]) > 3 && hint(weight.sizes[4]) > 3);
-    if (input.dtype != dtype::f32 || !worth_onednn) return false;
+/// Whether oneDNN runs a 3-d convolution on the CPU. It can depend on the instruction set and the number of threads.
+inline truth runs_in_onednn(reader& in, const tensor_type& input, const tensor_type& weight, bool transposed) {
+  const dims stride = setting(in, "stride", 3, {1}, 1);
+  const dims dilation = setting(in, "dilation", 3, {1}, 1);
+  const dims extra = transposed ? setting(in, "output_padding", 3, {0}, 0) : dims(3, 0);
+  sym supported = 1;
+  sym on_any_thread_count = sym_or(sym_le(16, input.sizes[0]), sym_ne(weight.sizes[3] * weight.sizes[4], 1));
+  for (std::size_t i = 0; i < 3; ++i) {
+    supported = sym_and(supported, sym_lt(extra[i], stride[i]));
+    on_any_thread_count = sym_or(on_any_thread_count, sym_ne(stride[i] * dilation[i], 1));
   }
+  if (supported == 0 || widened(input.dtype) != dtype::f32) return truth::no;
+  if (input.dtype != dtype::f32) return truth::maybe;
+  const sym has_several = sym_or(sym_lt(1, in.size(in.find("groups"))), sym_lt(1, input.sizes[0]));
+  const sym is_wide = sym_and(sym_lt(3, weight.sizes[3]), sym_lt(3, weight.sizes[4]));
+  const sym worthwhile = sym_or(sym_or(has_several, is_wide), sym_lt(20480, element_count(part_of(input.sizes, 0, 4))));
+  if (worthwhile == 0) return truth::no;
+  return supported == 1 && worthwhile == 1 && on_any_thread_count == 1 ? truth::yes : truth::maybe;
+}
+
+/// Convolution keeps channels last if either operand has that layout and the kernel that PyTorch picks supports it.
+/// Where that kernel is not known, the reader gives up.
+inline bool convolves_channels_last(reader& in, const tensor_type& input, const tensor_type& weight, bool transposed) {
+  if (input.rank() != weight.rank() || is_empty(input) || input.device.kind == device_kind::meta) return false;
   const bool input_is_copied = input.rank() == 3 && !is_contiguous(input);
-  return (!input_is_copied && suggests_channels_last_as_image(input)) || suggests_channels_last_as_image(weight);
+  if ((input_is_copied || !suggests_channels_last_as_image(input)) && !suggests_channels_last_as_image(weight))
+    return false;
+  if (input.device.kind != device_kind::cpu) return input.dtype != dtype::f64;
+  const truth supported = input.rank() == 5 ? runs_in_onednn(in, input, weight, transposed) : truth::yes;
+  if (supported == truth::maybe) in.give_up();
+  return supported == truth::yes;
 }
 
 inline value_type convolved(reader& in, bool transposed) {
@@ -61,7 +80,8 @@ inline value_type convolved(reader& in, bool transposed) {
     in.require(!provably_less(size, is_empty(input) ? 0 : 1), "the kernel ", weight.sizes, " doesn't fit ",
                input.sizes);
   }
-  return in ? fresh(input, std::move(sizes), convolves_channels_last(input, weight, groups)) : value_type();
+  const bool channels_last = convolves_channels_last(in, input, weight, transposed);
+  return in ? fresh(input, std::move(sizes), channels_last) : value_type();
 }
 
 /// A batch keeps channels last, if the operator has a kernel for that.
@@ -130,7 +150,8 @@ inline value_type convolution_backward(shape_call& call) {
   const dims wanted = in.sizes(in.find("output_mask"));
   in.require(wanted.size() == 3, "'output_mask' needs 3 values");
   if (!in.require_rank(gradient, 3, 5, "the gradient")) return {};
-  const bool channels_last = impl::convolves_channels_last(input, weight, in.size(in.find("groups")));
+  const bool channels_last = impl::convolves_channels_last(in, input, weight, in.flag("transposed"));
+  if (!in) return {};
   std::vector<value_type> results{impl::fresh(gradient, input.sizes, channels_last),
                                   impl::fresh(gradient, weight.sizes, channels_last),
                                   impl::fresh(gradient, {gradient.sizes[1]})};

@@ -14,7 +14,7 @@ inline value_type scattered(shape_call& call, shape_rule view) {
   const value_type part = run_on(call, view, as_span(of_view));
   if (!call.problem.empty() || !in.is_tensor(in[0])) return {};
   if (in && part.is_tensor() && !require_expands(in, source.sizes, part.tensor().sizes)) return {};
-  return storage_copy(base);
+  return storage_copy(call, base);
 }
 
 inline bool has_format(const tensor_type& type, format wanted) {
@@ -45,7 +45,7 @@ inline value_type copy(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(0);
   if (in.is_tensor(in[1])) impl::require_expands(in, in.tensor(1).sizes, self.sizes);
-  return in ? impl::storage_copy(self) : value_type();
+  return in ? impl::storage_copy(call, self) : value_type();
 }
 
 inline value_type contiguous(shape_call& call) {

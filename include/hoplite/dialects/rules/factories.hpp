@@ -6,7 +6,7 @@
 namespace hoplite::detail::inferring {
 
 /// A tensor with the call's `dtype`, `device`, `memory_format`, `stride` and `physical_layout`, where it gives them.
-inline value_type created(reader& in, dims sizes, dtype element, device where = {}) {
+inline value_type created(reader& in, dims sizes, dtype element, device where) {
   for (const sym& size : sizes) in.require(!provably_less(size, 0), "the sizes ", sizes, " include a negative one");
   const std::size_t rank = sizes.size();
   const tensor_type model{in.dtype_or(in.find("dtype"), element), in.device_or(in.find("device"), where), {}, {}, 0};
@@ -24,6 +24,10 @@ inline value_type created(reader& in, dims sizes, dtype element, device where = 
     }
   }
   return in ? std::move(result) : value_type();
+}
+
+inline value_type created(reader& in, dims sizes, dtype element) {
+  return created(in, std::move(sizes), element, in.default_device());
 }
 
 inline dtype type_of_number(reader& in, std::size_t position) {
@@ -45,7 +49,7 @@ namespace hoplite::rules {
 /// (size, options)
 inline value_type sized(shape_call& call) {
   impl::reader in(call);
-  return impl::created(in, in.sizes(in.find("size")), dtype::f32);
+  return impl::created(in, in.sizes(in.find("size")), in.default_dtype());
 }
 
 /// (size, fill_value, options)
@@ -54,7 +58,7 @@ inline value_type full(shape_call& call) {
   return impl::created(in, in.sizes(0), impl::type_of_number(in, 1));
 }
 
-/// Its int64 is the schema's default, so that None means float32 here too.
+/// Its int64 is the schema's default, so that None means the default dtype here too.
 inline value_type randint(shape_call& call) { return sized(call); }
 
 /// (self, size, options)
@@ -66,7 +70,7 @@ inline value_type new_sized(shape_call& call) {
 
 inline value_type scalar_tensor(shape_call& call) {
   impl::reader in(call);
-  return impl::created(in, {}, dtype::f32);
+  return impl::created(in, {}, in.default_dtype());
 }
 
 /// Takes `start`, `end` and `step` by name.
@@ -77,9 +81,9 @@ inline value_type arange(shape_call& call) {
     const std::size_t position = in.find(name);
     if (!in.given(position)) return fallback;
     sym value = impl::number_of(in, position);
-    if (impl::number_type(in, in[position]) != dtype::f32) return value;
+    if (impl::number_type(in, in[position]) != in.default_dtype()) return value;
     if (in.dtype_or(in.find("dtype"), dtype::f32) == dtype::i64) return sym_call("TruncToInt", std::array{value});
-    element = dtype::f32;
+    element = in.default_dtype();
     return value;
   };
   const sym start = number("start", 0);
@@ -105,15 +109,22 @@ inline value_type randperm(shape_call& call) { return iota(call); }
 inline value_type eye(shape_call& call) {
   impl::reader in(call);
   const sym rows = in.size(0);
-  return impl::created(in, {rows, in.size_or(in.find("m"), rows)}, dtype::f32);
+  return impl::created(in, {rows, in.size_or(in.find("m"), rows)}, in.default_dtype());
 }
 
+/// (start, end, steps), also for logspace.
 inline value_type linspace(shape_call& call) {
   impl::reader in(call);
-  return impl::created(in, {in.size(2)}, dtype::f32);
+  const auto is_complex_end = [&](std::size_t i) {
+    return is_complex(in.is_tensor(in[i]) ? in.tensor(i).dtype : impl::number_type(in, in[i]).value_or(dtype::f32));
+  };
+  const bool complex = is_complex_end(0) || is_complex_end(1);
+  return impl::created(in, {in.size(2)}, complex ? to_complex(in.default_dtype()) : in.default_dtype());
 }
 
-inline value_type token(shape_call& /*call*/) { return hoplite::contiguous(dtype::f32, {0}); }
+inline value_type token(shape_call& call) {
+  return hoplite::contiguous(call.defaults.floating(), {0}, call.defaults.place());
+}
 
 /// (count, device)
 inline value_type inductor_seeds(shape_call& call) { return iota(call); }
@@ -130,13 +141,40 @@ inline value_type inductor_lookup_seed(shape_call& call) {
 /// (size, seed, mode)
 inline value_type inductor_random(shape_call& call) {
   impl::reader in(call);
-  return impl::created(in, in.sizes(0), dtype::f32, in.tensor(1).device);
+  return impl::created(in, in.sizes(0), in.default_dtype(), in.tensor(1).device);
 }
 
 /// (low, high, size, seed)
 inline value_type inductor_randint(shape_call& call) {
   impl::reader in(call);
   return impl::created(in, in.sizes(2), dtype::i64, in.tensor(3).device);
+}
+
+/// (row, col, offset), for the elements on and below a diagonal, or with `Upper` on and above it.
+template <bool Upper>
+value_type triangle_indices(shape_call& call) {
+  impl::reader in(call);
+  const sym rows = in.size(0);
+  const sym columns = in.size(1);
+  const sym shift = in.size(2) - (Upper ? 1 : 0);
+  // Row i has clamp(i + shift + 1, 0, columns) elements below, and `ramp` sums those of an unclamped triangle.
+  const auto ramp = [](const sym& n) { return floor_div(max(n, 0) * (max(n, 0) + 1), 2); };
+  const sym below = ramp(rows + shift) - ramp(shift) - ramp(rows + shift - columns) + ramp(shift - columns);
+  return impl::created(in, {2, Upper ? rows * columns - below : below}, dtype::i64);
+}
+
+/// (self, size) or (self, the_template). A tensor that changes size becomes contiguous where it starts.
+inline value_type resize(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& self = in.tensor(0);
+  tensor_type result = impl::fresh(self, in.is_tensor(in[1]) ? in.tensor(1).sizes : in.extents(1));
+  result.offset = self.offset;
+  if (!in || in.given(in.find("memory_format"))) return {};
+  if (same_sizes(self, result)) return self;
+  const auto may_match = [](const sym& a, const sym& b) { return !provably_different(a, b); };
+  const bool may_stay =
+      std::equal(self.sizes.begin(), self.sizes.end(), result.sizes.begin(), result.sizes.end(), may_match);
+  return may_stay && !is_contiguous(self) ? value_type() : result;
 }
 
 }  // namespace hoplite::rules

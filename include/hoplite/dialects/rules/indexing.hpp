@@ -188,11 +188,12 @@ inline value_type embedding(shape_call& call) {
   return impl::fresh(weight, std::move(sizes));
 }
 
-/// (grad_output, indices, num_weights)
+/// (grad_output, ...), with `num_weights`. A sparse gradient has no type here.
 inline value_type embedding_backward(shape_call& call) {
   impl::reader in(call);
   const tensor_type& gradient = in.tensor(0);
-  const sym rows = in.size(2);
+  const sym rows = in.size(in.find("num_weights"));
+  if (in.flag("sparse")) return {};
   if (!in.require_rank(gradient, 1, impl::any_rank, "the gradient")) return {};
   return impl::fresh(gradient, {rows, gradient.sizes.back()});
 }
@@ -231,6 +232,32 @@ inline value_type bucketize(shape_call& call) {
   const dtype element = in.flag(in.find("out_int32")) ? dtype::i32 : dtype::i64;
   in.require_rank(boundaries, 1, 1, "the list of boundaries");
   return in ? hoplite::contiguous(element, std::move(sizes), boundaries.device) : value_type();
+}
+
+/// (self, index)
+inline value_type take(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& self = in.tensor(0);
+  const tensor_type& index = impl::index_tensor(in, 1);
+  return in ? impl::fresh(self, index.sizes) : value_type();
+}
+
+/// (weight, indices, offsets). The three results that only the backward reads depend on the kernel that PyTorch picks.
+inline value_type embedding_bag(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& weight = in.tensor(0);
+  const tensor_type& offsets = impl::index_tensor(in, 2);
+  const sym bags = element_count(offsets) - (in.flag("include_last_offset") ? 1 : 0);
+  if (!in.require_rank(weight, 2, 2, "the weight")) return {};
+  return impl::leading(in, call, {impl::fresh(weight, {bags, weight.sizes[1]})});
+}
+
+/// (grad, weight, indices)
+inline value_type sample_weights_backward(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& gradient = in.tensor(0);
+  const tensor_type& indices = impl::index_tensor(in, 2);
+  return in ? impl::fresh(gradient, indices.sizes) : value_type();
 }
 
 }  // namespace hoplite::rules

@@ -1,7 +1,7 @@
 // Shape rules for operators that join, repeat or pad tensors.
 #pragma once
 
-#include <hoplite/dialects/rules/detail/broadcast.hpp>
+#include <hoplite/dialects/rules/detail/slicing.hpp>
 
 namespace hoplite::detail::inferring {
 
@@ -112,12 +112,68 @@ inline value_type roll(shape_call& call) {
   return in ? impl::fresh(self, self.sizes) : value_type();
 }
 
-/// (grad_output, input_sizes)
+/// (grad_output, ...), with the `input_sizes` or `sizes` of the result.
 inline value_type select_backward(shape_call& call) {
   impl::reader in(call);
   const tensor_type& gradient = in.tensor(0);
-  dims sizes = in.extents(1);
+  dims sizes = in.extents(std::min(in.find("input_sizes"), in.find("sizes")));
   return in ? impl::fresh(gradient, std::move(sizes)) : value_type();
+}
+
+/// (self, offset, dim1, dim2)
+inline value_type diag_embed(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& self = in.tensor(0);
+  const sym shift = in.size(1);
+  const std::size_t row = in.axis(2, self.rank() + 1);
+  const std::size_t column = in.axis(3, self.rank() + 1);
+  if (!in.require(self.rank() > 0 && row != column, "a diagonal needs two different dimensions")) return {};
+  dims sizes = impl::part_of(self.sizes, 0, self.rank() - 1);
+  for (const std::size_t axis : {std::min(row, column), std::max(row, column)})
+    impl::insert_at(sizes, axis, self.sizes.back() + max(shift, -shift));
+  return impl::fresh(self, std::move(sizes));
+}
+
+/// A vector counts as a row.
+inline value_type block_diag(shape_call& call) {
+  impl::reader in(call);
+  const auto blocks = in.tensors(0);
+  if (!in || blocks.empty()) return {};
+  tensor_type whole{blocks[0]->dtype, blocks[0]->device, {0, 0}, {}, 0};
+  for (const tensor_type* block : blocks) {
+    in.require_rank(*block, 0, 2, "a block");
+    whole.dtype = impl::promote(in, whole.dtype, block->dtype);
+    whole.sizes[0] += block->rank() == 2 ? block->sizes[0] : 1;
+    whole.sizes[1] += block->rank() > 0 ? block->sizes.back() : 1;
+  }
+  return in ? impl::fresh(whole, whole.sizes) : value_type();
+}
+
+/// (tensors, dim, num_chunks). Each is padded to whole chunks, and the same chunk of all of them forms one row.
+inline value_type chunk_cat(shape_call& call) {
+  impl::reader in(call);
+  const auto parts = in.tensors(0);
+  const sym chunks = in.size(2);
+  if (!in.require(!parts.empty() && !provably_less(chunks, 1), "there must be a tensor and a chunk")) return {};
+  const std::size_t axis = in.real_axis(1, parts[0]->rank());
+  sym row;
+  for (const tensor_type* part : parts) {
+    if (!in.require_rank(*part, axis + 1, impl::any_rank, "a tensor")) return {};
+    row += floor_div(part->sizes[axis] + chunks - 1, chunks) *
+           element_count(impl::part_of(part->sizes, axis + 1, part->rank()));
+  }
+  return impl::fresh(*parts[0], impl::joined(impl::part_of(parts[0]->sizes, 0, axis), {chunks, row}));
+}
+
+/// (self, k, dims): a flipped copy, transposed if k is odd.
+inline value_type rot90(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& self = in.tensor(0);
+  const std::int64_t turns = in.integer(1) % 4;
+  const impl::axis_list plane = in.distinct_axes(2, self.rank());
+  if (!in.require(plane.size() == 2, "a rotation needs two dimensions")) return {};
+  if (turns == 0) return impl::fresh(self, self.sizes);
+  return turns % 2 == 0 ? impl::preserved(self) : impl::swapped(impl::preserved(self), plane[0], plane[1]);
 }
 
 }  // namespace hoplite::rules

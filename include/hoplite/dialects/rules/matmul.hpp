@@ -1,7 +1,7 @@
-// Shape rules for matrix products. Their results are contiguous.
+// Shape rules for matrix products.
 #pragma once
 
-#include <hoplite/dialects/rules/detail/broadcast.hpp>
+#include <hoplite/dialects/rules/detail/slicing.hpp>
 
 namespace hoplite::detail::inferring {
 
@@ -97,6 +97,52 @@ inline value_type outer(shape_call& call) {
   const dtype element = impl::promote(in, a.dtype, b.dtype);
   if (!in.require_rank(a, 1, 1, "the first factor") || !in.require_rank(b, 1, 1, "the second factor")) return {};
   return hoplite::contiguous(element, {a.sizes[0], b.sizes[0]}, a.device);
+}
+
+/// (self, batch1, batch2): the products are summed.
+inline value_type addbmm(shape_call& call) {
+  impl::reader in(call);
+  tensor_type result = impl::plain_product(in, call.op, 1);
+  if (!in) return {};
+  impl::erase_axis(result, 0);
+  return impl::require_expands(in, in.tensor(0).sizes, result.sizes) ? std::move(result) : value_type();
+}
+
+/// (self, vec1, vec2), computed element by element.
+inline value_type addr(shape_call& call) {
+  impl::reader in(call);
+  tensor_type column = in.tensor(1);
+  if (!in.require_rank(column, 1, 1, "the first factor") || !in.require_rank(in.tensor(2), 1, 1, "the second factor"))
+    return {};
+  impl::insert_axis(column, 1, 1, 1);
+  const value_type self = impl::expanded(in, in.tensor(0), {column.sizes[0], in.tensor(2).sizes[0]});
+  if (!in) return {};
+  impl::elementwise operands(in);
+  operands.add(self.tensor());
+  operands.add(column);
+  operands.add(2);
+  return operands.finish(operands.common_type(), operands.common_type());
+}
+
+/// (i1, i2, i3, the dimensions that each lacks, sumdim)
+inline value_type trilinear(shape_call& call) {
+  impl::reader in(call);
+  const std::size_t rank = in.tensor(0).rank() + in.sizes(3).size();
+  dims all;
+  for (std::size_t i = 0; i < 3; ++i) {
+    dims sizes = in.tensor(i).sizes;
+    const impl::axis_list lacking = in.distinct_axes(3 + i, rank);
+    if (!in.require(sizes.size() + lacking.size() == rank, "the operands differ in rank")) return {};
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+      if (impl::has_axis(lacking, axis)) impl::insert_at(sizes, axis, 1);
+    }
+    impl::broadcast(in, all, sizes);
+  }
+  const impl::axis_list summed = in.distinct_axes(6, rank);
+  for (std::size_t axis = rank; axis-- > 0;) {
+    if (impl::has_axis(summed, axis)) impl::erase_at(all, axis);
+  }
+  return in ? impl::fresh(in.tensor(0), std::move(all)) : value_type();
 }
 
 }  // namespace hoplite::rules

@@ -24,8 +24,10 @@ inline value_type norm_gradients(reader& in, tensor_type of_input, const dims& p
   return value_type::of_tuple(std::move(results));
 }
 
-inline tensor_type in_suggested_format(const tensor_type& input) {
-  return fresh(input, input.sizes, suggests_channels_last(input));
+/// The CPU's kernel knows two layouts. Elsewhere, the result follows the input's.
+inline tensor_type normalized_batch(const tensor_type& input) {
+  if (input.device.kind != device_kind::cpu) return preserved(input);
+  return is_contiguous(input) ? fresh(input, input.sizes) : in_suggested_format(input);
 }
 
 }  // namespace hoplite::detail::inferring
@@ -84,11 +86,15 @@ inline value_type group_norm_backward(shape_call& call) {
 inline value_type batch_norm(shape_call& call) {
   impl::reader in(call);
   const tensor_type& input = in.tensor(0);
-  const bool training = in.flag(in.find("training"));
+  const bool has_reserve = call.op.results.size() == 4;
+  const bool training = in.flag("training") || has_reserve;
   if (!in.require_rank(input, 2, impl::any_rank, "the input")) return {};
   const bool saves = training || input.device.kind != device_kind::cpu;
   const tensor_type saved = impl::statistics(input, {saves ? input.sizes[1] : 0});
-  std::vector<value_type> results{impl::preserved(input), saved, saved};
+  std::vector<value_type> results{impl::normalized_batch(input), saved, saved};
+  // Only cuDNN fills its reserve.
+  if (has_reserve)
+    results.push_back(input.device.kind == device_kind::cpu ? hoplite::contiguous(dtype::u8, {0}) : value_type());
   for (const std::string_view name : {"weight", "bias", "running_mean", "running_var"}) {
     const tensor_type* given = in.optional_tensor(in.find(name));
     if (!given) continue;

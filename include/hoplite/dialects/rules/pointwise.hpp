@@ -6,7 +6,7 @@
 namespace hoplite::detail::inferring {
 
 /// The operands are the tensors and scalars before the schema's `*`, but for the factor `alpha`.
-inline value_type pointwise(shape_call& call, dtype (*result_type)(dtype), bool scalars_promote = true) {
+inline value_type pointwise(shape_call& call, dtype (*result_type)(const reader&, dtype), bool scalars_promote = true) {
   reader in(call);
   elementwise operands(in);
   for (std::size_t i = 0; i < in.count() && !call.op.parameters[i].keyword_only; ++i) {
@@ -14,13 +14,11 @@ inline value_type pointwise(shape_call& call, dtype (*result_type)(dtype), bool 
     if (one.is_tensor() || (scalars_promote && one.type == "Scalar" && one.name != "alpha")) operands.add(i);
   }
   const dtype common = operands.common_type();
-  const dtype result = result_type(common);
-  const dtype computed_in = category(result) > category(common) ? result : common;
-  const bool is_foreach = !call.op.parameters.empty() && call.op.parameters[0].list;  // Those never widen.
-  return operands.finish(result, is_foreach ? computed_in : widened(computed_in));
+  const dtype result = result_type(in, common);
+  return operands.finish(result, category(result) > category(common) ? result : common);
 }
 
-inline dtype unchanged(dtype type) { return type; }
+inline dtype unchanged(const reader& /*in*/, dtype type) { return type; }
 
 }  // namespace hoplite::detail::inferring
 
@@ -28,15 +26,17 @@ namespace hoplite::rules {
 
 inline value_type pointwise(shape_call& call) { return impl::pointwise(call, impl::unchanged); }
 
-/// Integers become float32.
+/// Integers take the default dtype.
 inline value_type pointwise_float(shape_call& call) { return impl::pointwise(call, impl::as_floating); }
 
 inline value_type pointwise_bool(shape_call& call) {
-  return impl::pointwise(call, [](dtype) { return dtype::b8; });
+  return impl::pointwise(call, [](const impl::reader&, dtype) { return dtype::b8; });
 }
 
 /// Complex numbers become real.
-inline value_type pointwise_real(shape_call& call) { return impl::pointwise(call, to_real); }
+inline value_type pointwise_real(shape_call& call) {
+  return impl::pointwise(call, [](const impl::reader&, dtype type) { return to_real(type); });
+}
 
 /// Scalar arguments are settings, which don't promote.
 inline value_type pointwise_self(shape_call& call) { return impl::pointwise(call, impl::unchanged, false); }
@@ -47,7 +47,7 @@ inline value_type pointwise_reversed(shape_call& call) {
   impl::elementwise operands(in);
   operands.add(1);
   operands.add(0);
-  return operands.finish(operands.common_type(), impl::widened(operands.common_type()));
+  return operands.finish(operands.common_type(), operands.common_type());
 }
 
 /// (a, b, c), computed as a product and then a sum.
@@ -58,12 +58,12 @@ inline value_type multiply_add(shape_call& call) {
   impl::elementwise operands(in);
   operands.add(product.tensor());
   operands.add(2);
-  return operands.finish(operands.common_type(), impl::widened(operands.common_type()));
+  return operands.finish(operands.common_type(), operands.common_type());
 }
 
 /// Booleans become int64.
 inline value_type power(shape_call& call) {
-  return impl::pointwise(call, [](dtype type) { return type == dtype::b8 ? dtype::i64 : type; });
+  return impl::pointwise(call, [](const impl::reader&, dtype type) { return type == dtype::b8 ? dtype::i64 : type; });
 }
 
 inline value_type div_mode(shape_call& call) {
@@ -96,6 +96,65 @@ inline value_type native_dropout(shape_call& call) {
   impl::reader in(call);
   const tensor_type result = impl::preserved(in.tensor(0));
   return in ? value_type::of_tuple({result, impl::with_dtype(result, dtype::b8)}) : value_type();
+}
+
+/// The operands are those at `Positions`, which order the strides in that order.
+template <std::size_t... Positions>
+value_type pointwise_of(shape_call& call) {
+  impl::reader in(call);
+  impl::elementwise operands(in);
+  (operands.add(Positions), ...);
+  const value_type result = operands.finish(operands.common_type(), operands.common_type());
+  return impl::leading(in, call, std::vector(call.op.results.size(), result));
+}
+
+/// Makes complex numbers from two reals.
+inline value_type pointwise_complex(shape_call& call) {
+  const value_type parts = pointwise(call);
+  return parts.is_tensor() ? impl::with_dtype(parts.tensor(), to_complex(parts.tensor().dtype)) : value_type();
+}
+
+inline value_type angle(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& self = in.tensor(0);
+  if (in && is_complex(self.dtype)) return impl::with_dtype(impl::fresh(self, self.sizes), to_real(self.dtype));
+  return pointwise_float(call);
+}
+
+/// Operands broadcast and promote, but the result is contiguous.
+inline value_type pointwise_contiguous(shape_call& call) {
+  const value_type result = impl::pointwise(call, impl::as_floating, false);
+  return result.is_tensor() ? impl::fresh(result.tensor(), result.tensor().sizes) : value_type();
+}
+
+inline value_type frexp(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type mantissa = impl::preserved(in.tensor(0));
+  return impl::leading(in, call, {mantissa, impl::with_dtype(mantissa, dtype::i32)});
+}
+
+/// (self, dim): one half gates the other.
+inline value_type glu(shape_call& call) {
+  impl::reader in(call);
+  tensor_type half = in.tensor(0);
+  const std::size_t axis = in.real_axis(1, half.rank());
+  if (!in) return {};
+  half.sizes[axis] = floor_div(half.sizes[axis], 2);
+  return impl::preserved(half);
+}
+
+/// Returns the result, and a buffer that only the CPU fills.
+inline value_type log_sigmoid(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& self = in.tensor(0);
+  if (self.device.kind != device_kind::cpu)
+    return impl::leading(in, call, {impl::preserved(self), impl::fresh(self, {0})});
+  return impl::leading(in, call, {impl::fresh(self, self.sizes), impl::fresh(self, self.sizes)});
+}
+
+/// (grad_output, self, noise)
+inline value_type rrelu_backward(shape_call& call) {
+  return impl::reader(call).flag("training") ? pointwise_of<2, 0>(call) : pointwise_of<1, 0>(call);
 }
 
 }  // namespace hoplite::rules

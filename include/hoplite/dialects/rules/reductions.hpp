@@ -53,10 +53,10 @@ inline value_type sum(shape_call& call) {
   return impl::typed(in, impl::reduced(in), impl::as_sum(in.tensor(0).dtype));
 }
 
-/// Integers become float32.
+/// Integers take the default dtype.
 inline value_type mean(shape_call& call) {
   impl::reader in(call);
-  return impl::typed(in, impl::reduced(in), impl::as_floating(in.tensor(0).dtype));
+  return impl::typed(in, impl::reduced(in), impl::as_floating(in, in.tensor(0).dtype));
 }
 
 inline value_type reduce_same(shape_call& call) {
@@ -160,6 +160,11 @@ inline value_type nll_loss_backward(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(1);
   return in ? impl::fresh(self, self.sizes) : value_type();
+}
+
+inline value_type hash(shape_call& call) {
+  impl::reader in(call);
+  return impl::typed(in, impl::reduced(in), dtype::u64);
 }
 
 }  // namespace hoplite::rules

@@ -178,15 +178,20 @@ inline value_type movedim(shape_call& call) {
   return impl::permuted(self, order);
 }
 
-/// (self), (self, dim) or (self, dims). As in PyTorch, a symbolic size stays.
+/// (self), (self, dim) or (self, dims). A size that may be 1 leaves the rank open, unless the annotation shows
+/// that it stays.
 inline value_type squeeze(shape_call& call) {
   impl::reader in(call);
   tensor_type result = in.tensor(0);
   const impl::axis_list chosen =
       in.given(1) ? in.distinct_axes(1, result.rank()) : impl::row_major_order(result.rank());
+  bool undecided = false;
   for (std::size_t i = result.rank(); i-- > 0;) {
-    if (result.sizes[i] == 1 && impl::has_axis(chosen, i)) impl::erase_axis(result, i);
+    if (!impl::has_axis(chosen, i)) continue;
+    undecided = undecided || equal(result.sizes[i], 1) == truth::maybe;
+    if (result.sizes[i] == 1) impl::erase_axis(result, i);
   }
+  if (undecided && (!in.annotation() || in.annotation()->rank() != result.rank())) return {};
   return in ? std::move(result) : value_type();
 }
 

@@ -173,7 +173,10 @@ class call_typer {
     const auto type_of = [&](node_id value) -> const value_type& { return scope_.type(value); };
     const auto new_symbol = [&](interval range) { return scope_.new_symbol(range); };
     shape_call call{op, arguments, type_of, previous != nullptr && !previous->is_unknown() ? previous : nullptr};
+    const auto is_lazy = [&](node_id value) { return scope_.is_lazy(value); };
     call.new_symbol = new_symbol;
+    call.is_lazy = is_lazy;
+    call.defaults = scope_.host().defaults.value_or(call.defaults);
     value_type type = op.def.rule(call);
     if (!call.problem.empty()) scope_.refuse(call.problem);
     require_within_limits(type);

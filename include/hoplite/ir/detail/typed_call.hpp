@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include <hoplite/ir/detail/lazy_views.hpp>
 #include <hoplite/ir/detail/type_symbols.hpp>
 #include <hoplite/ops/op_table.hpp>
 #include <hoplite/ops/subgraph_binding.hpp>
@@ -95,6 +96,9 @@ struct typing_host {
   /// A symbol in use nowhere else; the same again for the same owner and number.
   function_ref<sym(node_id, std::uint32_t, interval)> new_integer;
   function_ref<std::string(node_id)> name_of;
+  bool in_subgraph = false;
+  /// In place of the table's.
+  std::optional<tensor_defaults> defaults{};
 
   sym new_symbol(node_id owner, std::uint32_t number, interval range, bool real) const {
     const sym symbol = new_integer(owner, number, range);
@@ -119,6 +123,11 @@ class call_scope {
     const auto type_of = [&](node_id value) -> const value_type& { return type(value); };
     const auto memory_of = [&](node_id value) { return memory(value); };
     return typed_argument(given, {type_of, memory_of});
+  }
+
+  truth is_lazy(node_id tensor) const {
+    if (is_stand_in(tensor)) return truth::no;
+    return is_lazy_view(tensor, type(tensor).tensor().dtype, host_->in_subgraph, host_->call_of);
   }
 
   node_id stand_in(typed value) {

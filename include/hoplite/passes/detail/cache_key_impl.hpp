@@ -45,6 +45,10 @@ HOPLITE_DECL cache_key_result hash_all(const ir_index& ir, const cache_key_param
   setting("hoplite's version", release);
   setting("the set of inputs that share memory", spell_sharing(params.inputs, input_count));
   setting("the set of donated inputs", spell_positions(params.inputs.donated, input_count));
+  const tensor_defaults& defaults = ir.ops().defaults();
+  // PyTorch's own defaults are left out, so that the key's format stays the same for them.
+  if (defaults.floating() != dtype::f32) setting("the default dtype", to_string(defaults.floating()));
+  if (defaults.place() != device{}) setting("the default device", to_string(defaults.place()));
   out.word(params.parts.size());
   for (const auto& [name, value] : params.parts) {
     if (!value && !result.bypassed)

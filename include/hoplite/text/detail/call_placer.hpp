@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <hoplite/ir/detail/lazy_views.hpp>
 #include <hoplite/ops/shape_call.hpp>
 #include <hoplite/shape/detail/limits.hpp>
 #include <hoplite/text/detail/placement.hpp>
@@ -16,6 +17,7 @@ class call_placer {
       : ops_(m.ops), graph_(m.graph), places_(places), from_offset_(graph_.node_limit()) {}
 
   placement result_of(node_id node, const op_info& op, argument_span arguments) {
+    has_transforms_ = has_transforms_ || op.def.transforms;
     if (graph_.type(node).is_unknown()) check_unannotated(node, op, arguments);
     const bool scatters = !op.def.scatter_of.empty();
     if (scatters && op.view && places_.checks_views()) check_scatter(node, op, arguments);
@@ -70,7 +72,9 @@ class call_placer {
     const auto type_of = [&](node_id operand) -> const value_type& {
       return operand == replaced ? instead : graph_.type(operand);
     };
+    const auto lazy = [&](node_id operand) { return is_lazy(operand); };
     shape_call call{op, arguments, type_of, &graph_.type(node)};
+    call.is_lazy = lazy;
     return {op.def.rule(call), call.is_view, std::move(call.problem)};
   }
 
@@ -81,12 +85,27 @@ class call_placer {
     return found;
   }
 
+  truth is_lazy(node_id value) const {
+    if (!has_transforms_ || !graph_.type(value).is_tensor()) return truth::no;
+    const auto call_of = [&](node_id link) {
+      return std::pair(graph_.is_input(link) ? nullptr : &ops_[graph_.op(link)], graph_.arguments(link));
+    };
+    return is_lazy_view(value, graph_.type(value).tensor().dtype, graph_.body_of(value) != graph::entry(), call_of);
+  }
+
+  /// The result copies its base's whole storage, unless the base overlaps itself or is lazy: then it is dense, at 0.
   placement kept_layout(node_id node, const op_info& op, argument_span arguments) const {
-    placement kept = places_.placement_of(arguments[0]);
-    // Only a base that overlaps itself gives a result with a layout of its own, which starts at 0.
-    if (kept.offset == 0) return kept;
+    const placement kept = places_.placement_of(arguments[0]);
+    if (!arguments[0].is_value()) return kept;
+    if (kept.offset == 0) {
+      const value_type& base = graph_.type(arguments[0].node());
+      const value_type& result = graph_.type(node);
+      const bool is_relaid = base.is_tensor() && result.is_tensor() && base.tensor().strides != result.tensor().strides;
+      return is_relaid ? placement{} : kept;
+    }
     const value_type type = run_rule(node, op, arguments).type;
-    return type.is_tensor() ? placement{type.tensor().offset} : kept;
+    if (type.is_tensor()) return {type.tensor().offset};
+    return is_lazy(arguments[0].node()) == truth::no ? kept : placement::unknown();
   }
 
   /// The scatter's source is left out: its annotation may be stale.
@@ -144,6 +163,7 @@ class call_placer {
   graph& graph_;
   placement_table& places_;
   std::vector<bool> from_offset_;  ///< by node: it is a scalar that is computed from an offset
+  bool has_transforms_ = false;    ///< some call so far makes a lazy view
 };
 
 }  // namespace hoplite::detail::text

@@ -10,8 +10,9 @@
 namespace hoplite::detail::text {
 
 /// In the order in which they take effect.
-inline constexpr auto header_keys = std::to_array<std::string_view>(
-    {"format", "op", "traits", "range", "offset", "shared", "donated", "constant", "kernel"});
+inline constexpr auto header_keys =
+    std::to_array<std::string_view>({"format", "default-dtype", "default-device", "op", "traits", "range", "offset",
+                                     "shared", "donated", "constant", "kernel"});
 
 struct header_line {
   std::string_view key;

@@ -60,7 +60,11 @@ class header_printer {
 
   /// `inputs` are the names of the top graph's inputs.
   std::string text(const std::vector<std::string_view>& inputs) const {
-    std::string out = concat("# format: ", text_format_version, '\n', operators_);
+    std::string out = concat("# format: ", text_format_version, '\n');
+    const tensor_defaults& defaults = module_.ops.defaults();
+    if (defaults.dtype) out += concat("# default-dtype: ", *defaults.dtype, '\n');
+    if (defaults.device) out += concat("# default-device: ", *defaults.device, '\n');
+    out += operators_;
     for (const auto& [name, range] : ranges_) out += concat("# range: ", name, ' ', range.low, ' ', range.high, '\n');
     out += offsets_;
     const auto list = [&](std::string_view key, const std::vector<std::size_t>& positions) {

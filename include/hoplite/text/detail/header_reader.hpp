@@ -20,10 +20,15 @@ struct kernel_facts {
   argument source;
 };
 
+struct constant_facts {
+  std::string_view digest;
+  bool is_used = false;
+};
+
 /// What the header says about things that the graph defines later. Names lie in the source.
 struct header {
-  name_table<sym> offsets;  ///< by an input's name, or by `self.` and an attribute's path
-  name_table<std::string_view> digests;
+  name_table<sym> offsets;               ///< by an input's name, or by `self.` and an attribute's path
+  name_table<constant_facts> constants;  ///< by an attribute's path
   std::vector<std::vector<std::string_view>> shared;
   std::vector<std::string_view> donated;
   name_table<kernel_facts> kernels;  ///< by `kernel_idx`, or by the path of one call
@@ -93,6 +98,10 @@ class header_reader {
   void read_line(const header_line& line) {
     lexer in(source_, line.value);
     if (line.key == "format") return read_format(in);
+    if (line.key == "default-dtype")
+      return read_default(&tensor_defaults::dtype, parse_dtype(line.value), "dtype, such as f64");
+    if (line.key == "default-device")
+      return read_default(&tensor_defaults::device, parse_device(line.value), "device, such as cuda:0");
     if (line.key == "op") return read_schema(line.value);
     if (line.key == "traits") return read_traits(line.value);
     if (line.key == "range") return read_range(in);
@@ -118,6 +127,15 @@ class header_reader {
     if (version != text_format_version) {
       fail("the text has format ", version, ", and this release of hoplite reads format ", text_format_version);
     }
+  }
+
+  template <class Value>
+  void read_default(std::optional<Value> tensor_defaults::*field, std::optional<Value> value, std::string_view kind) {
+    if (!value) fail("expected a ", kind);
+    if (stated_.*field && stated_.*field != value) fail("another default is stated already");
+    tensor_defaults all = module_.ops.defaults();
+    stated_.*field = all.*field = value;
+    module_.ops.set_defaults(all);
   }
 
   void read_range(lexer& in) {
@@ -146,7 +164,7 @@ class header_reader {
     const std::string_view name = subject(rest);
     const std::string_view digest = subject(rest);
     if (digest.empty() || !rest.empty()) fail("expected an attribute's path and one digest");
-    if (*header_.digests.insert(name, digest).first != digest) fail(name, " has another digest already");
+    if (header_.constants.insert(name, {digest}).first->digest != digest) fail(name, " has another digest already");
   }
 
   /// Takes the first field from the front: it ends at a space, or is a string.
@@ -248,6 +266,7 @@ class header_reader {
   annotation_reader& annotations_;
   module& module_;
   header header_;
+  tensor_defaults stated_;
   name_table<declaration> declared_;
   name_table<const char*> places_;
 };

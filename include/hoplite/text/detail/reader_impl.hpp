@@ -3,8 +3,10 @@
 
 #include <hoplite/text/detail/class_reader.hpp>
 #include <hoplite/text/detail/cleaner.hpp>
+#include <hoplite/text/detail/contradictions.hpp>
 #include <hoplite/text/detail/offset_finder.hpp>
 #include <hoplite/text/detail/plain_text.hpp>
+#include <hoplite/text/detail/unstated_defaults.hpp>
 #include <hoplite/text/reader.hpp>
 #include <optional>
 #include <string>
@@ -30,6 +32,11 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
       ops = std::move(result.ops);
       return std::nullopt;
     }
+    for (const auto& [path, constant] : facts.constants.entries()) {
+      if (!constant.is_used)
+        result.warnings.push_back(concat("`# constant: ", path, "` matches no attribute of the graph"));
+    }
+    default_finder(result, current).run();
     offset_finder(result, params.check_views, current).run();
   } catch (const text_error&) {
     ops = std::move(result.ops);
@@ -107,6 +114,10 @@ HOPLITE_DECL module read_graph(std::string_view text, op_table ops, std::string_
   reading::check_text_size(text.size(), file_name);
   if (auto result = reading::read_clean(text, ops, file_name, params)) return std::move(*result);
   return reading::read_messy(text, std::move(ops), file_name, params);
+}
+
+HOPLITE_DECL std::vector<std::string> check_annotations(const module& source) {
+  return detail::text::contradiction_finder(source).run();
 }
 
 }  // namespace hoplite

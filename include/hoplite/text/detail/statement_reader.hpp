@@ -7,6 +7,7 @@
 
 #include <hoplite/text/detail/call_binder.hpp>
 #include <hoplite/text/detail/reading.hpp>
+#include <hoplite/text/detail/relaid_tensors.hpp>
 
 namespace hoplite::detail::text {
 
@@ -18,7 +19,8 @@ class statement_reader {
         ops_(shared.into.ops),
         graph_(shared.into.graph),
         expressions_(in_, scratch_, ops_, *this),
-        binder_(shared.from, ops_, graph_, scratch_) {}
+        binder_(shared.from, ops_, graph_, scratch_),
+        relaid_(graph_, ops_) {}
 
   void begin(body_id body) {
     body_ = body;
@@ -53,6 +55,7 @@ class statement_reader {
   const argument* operator()(std::string_view name) {
     argument* found = names_.find(name);
     if (found != nullptr && found->is(argument_kind::string)) *found = add_attribute(name, found->text(), {});
+    if (found != nullptr && found->is_value() && relaid_.any()) *found = relaid_.latest(found->node());
     return found;
   }
 
@@ -218,9 +221,10 @@ class statement_reader {
 
   node_id add_attribute(std::string_view name, std::string_view path, const value_type& type) {
     const std::string full = from_top(path);
-    const std::string_view* digest = shared_.facts.digests.find(full);
-    const std::array arguments{argument::string(path),
-                               digest != nullptr ? argument::string(*digest) : argument{}.spelled(spelling::omitted)};
+    constant_facts* constant = shared_.facts.constants.find(full);
+    if (constant != nullptr) constant->is_used = true;
+    const std::array arguments{argument::string(path), constant != nullptr ? argument::string(constant->digest)
+                                                                           : argument{}.spelled(spelling::omitted)};
     const op_id op = with_role(role::attribute, "python::attribute");
     return insert(name, shared_.placed("self." + full, type), op, arguments, name.data());
   }
@@ -229,7 +233,9 @@ class statement_reader {
     const std::span<argument> arguments = binder_.bind(op, given_, place);
     if (runs_a_kernel(op.role)) add_kernel_facts(name, op, arguments);
     if (op.role == role::storage_offset) learn_offset(arguments[0], type);
-    return insert(name, type, op.id, arguments, place);
+    const node_id call = insert(name, type, op.id, arguments, place);
+    relaid_.note(call, op);
+    return call;
   }
 
   node_id insert(std::string_view name, const value_type& type, op_id op, argument_span arguments, const char* place) {
@@ -296,6 +302,7 @@ class statement_reader {
   arena lasting_;
   expression_reader expressions_;
   call_binder binder_;
+  relaid_tensors relaid_;
   std::vector<given_argument> given_;
   name_table<op_id> callees_;
 

@@ -32,6 +32,13 @@ class reader {
     return {};
   }
 
+  dtype default_dtype() const { return call_.defaults.floating(); }
+  device default_device() const { return call_.defaults.place(); }
+  /// The call's annotation, if it is a tensor's.
+  const tensor_type* annotation() const {
+    return call_.previous && call_.previous->is_tensor() ? &call_.previous->tensor() : nullptr;
+  }
+
   std::size_t count() const { return call_.arguments.size(); }
   std::size_t find(std::string_view name) const { return call_.op.position_of(name); }
   /// None for a position that the call doesn't have.
@@ -104,6 +111,11 @@ class reader {
     return 0;
   }
   bool flag(std::size_t i) { return given(i) && integer(i) != 0; }
+  bool flag(std::string_view name) { return flag(find(name)); }
+  std::string_view text(std::string_view name) const {
+    const argument one = (*this)[find(name)];
+    return one.has_text() ? one.text() : std::string_view();
+  }
 
   /// A dimension counted from either end. As in PyTorch, a tensor of rank 0 accepts 0 and -1.
   std::size_t axis(std::size_t i, std::size_t rank) { return wrap(integer(i), rank); }
@@ -144,10 +156,9 @@ class reader {
                  : one.has_text()              ? parse_device(one.text())
                                                : std::nullopt;
     if (!found) mismatch(one, i, "a device");
-    // An accelerator without an index is the current one, and a tensor on the CPU has no index.
+    // An accelerator without an index is the current one.
     if (!found || (found->kind == fallback.kind && found->index < 0)) return fallback;
-    const bool indexed = found->kind != device_kind::cpu && found->kind != device_kind::meta;
-    return {found->kind, indexed ? std::max<std::int16_t>(found->index, 0) : std::int16_t{-1}};
+    return as_on_tensors(*found);
   }
 
   /// Checks what a symbolic size lets one check: only sizes that provably differ are refused.
@@ -171,9 +182,11 @@ class reader {
     if (before && !before->is_constant() && !before->is_unknown()) return *before;
     return call_.new_symbol ? call_.new_symbol(range) : sym::unknown();
   }
-  sym size_from_data(std::size_t dimension, std::size_t rank, const sym& most) const {
+  /// Of several results, it is the one at `item` that has this size.
+  sym size_from_data(std::size_t dimension, std::size_t rank, const sym& most, std::size_t item = 0) const {
     if (most == 0) return 0;
     const value_type* old = call_.previous;
+    if (old && item < old->elements().size()) old = &old->elements()[item];
     const bool fits = old && old->is_tensor() && old->tensor().rank() == rank;
     return from_data(fits ? &old->tensor().sizes[dimension] : nullptr, {0, bounds(most).high});
   }
@@ -221,9 +234,22 @@ inline bool has_axis(const axis_list& axes, std::size_t wanted) {
   return std::find(axes.begin(), axes.end(), wanted) != axes.end();
 }
 
+inline dims joined(dims first, const dims& rest) {
+  append(first, rest);
+  return first;
+}
+
+/// As many of `all` as the operator returns, so that `linalg_inv` can share the rule of `linalg_inv_ex`.
+inline value_type leading(const reader& in, const shape_call& call, std::vector<value_type> all) {
+  if (!in) return {};
+  all.resize(call.op.results.size());
+  return all.size() == 1 ? std::move(all[0]) : value_type::of_tuple(std::move(all));
+}
+
 /// Runs `rule` on other arguments, and passes its refusal on.
 inline value_type run_on(shape_call& call, shape_rule rule, argument_span arguments) {
   shape_call inner{call.op, arguments, call.type_of};
+  inner.defaults = call.defaults;
   value_type result = rule(inner);
   return inner.problem.empty() ? std::move(result) : call.refuse(inner.problem);
 }

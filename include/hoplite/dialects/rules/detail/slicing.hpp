@@ -58,6 +58,15 @@ inline tensor_type real_parts(tensor_type complex) {
   return complex;
 }
 
+/// The stride of a dimension that is stretched if its size is 1. An annotation shows which way PyTorch's guard went.
+inline sym undecided_stride(const reader& in, const sym& size, const sym& stride, std::size_t axis) {
+  if (is_unit(size)) return 0;
+  const tensor_type* traced = in.annotation();
+  if (traced && axis < traced->rank() && (traced->strides[axis] == 0 || traced->strides[axis] == stride))
+    return traced->strides[axis];
+  return stride * sym_ne(size, 1);
+}
+
 /// In `sizes`, -1 keeps a dimension.
 inline value_type expanded(reader& in, const tensor_type& self, dims sizes) {
   if (!in.require(sizes.size() >= self.rank(), "the sizes ", self.sizes, " don't expand to ", sizes)) return {};
@@ -73,6 +82,7 @@ inline value_type expanded(reader& in, const tensor_type& self, dims sizes) {
     const sym& size = self.sizes[i - missing];
     if (!provably_different(size, sizes[i]) && (size != 1 || sizes[i] == 1)) {
       strides[i] = self.strides[i - missing];
+      if (size != sizes[i] && may_be_one(size)) strides[i] = undecided_stride(in, size, strides[i], i);
     } else {
       in.require(may_be_one(size), "the sizes ", self.sizes, " don't expand to ", sizes);
     }

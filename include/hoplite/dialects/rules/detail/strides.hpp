@@ -71,6 +71,10 @@ inline tensor_type fresh(const tensor_type& like, dims sizes, bool channels_last
   return {like.dtype, like.device, std::move(sizes), std::move(strides), 0};
 }
 
+inline tensor_type in_suggested_format(const tensor_type& input) {
+  return fresh(input, input.sizes, suggests_channels_last(input));
+}
+
 inline tensor_type with_dtype(tensor_type type, dtype element) {
   type.dtype = element;
   return type;
@@ -128,8 +132,14 @@ inline bool is_expanded(const tensor_type& type) {
   return false;
 }
 
-/// A copy of the whole storage, seen through the same view. A view that repeats elements is copied densely.
-inline tensor_type storage_copy(const tensor_type& like) { return is_expanded(like) ? preserved(like) : like; }
+/// A copy of the first argument's whole storage, seen through the same view. A view that repeats elements, or is lazy,
+/// is copied densely.
+inline value_type storage_copy(const shape_call& call, const tensor_type& like) {
+  if (is_expanded(like)) return preserved(like);
+  if (!call.is_lazy || (like.offset == 0 && is_dense(like))) return like;
+  const truth lazy = call.is_lazy(call.arguments[0].node());
+  return lazy == truth::no ? like : lazy == truth::yes ? preserved(like) : value_type();
+}
 
 enum class format : std::uint8_t { preserve, contiguous, channels_last };
 

@@ -60,6 +60,7 @@ class annotation_check {
         old_(source.before(node, in.body)) {}
 
   bool same_operator() const { return old_.op == op_; }
+  bool is_unchanged() const { return same_operator() && same_operands(); }
 
   /// Whether the region around the call, and not its rule, picks the floating dtypes of its results.
   bool is_recast() const {
@@ -94,9 +95,15 @@ class annotation_check {
       bool operands_known = true;
       for_each_value(given_, [&](node_id value) { operands_known = operands_known && !now(value).is_unknown(); });
       if (operands_known) report("it has no annotation, and ", cause());
-    } else if (!same_operator() || !same_operands()) {
+    } else if (!is_unchanged()) {
       report("its call or operands changed, and ", cause());
     }
+  }
+
+  void report(std::string_view fact, std::string_view why) const {
+    if (!in_.stale.empty() && in_.stale.back().node == node_) return;
+    in_.stale.push_back(
+        {node_, concat(source_.name(node_), ": ", op_ != nullptr ? op_->name : "unknown operator", ": ", fact, why)});
   }
 
  private:
@@ -118,12 +125,6 @@ class annotation_check {
   std::string_view cause() const {
     if (is_recast()) return "its dtype depends on the region that it runs in";
     return op_ == nullptr || op_->def.rule == nullptr ? "there is no shape rule" : "its shape rule cannot tell";
-  }
-
-  void report(std::string_view fact, std::string_view why) const {
-    if (!in_.stale.empty() && in_.stale.back().node == node_) return;
-    in_.stale.push_back(
-        {node_, concat(source_.name(node_), ": ", op_ != nullptr ? op_->name : "unknown operator", ": ", fact, why)});
   }
 
   const Source& source_;

@@ -10,6 +10,7 @@
 
 #include <hoplite/ir/detail/call_typing.hpp>
 #include <hoplite/ops/detail/call_traits.hpp>
+#include <hoplite/ops/detail/other_defaults.hpp>
 #include <hoplite/passes/detail/update_meta/annotations.hpp>
 #include <hoplite/passes/detail/update_meta/symbols.hpp>
 
@@ -118,6 +119,12 @@ class evaluator {
     if (recast) {
       result.type = with_annotated_dtypes(result.type, &known);
       check.report_changed_dtypes();
+    } else if (differ_in_dtype_or_device(result.type, known) && !op->takes_code && check.is_unchanged()) {
+      const auto under = [&](const tensor_defaults& other) { return infer(in, node, &known, false, other).type; };
+      if (const auto other = defaults_explaining(known, op->table_defaults, under)) {
+        result.type = under(*other);
+        check.report("it keeps an annotation that holds only under ", describe_added(op->table_defaults, *other));
+      }
     }
     if (op != nullptr && op->def.effects == effect::assertion && !source_.arguments(node).empty()) {
       const argument& condition = source_.arguments(node)[0];
@@ -129,7 +136,8 @@ class evaluator {
     return assign(in, node, std::move(result));
   }
 
-  typed infer(instance& in, node_id node, const value_type* previous, bool recast) {
+  typed infer(instance& in, node_id node, const value_type* previous, bool recast,
+              std::optional<tensor_defaults> defaults = {}) {
     const op_info* op = source_.op(node);
     std::vector<subgraph_call> calls;
     std::forward_list<value_type> cast;
@@ -151,8 +159,8 @@ class evaluator {
       return symbol_for(owner, number, range, owner == node ? in.body : body_id{});
     };
     const auto name_of = [&](node_id value) { return source_.name(value); };
-    const typing_host host{&source_.ops(), {type_of, memory_of}, call_of, inputs_of, declared, run, new_symbol,
-                           name_of};
+    const typing_host host{&source_.ops(), {type_of, memory_of},       call_of, inputs_of, declared, run, new_symbol,
+                           name_of,        in.body != source_.entry(), defaults};
     typed result{{}, {node, 0, false}};
     if (op != nullptr) result = call_typer(host, node, *op).infer(*op, source_.arguments(node), previous);
     enter_undeclared(in, node, calls);
