@@ -6,7 +6,7 @@ set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/hoplite)
 install(DIRECTORY include/hoplite TYPE INCLUDE)
 install(TARGETS hoplite EXPORT hoplite-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT hoplite-targets NAMESPACE hoplite:: DESTINATION ${package_folder})
-write_basic_package_version_file(hoplite-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(hoplite-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES cmake/hoplite-config.cmake cmake/hoplite-dependencies.cmake
               ${PROJECT_BINARY_DIR}/hoplite-config-version.cmake DESTINATION ${package_folder})
 if(TARGET hoplite-opt)
