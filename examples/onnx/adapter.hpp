@@ -149,8 +149,9 @@ struct hoplite::ir_traits<onnx::GraphProto> {
     for (const std::string& input : node.input()) operands.push_back(in[input]);
     for (const std::string_view name : outer) captured.push_back(in[name]);
     for (const onnx::AttributeProto& each : node.attribute()) {
-      // Nothing can be said of a call whose attribute is in another file.
-      if ((attributes[each.name()] = attribute(each, in, outer)).is_none()) callee = {};
+      const argument given = onnx_host::names_values(node) ? named_values(each, in) : attribute(each, in, outer);
+      // Nothing can be said of a call whose attribute is in another file, or names a value that is out of sight.
+      if ((attributes[each.name()] = given).is_none()) callee = {};
     }
     if (!callee) return {list(operands), list(captured), dict(attributes)};
 
@@ -187,6 +188,18 @@ struct hoplite::ir_traits<onnx::GraphProto> {
     std::vector<argument> graphs;
     for (const onnx::GraphProto& each : given.graphs()) graphs.push_back(argument::of(number(each, captured, &in)));
     return list(graphs);
+  }
+
+  /// Names are not keyed, so the values take their place. None unless this body has them all by now.
+  argument named_values(const onnx::AttributeProto& given, const scope& in) {
+    names spelled(given.strings().begin(), given.strings().end());
+    if (given.has_s()) spelled.push_back(given.s());
+    std::vector<argument> found;
+    for (const std::string_view name : spelled) {
+      if (!name.empty() && !in.defined.contains(name)) return {};
+      found.push_back(in[name]);
+    }
+    return list(found);
   }
 
   argument list(argument_span items) { return argument::list(storage_.copy(items)); }

@@ -30,6 +30,9 @@ cache_key_params key_params(const onnx::ModelProto& model, const input_facts& fa
   for (const onnx::OperatorSetIdProto& import : model.opset_import()) {
     params.parts.emplace("opset '" + import.domain() + "'", std::to_string(import.version()));
   }
+  // These refer to values by name from outside the graph.
+  if (!model.training_info().empty()) params.parts["the model's training_info"] = std::nullopt;
+  if (!model.graph().quantization_annotation().empty()) params.parts["a quantization_annotation"] = std::nullopt;
   // To hoplite a sequence of floats and a tensor of strings are both of unknown type.
   const auto& inputs = model.graph().input();
   if (std::ranges::any_of(inputs, [](auto& input) { return type_reader()(input.type()).is_unknown(); })) {

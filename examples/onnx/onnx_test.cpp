@@ -18,8 +18,8 @@ using hoplite::reuse;
 using lines = std::vector<std::string>;
 
 onnx::ModelProto parsed(const std::string& graph, int opset = 16) {
-  const std::string text =
-      "<ir_version: 8, opset_import: [\"\": " + std::to_string(opset) + ", \"mine\": 1]> g " + graph;
+  const std::string text = "<ir_version: 8, opset_import: [\"\": " + std::to_string(opset) +
+                           R"(, "mine": 1, "ai.onnx.preview.training": 1]> g )" + graph;
   onnx::ModelProto model;
   const auto status = onnx::OnnxParser::Parse(model, text.c_str());
   INFO(status.ErrorMessage());
@@ -62,6 +62,9 @@ void rename(onnx::GraphProto& graph, std::map<std::string, std::string>& names) 
     for (auto& attribute : *node.mutable_attribute()) {
       if (attribute.has_g()) rename(*attribute.mutable_g(), names);
       if (attribute.has_t()) attribute.mutable_t()->clear_name();
+      if (node.op_type() != "Gradient") continue;
+      if (attribute.has_s()) change(attribute.mutable_s());
+      for (auto& name : *attribute.mutable_strings()) change(&name);
     }
   }
   for (auto& output : *graph.mutable_output()) change(output.mutable_name());
@@ -185,9 +188,35 @@ TEST_CASE("the key ignores names, and nothing else") {
   }
 }
 
+TEST_CASE("the values that a Gradient names are in the key, and their names are not") {
+  const auto key = [](const std::string& before, const std::string& y, const std::string& after = "") {
+    return key_of(parsed("(float[1] x) => (float[1] d) { " + before +
+                         R"( d = ai.onnx.preview.training.Gradient<xs = ["x"], y = ")" + y + "\">(x) " + after + "}"));
+  };
+  const std::string of_sin = key("a = Sin(x) b = Cos(x)", "a");
+  CHECK_THAT(of_sin, !Contains("none"));
+  CHECK(key("b = Sin(x) a = Cos(x)", "a") != of_sin);
+  CHECK(key("b = Sin(x) a = Cos(x)", "b") == of_sin);
+  CHECK_THAT(key("b = Cos(x)", "a", "a = Sin(x)"), Contains("none"));
+}
+
+TEST_CASE("an initializer that is also an input decides no size") {
+  const std::string body = "{ e = Expand(z, s) a = Neg(x) y = Add(e, a) w = Softmax(e) }";
+  const std::string results = " => (float[] y, float[] w) ";
+  CHECK(reuses("(float[1,4] x, float[1] z)" + results + "<int64[2] s = {1, 4}>" + body) == lines{"y=a"});
+  const std::string with_default = "(float[1,4] x, float[1] z, int64[2] s = {1, 4})" + results + body;
+  CHECK(reuses(with_default).empty());
+  onnx::ModelProto model = parsed(with_default);
+  onnx_host::annotate(model);
+  CHECK(model.graph().initializer(0).name() == "s");
+}
+
 TEST_CASE("what cannot be seen has no key") {
   CHECK_THAT(key_of(parsed("(float[1] x) => (float[1] y) { y = mine.Secret(x) }")), Contains("not in the table"));
   onnx::ModelProto model = parsed("(float[1] x) => (float[1] y) <float[1] w = {1.0}> { y = Add(x, w) }");
+  onnx::ModelProto trained = model;
+  trained.add_training_info();
+  CHECK_THAT(key_of(trained), Contains("training_info"));
   model.mutable_graph()->mutable_initializer(0)->set_data_location(onnx::TensorProto::EXTERNAL);
   CHECK_THAT(key_of(model), Contains("'w' has no digest"));
 }

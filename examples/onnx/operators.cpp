@@ -174,6 +174,8 @@ std::string operator_name(const onnx::NodeProto& node) {
   return domain == onnx::AI_ONNX_PREVIEW_TRAINING_DOMAIN ? "onnx_training::" + node.op_type() : "";
 }
 
+bool names_values(const onnx::NodeProto& node) { return operator_name(node) == "onnx_training::Gradient"; }
+
 bool imports_newer_opset(const onnx::ModelProto& model) {
   const auto& known = onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map();
   return std::ranges::any_of(model.opset_import(), [&](const onnx::OperatorSetIdProto& import) {

@@ -16,6 +16,9 @@ hoplite::op_table declare_operators(const onnx::ModelProto& model);
 /// `.intoN` for that.
 std::string operator_name(const onnx::NodeProto& node);
 
+/// Whether the node's attributes are names of the graph's values, as a `Gradient`'s `xs`, `zs` and `y` are.
+bool names_values(const onnx::NodeProto& node);
+
 /// Whether an import is newer than this build of ONNX, whose schemas and shape inference then may not apply.
 bool imports_newer_opset(const onnx::ModelProto& model);
 

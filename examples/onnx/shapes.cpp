@@ -4,6 +4,8 @@
 
 #include <map>
 #include <optional>
+#include <set>
+#include <vector>
 
 #include "operators.hpp"
 
@@ -53,12 +55,43 @@ class rank_keeping_registry : public onnx::ISchemaRegistry {
   mutable std::map<const onnx::OpSchema*, onnx::OpSchema> amended_;
 };
 
+/// An initializer with an input's name is only a default, but ONNX infers sizes from its values. While this object
+/// lives, those initializers go by other names.
+class hidden_defaults {
+ public:
+  explicit hidden_defaults(onnx::GraphProto& graph) { hide(graph); }
+  hidden_defaults(const hidden_defaults&) = delete;
+  hidden_defaults& operator=(const hidden_defaults&) = delete;
+  ~hidden_defaults() {
+    for (std::string* name : hidden_) name->pop_back();
+  }
+
+ private:
+  void hide(onnx::GraphProto& graph) {
+    std::set<std::string_view> inputs;
+    for (const onnx::ValueInfoProto& input : graph.input()) inputs.insert(input.name());
+    const auto hide_if_default = [&](onnx::TensorProto& tensor) {
+      if (inputs.contains(tensor.name())) hidden_.emplace_back(tensor.mutable_name())->push_back('\0');
+    };
+    for (onnx::TensorProto& each : *graph.mutable_initializer()) hide_if_default(each);
+    for (onnx::SparseTensorProto& each : *graph.mutable_sparse_initializer()) hide_if_default(*each.mutable_values());
+    for (onnx::NodeProto& node : *graph.mutable_node()) {
+      for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
+        if (attribute.has_g()) hide(*attribute.mutable_g());
+      }
+    }
+  }
+
+  std::vector<std::string*> hidden_;
+};
+
 }  // namespace
 
 bool annotate(onnx::ModelProto& model) {
   if (imports_newer_opset(model)) return false;
   declare_operators(model);  // shape inference trusts that each node fits its schema
   const rank_keeping_registry registry;
+  const hidden_defaults hidden(*model.mutable_graph());
   onnx::shape_inference::InferShapes(model, &registry);
   return true;
 }
