@@ -220,7 +220,7 @@ TEST_CASE("H1 H11 a higher-order operator is cacheable only where it says so") {
     INFO(name);
     CHECK_FALSE(cacheable(name));
   }
-  CHECK(shipped("higher_order::triton_kernel_wrapper_mutation").def.cacheable_with == "source");
+  CHECK(shipped("higher_order::triton_kernel_wrapper_mutation").def.cacheable_with == "source, configs, constants");
 }
 
 TEST_CASE("the shipped table fills every role") {

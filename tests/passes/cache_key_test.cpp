@@ -261,20 +261,42 @@ TEST_CASE("H4 a subgraph is in the key") {
   CHECK(cache_key(m.graph, m.ops).key.value() != before);
 }
 
-TEST_CASE("H5 a Triton kernel is keyed by its source, and not by its indices") {
-  const auto keyed = [](int index, const argument& source, bool swapped = false) {
+TEST_CASE("H5 a Triton launch is keyed by its source, configs and constants, and not by its indices") {
+  using facts = std::array<argument, 3>;
+  const auto keyed = [](int index, const facts& given, bool swapped = false) {
     sketch s;
     const argument in = argument::string("in");
     const argument n = argument::string("n");
     const argument number = argument::integer(index);
+    const argument kwargs = swapped ? s.dict({n, {}, in, s.x}) : s.dict({in, s.x, n, {}});
     s.call(top, "launch", "higher_order::triton_kernel_wrapper_mutation",
-           {number, number, s.list({}), {}, swapped ? s.dict({n, {}, in, s.x}) : s.dict({in, s.x, n, {}}), {}, source});
+           {number, number, s.list({}), {}, kwargs, {}, given[0], given[1], given[2]});
     return s.keyed();
   };
-  const digest key = keyed(0, argument::string("def add(): ...")).key.value();
-  CHECK(keyed(7, argument::string("def add(): ..."), true).key.value() == key);
-  CHECK(keyed(0, argument::string("def mul(): ...")).key.value() != key);
-  CHECK(keyed(0, {}).bypassed.value().cause == bypass_cause::missing_argument);
+  const facts usual{argument::string("def add(): ..."), argument::string("[]"), argument::string("BLOCK=16")};
+  const digest key = keyed(0, usual).key.value();
+  CHECK(keyed(7, usual, true).key.value() == key);
+  for (std::size_t i = 0; i < usual.size(); ++i) {
+    facts changed = usual;
+    changed[i] = argument::string("other");
+    CHECK(keyed(0, changed).key.value() != key);
+    changed[i] = {};
+    CHECK(keyed(0, changed).bypassed.value().cause == bypass_cause::missing_argument);
+  }
+}
+
+TEST_CASE("H5 each launch of a Triton kernel gets the constants of its own index") {
+  const auto keyed = [](const std::string& variant, const std::string& more_facts) {
+    std::string text = hoplite_test::file_text(HOPLITE_TEST_DATA "/faults/triton_constants." + variant + ".fx");
+    const module m = hoplite_test::read(text.insert(text.find("\nclass"), more_facts));
+    return cache_key(m.graph, m.ops);
+  };
+  CHECK(keyed("b", "").bypassed.value().reason.ends_with("without its 'configs' and 'constants', at one"));
+  const std::string first_only = ", configs = '[]', constants = {0: 'BLOCK=16'}";
+  CHECK(keyed("a", first_only).bypassed.value().reason.ends_with("without its 'constants', at two"));
+  const digest key = keyed("b", first_only).key.value();
+  CHECK(keyed("a", ", configs = '[]', constants = {0: 'BLOCK=16', 1: 'BLOCK=32'}").key.value() != key);
+  CHECK(keyed("a", ", configs = '[]', constants = {0: 'BLOCK=16', 1: 'BLOCK=16'}").key.value() == key);
 }
 
 TEST_CASE("H10 an operator that is passed as an argument must be cacheable too") {
@@ -474,6 +496,8 @@ TEST_CASE("Q7 the keys of release 0.1, in any process and with any compiler") {
     auto update = [&](std::string_view bytes) { state.update(bytes); };
     detail::keying::hash_all(ir_index{ir, m.ops}, {}, update, "0.1.0");
     CHECK(to_string(state.finish()) == key);
+    // What 0.1 compiled may be wrong, so its entries must not be found.
+    CHECK(to_string(cache_key(m.graph, m.ops).key.value()) != key);
   }
   CHECK(checked == 2);
 }

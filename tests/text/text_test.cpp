@@ -223,6 +223,20 @@ TEST_CASE("two calls of one kernel may differ in what they write") {
   CHECK(holds(print(m), header));
 }
 
+TEST_CASE("the constants of a launch go by its constant_args_idx, and are printed so") {
+  const auto launches = [](const std::string& constants) {
+    std::string text = file_text(data / "faults/triton_constants.a.fx");
+    return text.insert(text.find("\nclass"), ", configs = 'c', constants = " + constants);
+  };
+  const module m = parse(print(parse(launches("{1: 'second', 0: 'first'}"))));
+  CHECK(m.graph.arguments(node_named(m, "one"))[8].text() == "first");
+  CHECK(m.graph.arguments(node_named(m, "two"))[7].text() == "c");
+  CHECK(m.graph.arguments(node_named(m, "two"))[8].text() == "second");
+  for (const char* bad : {"'digest'", "{'0': 'a'}", "{0: 1}", "{0: 'a', 0: 'b'}"}) {
+    CHECK_THROWS_AS(parse(launches(bad)), text_error);
+  }
+}
+
 TEST_CASE("without a range, an input's size is at least 2 and any other symbol is unbounded") {
   const module m = parse(graph_of(R"~(n: "Sym(s0)", k: "Sym(s1)", x: "f32[s0][1]cpu")~", "return ()"));
   CHECK(bounds(m.graph.type(node_named(m, "n")).scalar()) == interval{2, interval::highest});

@@ -224,14 +224,16 @@ struct with_effects {
                               .effects = effect::ordered,
                               .role = role::with_effects};
 };
-/// PyTorch's text gives a kernel only as two table indices. `writes` and `source` say what those stand for.
+/// PyTorch's text gives a launch only as two table indices. The last four arguments say what those stand for: the
+/// kernel's stores, and digests of its source, its autotune configs and this launch's constant arguments.
 struct triton_kernel_wrapper_mutation {
   static constexpr op_def def{
       .schema =
           "higher_order::triton_kernel_wrapper_mutation(*, int kernel_idx, int constant_args_idx, Any[] grid, "
-          "Any tma_descriptor_metadata, Any kwargs, str[]? writes=None, str? source=None) -> ()",
+          "Any tma_descriptor_metadata, Any kwargs, str[]? writes=None, str? source=None, str? configs=None, "
+          "str? constants=None) -> ()",
       .cacheable = true,
-      .cacheable_with = "source",
+      .cacheable_with = "source, configs, constants",
       .unkeyed = "kernel_idx, constant_args_idx",
       .role = role::kernel_mutation};
 };
@@ -239,10 +241,10 @@ struct triton_kernel_wrapper_functional {
   static constexpr op_def def{
       .schema =
           "higher_order::triton_kernel_wrapper_functional(*, int kernel_idx, int constant_args_idx, Any[] grid, "
-          "Any tma_descriptor_metadata, Any kwargs, str[] tensors_to_clone, str[]? writes=None, str? source=None) -> "
-          "Any",
+          "Any tma_descriptor_metadata, Any kwargs, str[] tensors_to_clone, str[]? writes=None, str? source=None, "
+          "str? configs=None, str? constants=None) -> Any",
       .cacheable = true,
-      .cacheable_with = "source",
+      .cacheable_with = "source, configs, constants",
       .unkeyed = "kernel_idx, constant_args_idx",
       .role = role::kernel_functional};
 };

@@ -61,13 +61,14 @@ constexpr bool writes_anything(const op_def& def, const parsed_schema& schema) {
 }
 
 constexpr void check_names(const op_def& def, const parsed_schema& schema, op_verdict& verdict) {
-  for (const std::string_view name :
-       {def.cacheable_with, def.also_writes_if, def.aliases, def.may_alias, def.lists_writes_in}) {
+  for (const std::string_view name : {def.also_writes_if, def.aliases, def.may_alias, def.lists_writes_in}) {
     if (name.empty()) continue;
     verdict.require(name.find(',') == std::string_view::npos, op_fault::several_arguments, name);
     verdict.require(schema.has(name), op_fault::unknown_argument, name);
   }
-  for_each_name(def.unkeyed, [&](auto name) { verdict.require(schema.has(name), op_fault::unknown_argument, name); });
+  for (const std::string_view names : {def.cacheable_with, def.unkeyed}) {
+    for_each_name(names, [&](auto name) { verdict.require(schema.has(name), op_fault::unknown_argument, name); });
+  }
   for (const std::string_view names :
        {def.overwrites, def.also_writes, def.shape_only, def.aliases, def.may_alias, def.waits_for}) {
     for_each_name(names, [&](auto name) {

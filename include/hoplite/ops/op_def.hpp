@@ -80,7 +80,7 @@ struct op_def {
   detail::declared_flag cacheable{};
   /// Enters the cache key. Raise it when the operator's meaning changes.
   int version = 0;
-  /// A call is cacheable only if it gives this argument, such as a kernel's source.
+  /// A call is cacheable only if it gives all these arguments, such as a kernel's source.
   std::string_view cacheable_with{};
   /// Labels and table indices, which don't shape the result and stay out of the key.
   std::string_view unkeyed{};

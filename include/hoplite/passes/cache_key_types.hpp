@@ -27,7 +27,7 @@ struct cache_key_params {
 enum class bypass_cause : std::uint8_t {
   uncacheable_operator,
   unknown_operator,
-  missing_argument,  ///< the one that the operator's `cacheable_with` names
+  missing_argument,  ///< one that the operator's `cacheable_with` names
   opaque_object,
   unknown_constant,  ///< a tensor constant with no digest of its values
   unstable_part,

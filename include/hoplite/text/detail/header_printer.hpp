@@ -112,7 +112,12 @@ class header_printer {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       if (!is_kernel_fact(op, op.parameters[i]) || arguments[i].is_none()) continue;
       facts += concat(facts.empty() ? "" : ", ", op.parameters[i].name, " = ");
-      append_constant(facts, arguments[i].is_list() ? argument::list(arguments[i].items()) : arguments[i]);
+      const std::array entry{constant_args_idx(op, arguments), arguments[i]};
+      if (op.parameters[i].name == "constants") {
+        append_constant(facts, argument::sequence(argument_kind::dict, entry));
+      } else {
+        append_constant(facts, arguments[i].is_list() ? argument::list(arguments[i].items()) : arguments[i]);
+      }
     }
     const std::int64_t index = arguments[op.position_of("kernel_idx")].as_integer();
     const auto [first, is_new] = kernels_.emplace(index, facts);

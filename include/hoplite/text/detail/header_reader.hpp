@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,18 @@ namespace hoplite::detail::text {
 struct kernel_facts {
   argument writes;
   argument source;
+  argument configs;
+  argument constants;  ///< a dict by `constant_args_idx`, since launches of one kernel differ in them
+
+  /// The argument for this parameter of a launch, or None.
+  argument of_launch(std::string_view parameter, const argument& constant_args_idx) const {
+    if (parameter != "constants") return parameter == "writes" ? writes : parameter == "source" ? source : configs;
+    const argument_span items = constants.items();
+    for (std::size_t i = 0; i < items.size(); i += 2) {
+      if (items[i] == constant_args_idx) return items[i + 1];
+    }
+    return {};
+  }
 };
 
 struct constant_facts {
@@ -196,13 +209,34 @@ class header_reader {
     kernel_facts facts;
     lexer in(source_, rest);
     read_pairs(in, [&](std::string_view key, const argument& value) {
-      if (key != "writes" && key != "source") fail("expected `writes = ['pointer', ...]` or `source = 'digest'`");
+      if (!lists_name("writes, source, configs, constants", key)) {
+        fail("expected `writes = ['pointer', ...]`, `source = 'digest'`, `configs = 'digest'` or ",
+             "`constants = {0: 'digest'}`");
+      }
       if (value.is_none()) return;
-      if (key == "writes" && !value.is_list()) fail("expected a list of the kernel's argument names");
-      for (const argument& item : key == "writes" ? value.items() : argument_span{&value, 1}) string_of(item);
-      (key == "writes" ? facts.writes : facts.source) = value;
+      if (key == "writes") {
+        if (!value.is_list()) fail("expected a list of the kernel's argument names");
+        for (const argument& item : value.items()) string_of(item);
+        facts.writes = value;
+      } else if (key == "constants") {
+        check_digests_by_index(value);
+        facts.constants = value;
+      } else {
+        string_of(value);
+        (key == "source" ? facts.source : facts.configs) = value;
+      }
     });
     if (!header_.kernels.insert(name, facts).second) fail("kernel ", name, " is described twice");
+  }
+
+  static void check_digests_by_index(const argument& dict) {
+    if (!dict.is(argument_kind::dict)) fail("expected a digest for each constant_args_idx, as in {0: 'digest'}");
+    std::set<std::int64_t> seen;
+    for (argument_span rest = dict.items(); !rest.empty(); rest = rest.subspan(2)) {
+      if (!rest[0].is_integer()) fail("expected a constant_args_idx, which is an integer");
+      if (!seen.insert(rest[0].as_integer()).second) fail("constants ", rest[0].as_integer(), " are described twice");
+      string_of(rest[1]);
+    }
   }
 
   /// The line with spaces for its tabs. It is copied only if it has any.

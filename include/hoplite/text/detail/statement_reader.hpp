@@ -249,8 +249,9 @@ class statement_reader {
     const kernel_facts* kernel = shared_.facts.kernels.find(from_top(name));
     if (kernel == nullptr) kernel = shared_.facts.kernels.find(std::to_string(arguments[index].as_integer()));
     for (std::size_t i = 0; i < arguments.size() && kernel != nullptr; ++i) {
-      const argument& fact = op.parameters[i].name == "writes" ? kernel->writes : kernel->source;
-      if (is_kernel_fact(op, op.parameters[i]) && !fact.is_none()) arguments[i] = fact.spelled(spelling::keyword);
+      if (!is_kernel_fact(op, op.parameters[i])) continue;
+      const argument fact = kernel->of_launch(op.parameters[i].name, constant_args_idx(op, arguments));
+      if (!fact.is_none()) arguments[i] = fact.spelled(spelling::keyword);
     }
     // A mistyped name would leave the real write undeclared.
     const argument_span given = arguments[op.position_of("kwargs")].items();

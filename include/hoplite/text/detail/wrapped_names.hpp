@@ -47,7 +47,13 @@ inline std::span<const std::string_view> field_names(view_form form) {
 
 /// Whether a `# kernel:` line gives this parameter, and the call's text does not.
 inline bool is_kernel_fact(const op_info& op, const parameter& one) {
-  return runs_a_kernel(op.role) && (one.name == "writes" || one.name == "source");
+  return runs_a_kernel(op.role) && lists_name("writes, source, configs, constants", one.name);
+}
+
+/// None for a kernel wrapper that has no such parameter.
+inline argument constant_args_idx(const op_info& op, argument_span arguments) {
+  const std::size_t position = op.position_of("constant_args_idx");
+  return position < arguments.size() ? arguments[position] : argument{};
 }
 
 }  // namespace hoplite::detail::text

@@ -24,10 +24,14 @@ inline std::optional<bypass> check_operator(const op_info& op, argument_span arg
   if (!is_cacheable(op, params)) {
     return bypass{bypass_cause::uncacheable_operator, std::string(op.name), {}, concat(op.name, " is not cacheable")};
   }
-  if (op.def.cacheable_with.empty()) return std::nullopt;
-  const std::size_t needed = op.position_of(op.def.cacheable_with);
-  if (needed < arguments.size() && is_given(arguments[needed])) return std::nullopt;
-  const std::string reason = concat(op.name, " is not cacheable without its '", op.def.cacheable_with, "'");
+  std::string missing;
+  for_each_name(op.def.cacheable_with, [&](std::string_view name) {
+    const std::size_t needed = op.position_of(name);
+    if (needed >= arguments.size() || !is_given(arguments[needed]))
+      missing += concat(missing.empty() ? "'" : " and '", name, "'");
+  });
+  if (missing.empty()) return std::nullopt;
+  const std::string reason = concat(op.name, " is not cacheable without its ", missing);
   return bypass{bypass_cause::missing_argument, std::string(op.name), {}, reason};
 }
 
