@@ -1,5 +1,6 @@
 """examples/torch: exported files, and `torch.compile` through hoplite-opt, against eager PyTorch."""
 
+import contextlib
 import copy
 import importlib.util
 import os
@@ -8,8 +9,11 @@ import runpy
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 import unittest
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
@@ -31,6 +35,17 @@ def opt(*arguments):
     done = subprocess.run([os.environ["HOPLITE_OPT"], *map(str, arguments)], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def small_gpt2():
+    from transformers import GPT2Config, GPT2LMHeadModel
+
+    sizes = dict(n_layer=1, n_head=2, n_embd=16, vocab_size=50, n_positions=32)
+    return GPT2LMHeadModel(GPT2Config(**sizes, initializer_range=1.0, bos_token_id=None, eos_token_id=None)).eval()
+
+
+def idle_loop(i, x):
+    return while_loop(lambda i, x: i < 0, lambda i, x: (i + 1, x * 2), (i, x))[1].add_(1)
 
 
 class Case(unittest.TestCase):
@@ -166,6 +181,124 @@ class Export(Case):
         self.assertEqual((total.tolist(), steps.item()), ([0, 0], 0))
         run = load(opt(self.file, "--functionalize", "--reinplace", "--verify", "-o", "-"), constants)
         self.assertEqual([run(torch.ones(2))[0].tolist() for _ in range(2)], [[1, 1], [4, 4]])
+
+    def test_load_runs_what_export_and_functionalize_write(self):
+        def program(x):
+            return torch.rrelu(x.normal_(), training=True)
+
+        export(program, [torch.zeros(4)], self.file)
+        torch.manual_seed(1)
+        expected = program(torch.zeros(4))
+        for text in (self.file.read_text(), opt(self.file, "--functionalize"), opt(self.file, "--functionalize=v1")):
+            torch.manual_seed(1)
+            assert_close(load(text)(torch.zeros(4))[0], expected)
+
+    def test_load_runs_a_wrapper_around_views_and_around_a_branch(self):
+        def views(x, y):
+            demo.reverse_out(x[1:3], x[3:])
+            demo.bump_all_([x[0], y])
+            return x + 1
+
+        def branch(x, y):
+            return torch.cond(y.sum() > 0, lambda a, b: a.add_(b).sum(), lambda a, b: b.sum(), (x, y))
+
+        for program in (views, branch):
+            with self.subTest(program.__name__), torch.no_grad():
+                export(program, inputs := [torch.arange(5.0), torch.ones(5)], self.file)
+                run = load(opt(self.file, "--functionalize"))
+                self.agree(program, lambda *flat, run=run: run(*flat)[0], *inputs)
+
+    def test_a_loop_without_a_trip_gives_copies(self):
+        export(idle_loop, [torch.tensor(0), x := torch.zeros(3)], self.file)
+        load(self.file.read_text())(torch.tensor(0), x)
+        self.assertEqual(x.tolist(), [0, 0, 0])
+
+    def test_what_a_trace_would_miss_is_refused(self):
+        outside, x = torch.zeros(2, 3), torch.zeros(2, requires_grad=True)
+        x.grad, random_state = torch.ones(2), torch.get_rng_state()
+        programs = {
+            r"\.data": lambda x: setattr(x * 1, "data", x + 5),
+            r"\.data: use": lambda x: setattr(outside, "data", torch.ones(2)),
+            "NumPy": lambda x: outside.numpy().fill(1),
+            r"x\.grad": lambda x: x if x.grad is None else x - x.grad,
+            "t_.default on a tensor that it closes over": lambda x: outside.t_().size(0) * x,
+            "seeds": lambda x: (torch.manual_seed(5), x + torch.randn(2))[1],
+        }
+        for cause, program in programs.items():
+            with self.subTest(cause), self.assertRaisesRegex(ValueError, cause):
+                export(program, [x], self.file)
+        assert_close((outside, torch.get_rng_state()), (torch.zeros(2, 3), random_state))
+        self.assertFalse(self.file.exists())
+
+    def test_a_first_optimizer_step_is_refused_and_leaves_no_trace(self):
+        model = torch.nn.Linear(4, 4)
+        optimizer = torch.optim.SGD(model.parameters(), momentum=0.9)
+        pending = model(torch.ones(4, requires_grad=True)).sum()
+
+        def step(x):
+            optimizer.zero_grad()
+            model(x).sum().backward()
+            optimizer.step()
+
+        with self.assertRaisesRegex(ValueError, r"optimizer.state.*momentum_buffer.* for its next call"):
+            export(step, [torch.ones(2, 4)], self.file)
+        self.assertEqual((model.weight.grad, len(optimizer.state)), (None, 0))
+        optimizer = torch.optim.AdamW(model.parameters())
+        with self.assertRaisesRegex(ValueError, "for its next call"):
+            export(step, [torch.ones(2, 4)], self.file)
+        self.assertEqual((model.weight.grad, len(optimizer.state)), (None, 0))
+        pending.backward()  # fails if the weight counts as written
+
+    def test_state_that_the_next_call_reads_is_refused(self):
+        cell = torch.nn.Identity()
+        cell.h = h = torch.zeros(2)
+        cell.forward = lambda x: setattr(cell, "h", cell.h + x)
+        with self.assertRaisesRegex(ValueError, r"self\.h for its next call"):
+            export(cell, [torch.ones(2)], self.file)
+        self.assertIs(cell.h, h)
+        with self.assertRaisesRegex(ValueError, r"x\.grad for its next call"):
+            export(lambda x: x.sin().sum().backward(), [torch.ones(2, requires_grad=True)], self.file)
+
+    def test_other_stores_are_undone_with_a_warning(self):
+        class Slotted:
+            __slots__ = ("kept",)
+
+        log, table, slotted, calls, total = [], {"a": 1}, Slotted(), 0, torch.zeros(2)
+
+        class Noting(torch.nn.Linear):
+            def forward(self, x):
+                global noted
+                nonlocal calls
+                calls += 1
+                self.last = slotted.kept = table["b"] = noted = y = super().forward(x)
+                log.append(y)
+                total.add_(y)
+                return y
+
+        model = Noting(2, 2)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            constants = export(model, [x := torch.ones(2)], self.file)
+        self.assertIn("leaves out the store of a tensor in self.last", str(caught[-1].message))
+        self.assertEqual((log, table, calls, total.grad_fn), ([], {"a": 1}, 0, None))
+        self.assertFalse(hasattr(model, "last") or hasattr(slotted, "kept") or "noted" in globals())
+        assert_close(load(self.file.read_text(), constants)(*model.parameters(), x)[0], model(x))
+
+    def test_an_rnn_works_after_its_export(self):
+        model, x = torch.nn.GRU(2, 3), torch.randn(4, 1, 2)
+        weights = list(model._flat_weights)
+        export(model, [x], self.file)
+        self.assertEqual([*map(id, model._flat_weights)], [*map(id, weights)])
+        assert_close(load(self.file.read_text())(*model.parameters(), x), model(x))
+
+    @unittest.skipUnless(importlib.util.find_spec("transformers"), "it needs transformers")
+    def test_a_result_that_holds_a_kv_cache(self):
+        model, prompt = small_gpt2(), torch.tensor([[3, 1, 4]])
+        constants = export(model, [prompt], self.file)
+        run = load(opt(self.file, "--functionalize", "--reinplace", "--verify", "-o", "-"), constants)
+        result = model(prompt)
+        layer = result.past_key_values.layers[0]
+        assert_close(run(*model.parameters(), *model.buffers(), prompt), (result.logits, layer.keys, layer.values))
 
     def test_quick_start_and_its_page(self):
         script = ROOT / "examples/torch/quick_start.py"
@@ -309,11 +442,7 @@ class Compile(Case):
 
     @unittest.skipUnless(importlib.util.find_spec("transformers"), "it needs transformers")
     def test_generation_with_a_static_cache(self):
-        from transformers import GPT2Config, GPT2LMHeadModel
-
-        sizes = dict(n_layer=1, n_head=2, n_embd=16, vocab_size=50, n_positions=32)
-        config = GPT2Config(**sizes, initializer_range=1.0, bos_token_id=None, eos_token_id=None)
-        model, prompt = GPT2LMHeadModel(config).eval(), torch.tensor([[3, 1, 4]])
+        model, prompt = small_gpt2(), torch.tensor([[3, 1, 4]])
         settings = dict(max_new_tokens=8, do_sample=False, cache_implementation="static", disable_compile=True)
         expected = model.generate(prompt, **settings)
         model.forward = self.compiled(model.forward)
@@ -321,6 +450,81 @@ class Compile(Case):
         self.assertGreater(len(set(expected[0, 3:].tolist())), 1)
         self.assertIn("index_copy_", self.done[-1].after)
         self.assertEqual(self.done[-1].report["kept_copies"], [])
+
+    @torch.no_grad()
+    def test_write_after_a_loop_without_a_trip(self):
+        self.agree(idle_loop, self.compiled(idle_loop), torch.tensor(0), torch.zeros(3))
+
+    def test_write_after_an_idle_dropout(self):
+        def program(x):
+            h = x * 2
+            return torch.nn.functional.dropout(h, 0.1, training=False).relu_() + h
+
+        for requires_grad in (False, True):
+            self.agree(program, self.compiled(program), torch.tensor([-1.0, 1.0], requires_grad=requires_grad))
+
+    @torch.no_grad()
+    def test_store_into_a_transposed_batch_norm(self):
+        norm = torch.nn.BatchNorm1d(3).eval()
+
+        def program(x, token):
+            y = norm(x.transpose(1, 2)).transpose(1, 2)
+            y[:, 0] = token
+            return y
+
+        self.agree(program, self.compiled(program), torch.randn(2, 5, 3), torch.ones(2, 3))
+
+    def test_an_unused_call_with_a_side_effect_runs(self):
+        calls = []
+
+        @torch.library.custom_op("frontend::log", mutates_args=())
+        def log(x: torch.Tensor) -> torch.Tensor:
+            calls.append(1)
+            return x.clone()
+
+        log.register_fake(torch.empty_like)
+        op = torch.fx.node.has_side_effect(torch.ops.frontend.log.default)
+        self.compiled(lambda x: (op(x), x + 1)[1])(torch.ones(2))
+        self.assertEqual(calls, [1])
+
+    def test_the_backward_half_runs_without_autocast(self):
+        def program(x, w):
+            with torch.autocast("cpu", enabled=False):
+                y = x @ w
+            return (y.sin() @ w).float().sum()
+
+        def gradient(forward, x, w):
+            with torch.autocast("cpu"):
+                loss = forward(x.requires_grad_(), w)
+            return torch.autograd.grad(loss, x)
+
+        inputs = torch.randn(8, 8), torch.randn(8, 8)
+        assert_close(gradient(self.compiled(program), *inputs), gradient(program, *inputs))
+
+    def test_first_calls_from_several_threads(self):
+        def program(x):
+            for i in range(20):
+                x = (x + i).sin()
+            return x
+
+        def call(delay):
+            start.wait()
+            time.sleep(delay)  # so that some arrive while another traces
+            return run(torch.ones(3))
+
+        delays = [0, 0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6]
+        run, start = self.compiled(program), threading.Barrier(len(delays))
+        with ThreadPoolExecutor(len(delays)) as threads:
+            assert_close(list(threads.map(call, delays)), [program(torch.ones(3))] * len(delays))
+
+    def test_a_relative_xdg_cache_home_is_ignored(self):
+        export(lambda x: x + 1, [torch.ones(1)], self.file)
+        for given, used in (("relative", ".cache"), (str(self.folder / "absolute"), "absolute")):
+            variables = dict(HOME=str(self.folder), XDG_CACHE_HOME=given, HOPLITE_CACHE_DIR="")
+            with mock.patch.dict(os.environ, variables), contextlib.chdir(self.folder):
+                Backend().optimize(self.file.read_text())
+            self.assertTrue((self.folder / used / "hoplite").is_dir())
+        self.assertFalse((self.folder / "relative").exists())
 
     def test_failures_name_their_cause(self):
         with self.assertRaisesRegex(HopliteError, "Set HOPLITE_OPT"):

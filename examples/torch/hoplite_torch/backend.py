@@ -1,17 +1,20 @@
 """A backend for `torch.compile` that sends each graph through hoplite-opt."""
 
+import contextlib
 import json
 import os
 import subprocess
 import tempfile
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch._dynamo.backends.common import aot_autograd
+from torch._dynamo.convert_frame import compile_lock
+from torch._functorch import config as autograd_config
 from torch._functorch.aot_autograd import make_boxed_func
 from torch._inductor import config as inductor_config
 from torch._ops import OpOverload, OpOverloadPacket
@@ -21,7 +24,7 @@ from torch.utils._pytree import tree_leaves
 
 from .graph_text import Groups, UnplacedOverlap, graph_text, sharing
 from .runtime import load
-from .tracing import OFFSET, trace
+from .tracing import OFFSET, eager_aliasing, trace
 
 Function = Callable[..., Any]
 
@@ -39,8 +42,10 @@ class Compilation:
 
 
 def _default_cache() -> str:
-    caches = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return os.environ.get("HOPLITE_CACHE_DIR") or str(Path(caches, "hoplite"))
+    if chosen := os.environ.get("HOPLITE_CACHE_DIR"):
+        return chosen
+    caches = Path(os.environ.get("XDG_CACHE_HOME", ""))  # its specification says to ignore a relative path
+    return str((caches if caches.is_absolute() else Path.home() / ".cache") / "hoplite")
 
 
 def _example(node: Node) -> Any:
@@ -61,6 +66,23 @@ def _has_aliased_custom_call(graph: GraphModule) -> bool:
             if len(set(storages)) < len(storages):
                 return True
     return False
+
+
+@contextlib.contextmanager
+def _compiling() -> Iterator[None]:
+    """As Dynamo compiles: alone, and under the flag without which a trace fails other threads' compiled calls."""
+    with compile_lock, torch.compiler._compile_session_context():
+        yield
+
+
+def _without_autocast(half: Function) -> Function:
+    """AOTAutograd's graphs hold their casts already."""
+
+    def run(*inputs: Any) -> Any:
+        with torch._C._DisableAutocast():
+            return half(*inputs)
+
+    return run
 
 
 @dataclass(frozen=True)
@@ -88,13 +110,18 @@ class _Dispatcher:
         except UnplacedOverlap as problem:
             warnings.warn(f"hoplite leaves this call as it is: {problem}", stacklevel=2)
             return self.graph(*inputs)
-        scope = {"L": {f"t{i}": value for i, value in enumerate(inputs)}}
-        fitting = (each for each in self.variants if each.shared == shared and eval(each.guards, SYMPY_INTERP, scope))
-        variant = next(fitting, None) or self.add_variant(inputs, shared)
+        if (variant := self.find_variant(inputs, shared)) is None:
+            with _compiling():
+                variant = self.find_variant(inputs, shared) or self.add_variant(inputs, shared)
         outputs = variant.run(*inputs)
         if variant.flips_grad_mode:
             torch.set_grad_enabled(not torch.is_grad_enabled())
         return outputs
+
+    def find_variant(self, inputs: Sequence[Any], shared: Groups) -> _Variant | None:
+        scope = {"L": {f"t{i}": value for i, value in enumerate(inputs)}}
+        fitting = (each for each in self.variants if each.shared == shared and eval(each.guards, SYMPY_INTERP, scope))
+        return next(fitting, None)
 
     def add_variant(self, inputs: Sequence[Any], shared: Groups) -> _Variant:
         names = [f"arg{i}" for i in range(len(inputs))]
@@ -138,10 +165,15 @@ class Backend:
         if not any(isinstance(value, torch.Tensor) and value.grad_fn is not None for value in values):
             return dispatcher(graph)
         differentiate = aot_autograd(
-            fw_compiler=lambda part, _: make_boxed_func(dispatcher(part)), keep_inference_input_mutations=True
+            fw_compiler=lambda part, _: make_boxed_func(_without_autocast(dispatcher(part))),
+            keep_inference_input_mutations=True,
         )
         # PyTorch's v2 wrapper misplaces a slice of an input that has an offset. Its v1 is right unless arguments alias.
-        with inductor_config.patch(enable_auto_functionalized_v2=_has_aliased_custom_call(graph)):
+        wrappers = inductor_config.patch(enable_auto_functionalized_v2=_has_aliased_custom_call(graph))
+        # By default it takes `backward()` to be called under the forward's autocast, which PyTorch advises against.
+        autocast = autograd_config.backward_pass_autocast
+        casts = autograd_config.patch(backward_pass_autocast=autocast if isinstance(autocast, list) else "off")
+        with wrappers, casts, eager_aliasing():
             return differentiate(graph, example_inputs)
 
     def optimize(self, text: str, settings: Sequence[str] = ()) -> str:

@@ -3,15 +3,22 @@
 import inspect
 import os
 import tempfile
+import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import torch
+from torch._dynamo.convert_frame import compile_lock
+from torch._subclasses import FakeTensor
+from torch.fx.node import BaseArgumentTypes
 from torch.utils._pytree import keystr, tree_flatten_with_path, tree_leaves
 
 from .graph_text import graph_text
-from .tracing import trace
+from .refusals import Untraceable, check_call, refuse, unseeded
+from .snapshot import Named, Snapshot, gradient, tensors_in
+from .tracing import Trace, trace
 
 
 def _replace_file(path: Path, text: str) -> None:
@@ -19,6 +26,63 @@ def _replace_file(path: Path, text: str) -> None:
         staged = Path(folder, "graph")
         staged.write_text(text, encoding="utf-8")
         staged.replace(path)
+
+
+def _flat_result(result: Any) -> list[Any]:
+    """An object that PyTorch can't take apart, such as a KV cache, stands for the tensors in it."""
+    is_plain = (torch.Tensor, torch.SymInt, torch.SymFloat, torch.SymBool, *get_args(BaseArgumentTypes), type(None))
+    return [
+        each for leaf in tree_leaves(result) for each in ([leaf] if isinstance(leaf, is_plain) else tensors_in(leaf))
+    ]
+
+
+@dataclass
+class _Recorder:
+    """Traces `run`, and puts back the objects under `roots`.
+
+    A graph can't store a tensor in an object. Leaving the store out is harmless after `self.last = y`, and wrong after
+    `self.h = cell(x, self.h)`. A second call tells them apart, by reading what the first has stored.
+    """
+
+    run: Callable[[Sequence[Any]], list[Any]]
+    roots: Mapping[str, Any]
+    inputs: Sequence[torch.Tensor]
+    names: Sequence[str]
+    varying: Sequence[Collection[int]]
+    stored: dict[int, Named] = field(default_factory=dict)
+
+    def record(self) -> Trace:
+        traced = self.trace_calls(1)
+        if places := [place for place, _ in self.stored.values()]:
+            self.trace_calls(2)
+            more = f" and {len(places) - 1} more" if len(places) > 1 else ""
+            warnings.warn(f"the graph leaves out the store of a tensor in {places[0]}{more}", stacklevel=3)
+        return traced
+
+    def trace_calls(self, count: int) -> Trace:
+        def calls(*flat: Any) -> list[Any]:
+            inputs = list(zip(self.names, self.inputs, flat, strict=True))
+            with_gradients = {id(fake): name for name, real, fake in inputs if gradient(real) is not None}
+            for _ in range(count):
+                with Untraceable(with_gradients):
+                    outputs = self.run(flat)
+                held = [*snapshot.tensors(), *((f"{name}.grad", gradient(fake)) for name, _, fake in inputs)]
+                self.stored = {id(each): (place, each) for place, each in held if isinstance(each, FakeTensor)}
+                for each in (*earlier, *flat):  # an RNN keeps a list of its parameters
+                    self.stored.pop(id(each), None)
+            return outputs
+
+        self.stored = {}
+        with compile_lock, unseeded(), Snapshot(self.roots) as snapshot:
+            earlier = [tensor for _, tensor in snapshot.tensors()]
+            return trace(calls, self.inputs, self.names, self.varying, self.watch)
+
+    def watch(self, op: Any, arguments: list[Any]) -> None:
+        check_call(op, arguments[0] if arguments else None)
+        if op is torch.ops.prim.device.default:
+            return
+        if read := [self.stored[id(each)][0] for each in arguments if id(each) in self.stored]:
+            raise refuse(f"stores a tensor in {read[0]} for its next call: make that beforehand, and write it in place")
 
 
 def export(
@@ -29,7 +93,7 @@ def export(
     kwargs: Mapping[str, Any] | None = None,
     dynamic: Mapping[str, Collection[int]] | None = None,
 ) -> dict[str, Any]:
-    """Writes the graph of `program(*args, **kwargs)` to `path`. Nothing is computed, and no tensor changes.
+    """Writes the graph of `program(*args, **kwargs)` to `path`. Nothing is computed, and no object changes.
 
     The graph's inputs are a module's parameters, its buffers, and then the tensors in the arguments. Other arguments
     are fixed. `dynamic` names the dimensions that get symbols, as in `{"x": [0]}`.
@@ -54,18 +118,19 @@ def export(
             raise ValueError(f"{name} has sizes {list(inputs[at].shape)}: a dynamic dimension needs a size over 1")
         varying[at] = {dim % inputs[at].dim() for dim in dims}
 
-    def flat_program(*flat: Any) -> list[Any]:
+    def run(flat: Sequence[Any]) -> list[Any]:
         given = dict(zip(tensors, flat[len(state) :], strict=True))
         call.arguments = structure.unflatten([given.get(i, leaf) for i, (_, leaf) in enumerate(leaves)])
         if module is None:
-            return tree_leaves(program(*call.args, **call.kwargs))
+            return _flat_result(program(*call.args, **call.kwargs))
         weights = dict(zip(state, flat, strict=False))
         outputs = torch.func.functional_call(module, weights, call.args, call.kwargs)
         for name, original in zip(state, flat, strict=False):
             if weights[name] is not original:
                 raise ValueError(f"the module assigns another tensor to {name}, which no graph can do: use copy_")
-        return tree_leaves(outputs)
+        return _flat_result(outputs)
 
-    result = graph_text(trace(flat_program, inputs, names, varying), inputs, names)
+    roots = {"self" if module is not None else "program": program, **call.arguments}
+    result = graph_text(_Recorder(run, roots, inputs, names, varying).record(), inputs, names)
     _replace_file(Path(path), result.text)
     return result.constants

@@ -11,6 +11,7 @@ from torch._higher_order_ops.effects import has_effects
 from torch._ops import OpOverload
 from torch.fx import GraphModule, Node
 from torch.fx.experimental.symbolic_shapes import free_symbols
+from torch.fx.node import _side_effectful_functions
 from torch.utils._pytree import tree_leaves
 
 from .tracing import Trace
@@ -78,7 +79,7 @@ def _operator_lines(operators: Sequence[OpOverload]) -> Iterator[str]:
         traits = ["out_tagged = True"] if torch.Tag.out in op.tags else []
         if torch.Tag.nondeterministic_seeded in op.tags:
             traits.append("effects = 'random'")
-        elif has_effects(op):
+        elif has_effects(op) or op in _side_effectful_functions or op.overloadpacket in _side_effectful_functions:
             traits.append("effects = 'ordered'")
         if traits:
             yield f"# traits: {op.name()} {', '.join(traits)}"
@@ -138,4 +139,5 @@ def graph_text(traced: Trace, inputs: Sequence[Any], names: Sequence[str]) -> Gr
     if is_entangled and any(op._schema.is_mutable for op in operators):
         raise ValueError("a tensor that the function closes over shares memory with another: pass it as an argument")
     body = traced.module.print_readable(print_output=False, include_stride=True, include_device=True)
+    body = re.sub(r"^class <lambda>", "class GraphModule", body)  # which is no Python
     return GraphText("\n".join([*lines, body.rstrip(), ""]), constants)

@@ -3,10 +3,15 @@
 import ast
 import math
 import operator
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
+from torch._higher_order_ops import auto_functionalize as wrappers
+from torch._ops import OpOverload
+from torch._prims_common import clone_preserve_strides
+from torch.utils._pytree import tree_map_only
 
 Body = Callable[..., Any]
 
@@ -24,6 +29,16 @@ class _Rows:
             stack[index].copy_(item)
 
 
+def _with_views_rebuilt(given: dict[str, Any], bases: list[torch.Tensor]) -> dict[str, Any]:
+    """A wrapper spells a view `x` as `_x_base_index` and more such keywords, and a list of views with `_x_length`."""
+    lists = [key[1:].removesuffix("_length") for key in given if re.fullmatch(r"_\w+_length", key)]
+    views = [key[1:].removesuffix("_base_index") for key in given if key.endswith("_base_index")]
+    singles = [name for name in views if name.rpartition("_")[0] not in lists]
+    kinds: list[Any] = [torch.ListType.ofTensors()] * len(lists) + [torch.TensorType.get()] * len(singles)
+    found = wrappers.read_view_information_from_args(lists + singles, kinds, given, bases)  # takes those keywords out
+    return {**given, **tree_map_only(wrappers.ViewInfo, lambda view: view.regenerate_view(bases), found)}
+
+
 class _HigherOrder:
     """PyTorch's own control flow forbids a body to write its operands, and re-inplaced bodies do."""
 
@@ -36,9 +51,27 @@ class _HigherOrder:
 
     @staticmethod
     def while_loop(test: Body, body: Body, carry: Sequence[Any], extra: Sequence[Any], **_: Any) -> Any:
-        while go[0] if isinstance(go := test(*carry, *extra), (tuple, list)) else go:
+        def goes_on() -> Any:
+            return go[0] if isinstance(go := test(*carry, *extra), (tuple, list)) else go
+
+        if not goes_on():
+            return tuple(tree_map_only(torch.Tensor, torch.clone, carry))  # as PyTorch does
+        carry = body(*carry, *extra)
+        while goes_on():
             carry = body(*carry, *extra)
         return tuple(carry)
+
+    @classmethod
+    def while_loop_stack_output(cls, test: Body, body: Body, carry: Sequence[Any], extra: Sequence[Any]) -> Any:
+        steps: list[list[torch.Tensor]] = []
+
+        def noting(*operands: Any) -> Any:
+            results = body(*operands)
+            steps.append([result.clone() for result in results])
+            return results
+
+        last = cls.while_loop(test, noting, carry, extra)
+        return tuple(torch.stack(column) for column in zip(*(steps or [last]), strict=True))
 
     @staticmethod
     def scan(body: Body, init: Sequence[Any], xs: Sequence[torch.Tensor], additional_inputs: Sequence[Any]) -> Any:
@@ -56,6 +89,30 @@ class _HigherOrder:
     @staticmethod
     def invoke_subgraph(body: Body, _identifier: str | None, *operands: Any) -> Any:
         return body(*operands)
+
+    # PyTorch's wrappers refuse ATen's own operators, and we wrap those that have no pure twin.
+    auto_functionalized = staticmethod(wrappers.auto_functionalized_dense)
+
+    def auto_functionalized_v2(
+        self, op: Any, /, _all_bases: Sequence[Any], _op_schema: Any = None, **given: Any
+    ) -> Any:
+        if not _all_bases:
+            return wrappers.auto_functionalized_v2_dense(op, **given)
+        bases = tree_map_only(torch.Tensor, clone_preserve_strides, list(_all_bases))
+        named = _with_views_rebuilt(given, bases)
+
+        def numbered(stem: str) -> list[Any]:
+            return [named[f"{stem}{i}"] for i in range(len(named)) if f"{stem}{i}" in named]
+
+        if isinstance(op, OpOverload):
+            results = result if isinstance(result := op(**named), tuple) else [result]
+        elif op == self.cond:
+            results = op(named["pred"], named["true_fn"], named["false_fn"], numbered("operand"))
+        elif op == self.while_loop:
+            results = op(named["cond_fn"], named["body_fn"], numbered("carried_input"), numbered("additional_input"))
+        else:
+            results = named.get("subgraph", op)(*numbered("arg"))
+        return (*(results or [None]), *bases)
 
 
 class _Rebind(ast.NodeTransformer):

@@ -1,20 +1,24 @@
 """Records a function as ATen calls, writes included, without running it."""
 
 import contextlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
 import torch
+from torch._dynamo.convert_frame import compile_lock
 from torch._dynamo.source import ConstantSource
 from torch._subclasses import FakeTensor, FakeTensorMode
 from torch.fx import GraphModule
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.fx.experimental.symbolic_shapes import DimDynamic, ShapeEnv, StatelessSymbolicContext
-from torch.utils._pytree import tree_map_only
+from torch.utils._pytree import tree_leaves, tree_map_only
 
 OFFSET = -1
 """Among an input's varying dimensions: its storage offset, or the value of an integer."""
+
+Watcher = Callable[[Any, list[Any]], None]
+"""Is shown each call's operator and flat arguments."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Trace:
     flips_grad_mode: bool
 
 
-def _harmless_mode(shapes: ShapeEnv) -> FakeTensorMode:
+def _harmless_mode(shapes: ShapeEnv, watch: Watcher | None) -> FakeTensorMode:
     """PyTorch's fake mode really runs arithmetic on tensors that a function closes over, even if that writes them.
 
     This is no subclass, because higher-order operators look for their rules by the mode's exact type.
@@ -38,12 +42,34 @@ def _harmless_mode(shapes: ShapeEnv) -> FakeTensorMode:
         return tensor if isinstance(tensor, FakeTensor) else mode.from_tensor(tensor, static_shapes=True)
 
     def dispatch(func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if watch is not None:
+            watch(func, tree_leaves((args, kwargs)))
         if func not in mode.lift_fns:  # those take a literal, which stays a known value
             args, kwargs = tree_map_only(torch.Tensor, faked, (args, kwargs))
         return plain_dispatch(func, types, args, kwargs or {})
 
     mode.dispatch = dispatch
     return cast(FakeTensorMode, mode)
+
+
+@contextlib.contextmanager
+def eager_aliasing() -> Iterator[None]:
+    """A dropout that drops nothing returns its operand. PyTorch traces it as a clone, which hides later writes."""
+    op = torch.ops.aten.dropout.default
+    traced = dict(op.py_kernels)
+
+    def dropout(x: torch.Tensor, p: float, train: bool) -> Any:
+        return traced[torch.DispatchKey.Autograd](x, p, train) if train and p != 0 else x
+
+    def install(kernels: Mapping[Any, Any]) -> None:
+        op.py_kernels.update(kernels)
+        op._dispatch_cache.clear()
+
+    install(dict.fromkeys(traced, dropout))
+    try:
+        yield
+    finally:
+        install(traced)
 
 
 def _symbol(shapes: ShapeEnv, value: int, name: str) -> Any:
@@ -74,12 +100,17 @@ def _stand_in(shapes: ShapeEnv, value: Any, name: str, varying: Collection[int])
 
 
 def trace(
-    function: Callable[..., Any], inputs: Sequence[Any], names: Sequence[str], varying: Sequence[Collection[int]]
+    function: Callable[..., Any],
+    inputs: Sequence[Any],
+    names: Sequence[str],
+    varying: Sequence[Collection[int]],
+    watch: Watcher | None = None,
 ) -> Trace:
     """`function` takes the inputs one by one, and returns a flat sequence."""
     shapes, grad_mode = ShapeEnv(), torch.is_grad_enabled()
-    mode = _harmless_mode(shapes)
-    with contextlib.ExitStack() as scope:
+    mode = _harmless_mode(shapes, watch)
+    # PyTorch's tracer patches globals, so traces take turns with each other and with Dynamo's.
+    with compile_lock, eager_aliasing(), contextlib.ExitStack() as scope:
         scope.enter_context(torch._guards.tracing(torch._guards.TracingContext(mode)))
         scope.callback(torch.set_grad_enabled, grad_mode)
         with mode, shapes.suppress_guards():
