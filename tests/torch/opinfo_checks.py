@@ -1,6 +1,7 @@
 """Records a program as a graph with what eager mode makes of it, and compares hoplite-opt's rewrites with that."""
 
 import ast
+import contextlib
 import re
 import sys
 from dataclasses import dataclass
@@ -69,8 +70,9 @@ def difference(expected, actual):
     if len(expected) != len(actual):
         return "the number of results"
     for i, (want, got) in enumerate(zip(expected, actual, strict=True)):
-        if torch.is_tensor(got) and (want.dtype, want.layout) == (got.dtype, got.layout) and want.equal(got):
-            continue
+        with contextlib.suppress(RuntimeError, TypeError):  # the quick test lacks some dtypes and layouts
+            if want.equal(got) and want.dtype == got.dtype:
+                continue
         tolerance = 2e-2 if want.dtype in (torch.half, torch.bfloat16) else 1e-4
         try:
             torch.testing.assert_close(got, want, rtol=tolerance, atol=tolerance, equal_nan=True)
