@@ -53,10 +53,11 @@ class redis_server {
  public:
   static constexpr const char* password = "p@ss w/rd";
 
-  redis_server() {
+  explicit redis_server(bool in_cluster = false) : in_cluster_(in_cluster) {
     // Another process may take the port between our releasing it and the server's binding it.
     for (int attempt = 0; attempt < 5; ++attempt) {
       port_ = loopback_socket().port();
+      bus_port_ = loopback_socket().port();
       if (start()) return;
     }
     fail("cannot start redis-server, which tests/run installs");
@@ -74,16 +75,31 @@ class redis_server {
     return detail::caching::redis_connection(parse_redis_url(url(database)), end).call(words, end);
   }
 
+  /// Makes this server and `other`, which has the upper half of the slots, one cluster; alone, it gets them all.
+  void form_cluster(const redis_server* other = nullptr) const {
+    call({"CLUSTER", "ADDSLOTSRANGE", "0", other != nullptr ? "8191" : "16383"});
+    if (other != nullptr) {
+      other->call({"CLUSTER", "ADDSLOTSRANGE", "8192", "16383"});
+      call({"CLUSTER", "MEET", "127.0.0.1", std::to_string(other->port_), std::to_string(other->bus_port_)});
+    }
+    for (int attempt = 0; attempt < 3000; ++attempt, ::usleep(20'000)) {
+      if (detail::caching::text_of(*call({"CLUSTER", "INFO"})).starts_with("cluster_state:ok")) return;
+    }
+    fail("the cluster did not form");
+  }
+
  private:
   /// True once this very process has said that it listens.
   bool start() {
     const std::string log = scratch_ / "log";
     const std::string port = std::to_string(port_);
+    const std::string bus_port = std::to_string(bus_port_);
     overwrite(log, "");
     process_ = ::fork();
     if (process_ == 0) {
       ::execlp("redis-server", "redis-server", "--bind", "127.0.0.1", "--port", port.c_str(), "--requirepass", password,
-               "--save", "", "--dir", scratch_.path().c_str(), "--logfile", log.c_str(), nullptr);
+               "--save", "", "--dir", scratch_.path().c_str(), "--logfile", log.c_str(),
+               in_cluster_ ? "--cluster-enabled" : nullptr, "yes", "--cluster-port", bus_port.c_str(), nullptr);
       ::_exit(127);
     }
     while (::waitpid(process_, nullptr, WNOHANG) == 0) {
@@ -100,8 +116,10 @@ class redis_server {
     ::waitpid(std::exchange(process_, 0), nullptr, 0);
   }
 
+  bool in_cluster_;
   scratch_directory scratch_;
   int port_ = 0;
+  int bus_port_ = 0;
   pid_t process_ = 0;
 };
 

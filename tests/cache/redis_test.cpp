@@ -88,8 +88,38 @@ TEST_CASE("The Redis store, on a real server") {
   SECTION("reports a full server, and still reads from it") {
     store.save(key, full_entry(), keep::all);
     server.call({"CONFIG", "SET", "maxmemory", "1"});
-    CHECK_THAT(store.save(key_number(2), {}, keep::all).warnings.at(0), mentions("OOM"));
+    CHECK_THAT(store.save(key_number(2), {}, keep::all).warnings.at(0),
+               mentions("OOM") && mentions("maxmemory-policy"));
     CHECK(find_guarded(store, key).entry == full_entry());
+  }
+  SECTION("goes on saving past maxmemory, if the policy lets the server evict its entries") {
+    const auto [policy, expiry, evicts] = GENERATE(table<const char*, const char*, bool>(
+        {{"allkeys-lru", "0", true}, {"volatile-lru", "99", true}, {"volatile-lru", "0", false}}));
+    server.call({"CONFIG", "SET", "maxmemory-policy", policy});
+    server.call({"CONFIG", "SET", "maxmemory", "4mb"});
+    const redis_store bounded(server.url(std::string("?timeout_ms=30000&expiry_s=") + expiry));
+    store_status last;
+    for (unsigned i = 0; i < 100; ++i)
+      last = bounded.save(key_number(i), {.code = std::string(60'000, 'x')}, keep::all);
+    CHECK(last.ok == evicts);
+    CHECK(bounded.usage().keys < 100);
+  }
+  SECTION("needs just the commands that its warning names") {
+    redis_params params = parse_redis_url(server.url("?timeout_ms=30000"));
+    params.user = "builder";
+    params.password = "word";
+    const std::string denied =
+        GENERATE("get", "watch", "unwatch", "multi", "set", "exec", "scan", "strlen", "del", "ping");
+    server.call({"ACL", "SETUSER", "builder", "on", ">word", "~hoplite:*", "+get", "+watch", "+unwatch", "+multi",
+                 "+set", "+exec", "+expire", "+scan", "+strlen", "+del", "-" + denied});
+    const redis_store builder(params);
+    std::vector<std::string> warnings = builder.save(key, full_entry(), keep::first).warnings;
+    detail::caching::append_all(warnings, builder.save(key, {.guards = "other"}, keep::first).warnings);
+    detail::caching::append_all(warnings, builder.usage().warnings);
+    detail::caching::append_all(warnings, builder.clear().warnings);
+    CHECK(warnings.empty() == (denied == "ping"));
+    for (const std::string& each : warnings)
+      CHECK_THAT(each, mentions('\'' + denied + '\'') && mentions("ACL must allow"));
   }
   SECTION("hits without a warning, on one connection, for a user who may only read") {
     store.save(key, full_entry(), keep::all);
@@ -134,6 +164,25 @@ TEST_CASE("The Redis store, on a real server") {
     CHECK(found.entry == full_entry());
     CHECK(found.warnings.empty());
   }
+}
+
+TEST_CASE("A Redis cluster of one shard keeps the store contract") {
+  const redis_server server(true);
+  server.form_cluster();
+  check_store_contract(redis_store(server.url("?timeout_ms=30000")));
+}
+
+TEST_CASE("A Redis cluster of several shards gets a warning wherever one node is not enough") {
+  const redis_server server(true);
+  const redis_server other(true);
+  server.form_cluster(&other);
+  const redis_store store(server.url("?timeout_ms=30000"));
+  unsigned number = 0;
+  while (server.call({"CLUSTER", "KEYSLOT", name_of(key_number(number))})->integer < 8192) ++number;
+  CHECK_THAT(find_guarded(store, key_number(number)).warnings.at(0), mentions("one shard"));
+  CHECK_THAT(store.save(key_number(number), {}, keep::all).warnings.at(0), mentions("one shard"));
+  CHECK_THAT(store.usage().warnings.at(0), mentions("one shard"));
+  CHECK_THAT(store.clear().warnings.at(0), mentions("one shard"));
 }
 
 TEST_CASE("A Redis server that is down, hangs or misbehaves costs one warning") {
@@ -186,7 +235,7 @@ TEST_CASE("A key that SCAN gives twice counts once") {
   const auto page = [](const char* cursor) {
     return "*2\r\n" + bulk(cursor) + "*1\r\n" + bulk(name_of(key_number(1))) + ":5\r\n";
   };
-  const auto peer = socket.answer(page("7") + page("0"), true);
+  const auto peer = socket.answer("-ERR no cluster\r\n" + page("7") + page("0"), true);
   const store_usage usage = store_at(socket, 30'000).usage();
   CHECK(usage.keys == 1);
   CHECK(usage.bytes == 5);

@@ -53,9 +53,10 @@ class redis_store {
   }
 
   store_status clear() const {
-    return for_each_page([](connection& redis, std::vector<std::string_view> names, deadline end) {
-      names.insert(names.begin(), "DEL");
-      redis.call(names, end);
+    return for_each_page([](connection& redis, const std::vector<std::string_view>& names, deadline end) {
+      // One by one, since a cluster refuses a command whose keys lie in several slots.
+      for (const std::string_view name : names) redis.send({"DEL", name}, end);
+      for (std::size_t i = 0; i < names.size(); ++i) redis.receive(end);
     });
   }
 
@@ -79,6 +80,23 @@ class redis_store {
     return detail::concat("Redis at ", params_.host, ':', params_.port, ": ", parts...);
   }
 
+  static constexpr std::string_view one_shard = "hoplite needs a single server, or a cluster of one shard";
+
+  /// What to change, for the refusals that come from how the server is set up.
+  std::string advice_on(std::string_view refusal) const {
+    constexpr std::string_view aborted = "EXECABORT Transaction discarded because of: ";
+    if (refusal.starts_with(aborted)) refusal.remove_prefix(aborted.size());
+    const std::string_view code = refusal.substr(0, refusal.find(' '));
+    if (code == "OOM") return " (the server is full and evicts nothing: set its maxmemory-policy to allkeys-lru)";
+    if (code == "NOPERM") {
+      return detail::concat(" (the ACL must allow the keys ", params_.prefix, "* and GET to look up; WATCH, UNWATCH, ",
+                            "MULTI, SET and EXEC to save; SCAN, STRLEN and DEL to count and clear)");
+    }
+    if (code == "MOVED" || code == "ASK") return detail::concat(" (another node has the key: ", one_shard, ')');
+    if (code == "READONLY") return " (to save, name the primary in the URL)";
+    return {};
+  }
+
   /// Runs `work` under one deadline. After any failure the connection is dropped, since replies may be outstanding.
   template <class Work>
   store_status session(Work work) const {
@@ -89,7 +107,7 @@ class redis_store {
       return {};
     } catch (const detail::caching::command_refused& refusal) {
       link_->open.reset();
-      return {false, {warning(refusal.what())}};
+      return {false, {warning(refusal.what(), advice_on(refusal.what()))}};
     } catch (const detail::caching::io_error& problem) {
       link_->open.reset();
       link_->quiet_until = detail::caching::deadline_after(params_.retry_after);
@@ -163,6 +181,18 @@ class redis_store {
     return true;
   }
 
+  /// SCAN sees one node's keys, and doesn't say that there are more.
+  static void refuse_shards(connection& redis, deadline end) {
+    std::string facts;
+    try {
+      facts = detail::caching::text_of(*redis.call({"CLUSTER", "INFO"}, end));
+    } catch (const detail::caching::command_refused&) {
+      return;  // no cluster
+    }
+    if (facts.find("cluster_size:1\r") != std::string::npos) return;
+    fail_with(detail::caching::command_refused(detail::concat("other nodes may have entries too: ", one_shard)));
+  }
+
   /// Hands our keys to `visit` a page at a time, each page under a deadline of its own.
   template <class Visit>
   store_status for_each_page(Visit visit) const {
@@ -173,6 +203,7 @@ class redis_store {
     store_status status;
     do {
       status = session([&](connection& redis, deadline end) {
+        if (cursor == "0") refuse_shards(redis, end);
         const auto page = redis.call({"SCAN", cursor, "MATCH", pattern, "COUNT", "1000"}, end);
         if (page->elements != 2) fail_with(detail::caching::io_error("the reply to SCAN is malformed"));
         std::vector<std::string_view> names;
