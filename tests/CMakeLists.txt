@@ -57,10 +57,10 @@ add_test(NAME compile_fail
          COMMAND_EXPAND_LISTS)
 set_tests_properties(structure compile_fail PROPERTIES LABELS source)
 
-if(TARGET hoplite::cuda)
+if(TARGET hoplite::cuda AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.2)
   add_subdirectory(cuda)
 else()
-  hoplite_skip(tests/cuda "it needs nvcc")
+  hoplite_skip(tests/cuda "it needs nvcc 12.2 or later")
 endif()
 hoplite_add_part(bench)
 

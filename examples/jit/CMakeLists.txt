@@ -5,14 +5,14 @@ target_link_libraries(jit PUBLIC hoplite_ops Threads::Threads)
 # A tensor's integers wrap around.
 set_source_files_properties(host_device.cpp PROPERTIES COMPILE_OPTIONS -fwrapv)
 
-if(TARGET hoplite::cuda AND TARGET CUDA::nvrtc)
+if(TARGET hoplite::cuda AND TARGET CUDA::nvrtc AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
   target_sources(jit PRIVATE cuda_code.cpp cuda_device.cu)
   target_link_libraries(jit PRIVATE hoplite::cuda CUDA::nvrtc)
   list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
   target_compile_definitions(jit PUBLIC JIT_WITH_CUDA
                              PRIVATE JIT_HOPLITE_HEADERS="${PROJECT_SOURCE_DIR}/include" JIT_CUDA_HEADERS="${cuda_headers}")
 else()
-  hoplite_skip("the cuda backend of examples/jit" "it needs nvcc and NVRTC")
+  hoplite_skip("the cuda backend of examples/jit" "it needs nvcc and NVRTC 12.8 or later")
 endif()
 
 add_executable(hoplite-jit main.cpp)
