@@ -216,12 +216,16 @@ class Export(Case):
     def test_what_a_trace_would_miss_is_refused(self):
         outside, x = torch.zeros(2, 3), torch.zeros(2, requires_grad=True)
         x.grad, random_state = torch.ones(2), torch.get_rng_state()
+        first = outside[0, 0]
         programs = {
             r"\.data": lambda x: setattr(x * 1, "data", x + 5),
             r"\.data: use": lambda x: setattr(outside, "data", torch.ones(2)),
             "NumPy": lambda x: outside.numpy().fill(1),
             r"x\.grad": lambda x: x if x.grad is None else x - x.grad,
             "t_.default on a tensor that it closes over": lambda x: outside.t_().size(0) * x,
+            "as item": lambda x: x + outside.add_(1).sum() * first.item(),
+            "reads its values": lambda x: x + outside.tolist()[0][0] + outside[1].add_(1).sum(),
+            "default dtype": lambda x: torch.set_default_dtype(torch.float64),
             "seeds": lambda x: (torch.manual_seed(5), x + torch.randn(2))[1],
         }
         for cause, program in programs.items():
@@ -229,6 +233,16 @@ class Export(Case):
                 export(program, [x], self.file)
         assert_close((outside, torch.get_rng_state()), (torch.zeros(2, 3), random_state))
         self.assertFalse(self.file.exists())
+
+    def test_python_may_read_a_constant_that_is_not_written(self):
+        scale = torch.tensor(3.0)
+        self.round_trip(lambda x: x.add_(scale.item()) * scale.tolist(), torch.ones(2))
+
+    def test_a_default_dtype_gets_a_header_line(self):
+        self.addCleanup(torch.set_default_dtype, torch.float32)
+        torch.set_default_dtype(torch.float64)
+        text, _ = self.round_trip(lambda i: i / 3, torch.arange(3))
+        self.assertIn("# default-dtype: f64", text)
 
     def test_a_first_optimizer_step_is_refused_and_leaves_no_trace(self):
         model = torch.nn.Linear(4, 4)

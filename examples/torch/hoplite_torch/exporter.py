@@ -5,7 +5,7 @@ import os
 import tempfile
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
@@ -16,8 +16,8 @@ from torch.fx.node import BaseArgumentTypes
 from torch.utils._pytree import keystr, tree_flatten_with_path, tree_leaves
 
 from .graph_text import graph_text
-from .refusals import Untraceable, check_call, refuse, unseeded
-from .snapshot import Named, Snapshot, gradient, tensors_in
+from .refusals import Watch, same_settings, unseeded
+from .snapshot import Snapshot, gradient, tensors_in
 from .tracing import Trace, trace
 
 
@@ -49,40 +49,36 @@ class _Recorder:
     inputs: Sequence[torch.Tensor]
     names: Sequence[str]
     varying: Sequence[Collection[int]]
-    stored: dict[int, Named] = field(default_factory=dict)
 
     def record(self) -> Trace:
-        traced = self.trace_calls(1)
-        if places := [place for place, _ in self.stored.values()]:
+        traced, places = self.trace_calls(1)
+        if places:
             self.trace_calls(2)
             more = f" and {len(places) - 1} more" if len(places) > 1 else ""
             warnings.warn(f"the graph leaves out the store of a tensor in {places[0]}{more}", stacklevel=3)
         return traced
 
-    def trace_calls(self, count: int) -> Trace:
+    def trace_calls(self, count: int) -> tuple[Trace, list[str]]:
+        """Also gives the places where the calls store traced tensors."""
+        watch = Watch()
+
         def calls(*flat: Any) -> list[Any]:
             inputs = list(zip(self.names, self.inputs, flat, strict=True))
-            with_gradients = {id(fake): name for name, real, fake in inputs if gradient(real) is not None}
+            watch.with_gradients = {id(fake): name for name, real, fake in inputs if gradient(real) is not None}
             for _ in range(count):
-                with Untraceable(with_gradients):
+                with watch:
                     outputs = self.run(flat)
                 held = [*snapshot.tensors(), *((f"{name}.grad", gradient(fake)) for name, _, fake in inputs)]
-                self.stored = {id(each): (place, each) for place, each in held if isinstance(each, FakeTensor)}
+                watch.stored = {id(each): (place, each) for place, each in held if isinstance(each, FakeTensor)}
                 for each in (*earlier, *flat):  # an RNN keeps a list of its parameters
-                    self.stored.pop(id(each), None)
+                    watch.stored.pop(id(each), None)
             return outputs
 
-        self.stored = {}
-        with compile_lock, unseeded(), Snapshot(self.roots) as snapshot:
+        with compile_lock, same_settings(), unseeded(), Snapshot(self.roots) as snapshot:
             earlier = [tensor for _, tensor in snapshot.tensors()]
-            return trace(calls, self.inputs, self.names, self.varying, self.watch)
-
-    def watch(self, op: Any, arguments: list[Any]) -> None:
-        check_call(op, arguments[0] if arguments else None)
-        if op is torch.ops.prim.device.default:
-            return
-        if read := [self.stored[id(each)][0] for each in arguments if id(each) in self.stored]:
-            raise refuse(f"stores a tensor in {read[0]} for its next call: make that beforehand, and write it in place")
+            traced = trace(calls, self.inputs, self.names, self.varying, watch.see_call)
+        watch.check_baked_values()
+        return traced, [place for place, _ in watch.stored.values()]
 
 
 def export(

@@ -11,6 +11,7 @@ from torch._higher_order_ops.effects import has_effects
 from torch._ops import OpOverload
 from torch.fx import GraphModule, Node
 from torch.fx.experimental.symbolic_shapes import free_symbols
+from torch.fx.graph import dtype_abbrs
 from torch.fx.node import _side_effectful_functions
 from torch.utils._pytree import tree_leaves
 
@@ -128,7 +129,10 @@ def graph_text(traced: Trace, inputs: Sequence[Any], names: Sequence[str]) -> Gr
     operators = list(dict.fromkeys(each for each in mentioned if isinstance(each, OpOverload)))
     constants: dict[str, Any] = {}
 
-    lines = ["# format: 1", *_operator_lines(operators), *_range_lines(traced, nodes)]
+    lines = ["# format: 1"]
+    if torch.get_default_dtype() != torch.float32:
+        lines.append(f"# default-dtype: {dtype_abbrs[torch.get_default_dtype()]}")
+    lines += [*_operator_lines(operators), *_range_lines(traced, nodes)]
     for node, value in zip(placeholders, traced.stand_ins, strict=True):
         if isinstance(value, torch.Tensor) and str(value.storage_offset()) != "0":
             lines.append(f"# offset: {node.name} {value.storage_offset()}")

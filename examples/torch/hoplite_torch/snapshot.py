@@ -168,7 +168,7 @@ class _SavedTensor:
 
     def __init__(self, tensor: torch.Tensor) -> None:
         self.tensor, self.is_leaf, self.requires_grad = tensor, tensor.is_leaf, tensor.requires_grad
-        self.grad = gradient(tensor)
+        self.grad, self.hooks = gradient(tensor), set(tensor._backward_hooks or ())
         self.version = None if tensor.is_inference() else tensor._version
 
     def restore(self) -> None:
@@ -179,6 +179,8 @@ class _SavedTensor:
             tensor.requires_grad = self.requires_grad
         if gradient(tensor) is not self.grad:
             tensor.grad = self.grad
+        for added in set(hooks := tensor._backward_hooks or {}) - self.hooks:
+            del hooks[added]
         if self.version is not None:
             torch._C._autograd._unsafe_set_version_counter((tensor,), (self.version,))
 

@@ -1,6 +1,7 @@
 """Records a function as ATen calls, writes included, without running it."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
@@ -12,13 +13,15 @@ from torch._subclasses import FakeTensor, FakeTensorMode
 from torch.fx import GraphModule
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.fx.experimental.symbolic_shapes import DimDynamic, ShapeEnv, StatelessSymbolicContext
-from torch.utils._pytree import tree_leaves, tree_map_only
+from torch.utils._pytree import tree_map_only
 
 OFFSET = -1
 """Among an input's varying dimensions: its storage offset, or the value of an integer."""
 
-Watcher = Callable[[Any, list[Any]], None]
-"""Is shown each call's operator and flat arguments."""
+Watcher = Callable[[Any, Sequence[Any], Mapping[str, Any]], None]
+"""Is shown each call's operator, arguments and keywords."""
+
+_READS = (torch.ops.aten._local_scalar_dense.default, torch.ops.aten.equal.default, torch.ops.aten.allclose.default)
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def _harmless_mode(shapes: ShapeEnv, watch: Watcher | None) -> FakeTensorMode:
 
     def dispatch(func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if watch is not None:
-            watch(func, tree_leaves((args, kwargs)))
+            watch(func, args, kwargs or {})
         if func not in mode.lift_fns:  # those take a literal, which stays a known value
             args, kwargs = tree_map_only(torch.Tensor, faked, (args, kwargs))
         return plain_dispatch(func, types, args, kwargs or {})
@@ -123,5 +126,11 @@ def trace(
         def program(*flat: Any) -> Any:
             return tuple(function(*flat))
 
-        module = make_fx(program, tracing_mode="symbolic", _allow_non_fake_inputs=True)(*fakes)
+        def show(op: Any, *args: Any, **kwargs: Any) -> Any:
+            """The tracer answers a read of a real tensor by itself, unseen by the fake mode."""
+            cast(Watcher, watch)(op, args, kwargs)
+            return NotImplemented
+
+        reads = {op: functools.partial(show, op) for op in _READS if watch is not None}
+        module = make_fx(program, reads, tracing_mode="symbolic", _allow_non_fake_inputs=True)(*fakes)
         return Trace(module, shapes, stand_ins, torch.is_grad_enabled() != grad_mode)
