@@ -341,7 +341,12 @@ TEST_CASE("G1 an operator's schema, version, traits and twins are in the key, an
       keyed({.schema = schema, .elementwise = true}),
       keyed({.schema = schema, .effects = effect::random}),
       keyed({.schema = schema, .in_place = "t::f_"}, {.schema = twin}),
-      keyed({.schema = schema, .in_place = "t::f_"}, {.schema = twin, .version = 1})};
+      keyed({.schema = schema, .in_place = "t::f_"}, {.schema = twin, .version = 1}),
+      keyed({.schema = schema, .in_place = "t::f_"}, {.schema = twin, .proven = {.cpu = unproven}}),
+      keyed({.schema = schema, .in_place = "t::f_"}, {.schema = twin, .proven = {.cuda = unproven}}),
+      keyed({.schema = schema, .in_place = "t::f_"}, {.schema = twin, .proven = {.cpu = {.takes_empty = false}}}),
+      keyed({.schema = schema, .asynchronous = true}),
+      keyed({.schema = schema, .waits_for = "x"})};
   std::set<digest> keys;
   for (const cache_key_result& each : all) keys.insert(each.key.value());
   CHECK(keys.size() == all.size());

@@ -212,6 +212,19 @@ TEST_CASE("a host's operators are printed with their traits and twins") {
   CHECK(m.ops[step.in_place].def.effects == effect::random);
 }
 
+TEST_CASE("where a twin is proven survives printing, and a twin that doesn't say is trusted everywhere") {
+  constexpr twin_domain narrow{written_layouts::contiguous, operand_overlap::identical, false};
+  for (const twin_proof proof : {twin_proof{}, twin_proof{narrow, unproven, {}}, twin_proof{unproven, narrow, unproven},
+                                 twin_proof{unproven, unproven, unproven}}) {
+    op_table ops = hoplite_test::ops();
+    ops.add({.schema = "my::step_(Tensor(a!) x) -> Tensor(a!)", .proven = proof});
+    const std::string text = print(hoplite_test::read(graph_of("x: $M", "y = torch.ops.my.step_(x)\nreturn y"), ops));
+    const module m = parse(text);
+    CHECK(m.ops[m.ops.at("my::step_")].def.proven == proof);
+    CHECK((text.find("proven") == std::string::npos) == (proof == twin_proof{}));
+  }
+}
+
 TEST_CASE("two calls of one kernel may differ in what they write") {
   const std::string call =
       " = $hop.triton_kernel_wrapper_mutation(kernel_idx = 3, constant_args_idx = 0, grid = [], "
@@ -582,6 +595,9 @@ TEST_CASE("bad headers and bad structure are refused with their cause") {
            {"# op: aten::clone(int a) -> ()\n" + graph, "is built in"},
            {"# op: demo::f() -> ()\n# traits: demo::f pure = True\n" + graph, ":2:19: unknown trait 'pure'"},
            {"# op: demo::f() -> ()\n# traits: demo::f overwrites = 'x'\n" + graph, ":2:11: demo::f: a trait names"},
+           {"# op: demo::f() -> ()\n# traits: demo::f proven = [('cpu', 'any')]\n" + graph, "expected domains such as"},
+           {"# op: demo::f() -> ()\n# traits: demo::f proven = [('tpu', 'any', 'none', True)]\n" + graph,
+            "'tpu' is not one of: cpu, cuda, elsewhere"},
            {"# range: s0 5 2\n" + graph, "is empty"},
            {"# offset: y 5\n" + graph, "no input 'y'"},
            {"# offset: x -1\n" + graph, "a count of elements"},

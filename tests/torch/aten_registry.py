@@ -3,6 +3,7 @@
 import fnmatch
 import functools
 import importlib
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -11,7 +12,9 @@ from typing import Any
 
 import aten_traits as facts
 import torch
+import twin_evidence
 from aten_rules import RULES, WRITERS_WITH_RULES
+from twin_evidence import Domain, Layouts
 
 NAMESPACES = ("aten", "prims", "_c10d_functional")
 REGISTERING_MODULES = ("torch._inductor.inductor_prims", "torch.distributed._functional_collectives")
@@ -44,6 +47,7 @@ class Operator:
         self.written = [each for each in self.arguments if is_written(each)]
         self.outs = [each for each in self.written if each.kwarg_only]
         self.inputs = [each for each in self.arguments if not (each.kwarg_only and is_written(each))]
+        self.proven: tuple[Domain, ...] = ()  # of a twin: on each of twin_evidence.DEVICES, and elsewhere
 
     def among(self, names: str) -> bool:
         """Patterns with an overload are tried on the full name, the others on the base name."""
@@ -173,6 +177,21 @@ def _link_twins(op: Operator, by_base: Mapping[str, list[Operator]]) -> None:
                 op.traits["out"] = twin.name
 
 
+def _apply_evidence(ops: Mapping[str, Operator]) -> None:
+    """A twin that computes something else loses its link, which functionalization would follow at any layout."""
+    tables = [twin_evidence.read(device) for device in twin_evidence.DEVICES]
+    for op, form in itertools.product(ops.values(), ("in_place", "out")):
+        if twin := ops.get(op.text(form)):
+            cpu, cuda = (table.get(twin.name, Domain()) for table in tables)
+            # The plain store is what every other twin falls back on, so each device must have it.
+            twin.proven = (cpu, cuda, cpu if twin.text("role") == "copy_into" else Domain())
+            if any(domain.layouts == Layouts.differs for domain in twin.proven):
+                twin.proven = ()
+                twin.traits.pop("overwrites", None)
+                for trait in ("in_place", "overwrites", "copies_base") if form == "in_place" else ("out",):
+                    op.traits.pop(trait, None)
+
+
 def _view_named(base: str, arguments: list[Any], by_base: Mapping[str, list[Operator]]) -> Operator | None:
     wanted = [str(each.type) for each in arguments]
     views = (view for view in by_base.get(base, []) if view.is_view)
@@ -230,7 +249,7 @@ def _derive_rules(ops: Mapping[str, Operator]) -> None:
             op.traits.setdefault("rule", "written")
 
 
-def operators() -> dict[str, Operator]:
+def operators(with_evidence: bool = True) -> dict[str, Operator]:
     """By name, in an order that puts a twin's own pure operator before others that borrow it."""
     for module in REGISTERING_MODULES:
         importlib.import_module(module)
@@ -247,6 +266,8 @@ def operators() -> dict[str, Operator]:
     for op in ops.values():
         if op.is_pure and op.schema.returns:
             _link_twins(op, by_base)
+    if with_evidence:
+        _apply_evidence(ops)
     for op in ops.values():
         if rule := _own_rule(op, by_base):
             op.traits["rule"] = rule

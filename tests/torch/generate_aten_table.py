@@ -1,4 +1,4 @@
-"""Writes include/hoplite/dialects/aten/ from the installed PyTorch's registry and aten_traits.py."""
+"""Writes include/hoplite/dialects/aten/ from the installed PyTorch's registry, aten_traits.py and twins/."""
 
 import argparse
 import json
@@ -11,12 +11,13 @@ from pathlib import Path
 import aten_traits as facts
 import torch
 from aten_registry import Operator, operators
+from twin_evidence import Domain
 
 DIALECTS = Path(__file__).resolve().parents[2] / "include/hoplite/dialects"
 # In the order of op_def's fields.
 FIELDS = """unkeyed overwrites also_writes also_writes_if shape_only aliases may_alias elementwise factory undefined
     keeps_layout addresses_storage transforms opaque effects copies_base in_place out scatter_of restrides role
-    rule asynchronous waits_for""".split()
+    rule proven asynchronous waits_for""".split()
 GROUP_SIZE = 25
 TITLES = {
     "views": "Every ATen view, and the operators that change a tensor's layout in place.",
@@ -29,6 +30,7 @@ TITLES = {
     "networks": "Matrix products, convolution, normalization and attention.",
     "scalars": "Sizes, strides and values as symbolic scalars.",
     "effects": "Assertions, random operators, collectives and effect tokens.",
+    "swept": "The domains in which a sweep of PyTorch's kernels found twins to be right.",
     "others": "Every ATen, prims and _c10d_functional operator that the other headers of this folder leave out.",
 }
 
@@ -44,27 +46,35 @@ def rule_names(op: Operator) -> list[str]:
     return re.findall(r"[a-z]\w*", op.text("rule"))
 
 
+def domain_name(domain: Domain) -> str:
+    layouts, overlap, sizes = domain.words()
+    return "_".join([layouts, "apart" if overlap == "none" else overlap, sizes]).removesuffix("_empty")
+
+
 def initializers(op: Operator) -> list[str]:
     def spell(name: str) -> str:
+        if name == "proven":
+            domains = ("unproven" if each == Domain() else f"swept::{domain_name(each)}" for each in op.proven)
+            return "{" + ", ".join(domains) + "}"
         if name == "rule":
             return re.sub(r"[a-z]\w*", r"rules::\g<0>", op.text(name))
         if name in ("effects", "role"):
             return f"{name.removesuffix('s')}::{op.text(name)}"
         return json.dumps(op.traits[name])
 
-    return [f".{name} = {spell(name)}" for name in FIELDS if name in op.traits]
+    return [f".{name} = {spell(name)}" for name in FIELDS if name in op.traits or (name == "proven" and op.proven)]
 
 
-def opening(title: str, ops: Iterable[Operator], includes: list[str], headers: Mapping[str, str]) -> list[str]:
+def opening(title: str, ops: list[Operator], includes: list[str], headers: Mapping[str, str]) -> list[str]:
     rules = {f"hoplite/dialects/rules/{headers[name]}" for op in ops for name in rule_names(op)}
+    rules |= {"hoplite/dialects/aten/swept.hpp" for op in ops if op.proven}
     version = ".".join(torch.__version__.split(".")[:2])
     return [
         f"// {title}",
         f"// Written by tests/torch/generate_aten_table.py from PyTorch {version}. Edit aten_traits.py, not this file.",
         "#pragma once",
         "",
-        "#include <array>",
-        "",
+        *(["#include <array>", ""] if ops else []),
         *(f"#include <{path}>" for path in sorted(rules | set(includes))),
         "",
         "// clang-format off",
@@ -95,7 +105,7 @@ def declaration(op: Operator) -> list[str]:
     pieces = textwrap.wrap(str(op.schema), 100, drop_whitespace=False, break_on_hyphens=False)
     lines = [f"struct {type_name(op)} {{ static constexpr op_def def{{"]
     lines += [f"    {'         ' if i else '.schema ='} {json.dumps(piece)}" for i, piece in enumerate(pieces)]
-    if op.traits:
+    if initializers(op):
         lines[-1] += ","
         lines += wrapped(initializers(op), "    ")
     lines[-1] += "}; };"
@@ -133,6 +143,16 @@ def others_header(ops: list[Operator], headers: Mapping[str, str]) -> list[str]:
     return [*lines, "}};", "", "}  // namespace hoplite::detail", "// clang-format on"]
 
 
+def swept_header(ops: Iterable[Operator]) -> list[str]:
+    lines = [*opening(TITLES["swept"], [], ["hoplite/ops/twin_proof.hpp"], {}), "namespace hoplite::detail::swept {"]
+    for domain in sorted({domain for op in ops for domain in op.proven} - {Domain()}):
+        fields = f"written_layouts::{domain.layouts.name}, operand_overlap::{domain.overlap.name}"
+        lines.append(
+            f"inline constexpr twin_domain {domain_name(domain)}{{{fields}, {json.dumps(domain.takes_empty)}}};"
+        )
+    return [*lines, "}  // namespace hoplite::detail::swept", "// clang-format on"]
+
+
 def generate() -> dict[str, list[str]]:
     ops, headers = operators(), rule_headers()
     if unknown := {name for op in ops.values() for name in rule_names(op)} - headers.keys():
@@ -147,7 +167,7 @@ def generate() -> dict[str, list[str]]:
                 members = (op.name, op.text("in_place"), op.text("out"))
                 clusters.append([left.pop(name) for name in members if name in left])
         files[family] = family_header(family, clusters, headers)
-    return {**files, "others": others_header(list(left.values()), headers)}
+    return {**files, "others": others_header(list(left.values()), headers), "swept": swept_header(ops.values())}
 
 
 def main() -> int:

@@ -49,6 +49,8 @@ inline constexpr auto flag_traits = std::to_array<trait_field<bool>>({
 
 // Each lists an enumeration's names in order.
 inline constexpr std::string_view effect_names = "none, ordered, random, collective, assertion, stream";
+inline constexpr std::string_view written_layouts_names = "none, all_contiguous, contiguous, dense, any";
+inline constexpr std::string_view overlap_names = "none, identical, same_elements";
 inline constexpr std::string_view runs_names = "once, one_of, repeatedly, per_element";
 inline constexpr std::string_view slot_names =
     "capture, carry, slice, accumulated, shard, synthesized, synthesized_indices, predicate, forwarded, stacked, "
@@ -116,9 +118,38 @@ inline void read_layouts(op_def& def, const argument& layouts) {
   }
 }
 
+inline constexpr std::string_view proof_device_names = "cpu, cuda, elsewhere";
+inline constexpr std::array proof_devices{&twin_proof::cpu, &twin_proof::cuda, &twin_proof::elsewhere};
+
+/// A device that is not listed is unproven.
+inline twin_proof read_proof(const argument& domains) {
+  twin_proof proof{unproven, unproven, unproven};
+  for (const argument& each : elements_of(domains)) {
+    const argument_span fields = each.items();
+    if (fields.size() != 4) fail("expected domains such as [('cpu', 'contiguous', 'identical', True)]");
+    proof.*proof_devices[enumerator<std::size_t>(proof_device_names, string_of(fields[0]))] = {
+        enumerator<written_layouts>(written_layouts_names, string_of(fields[1])),
+        enumerator<operand_overlap>(overlap_names, string_of(fields[2])), flag_of(fields[3])};
+  }
+  return proof;
+}
+
+inline argument spell_proof(const twin_proof& proof, arena& storage) {
+  std::vector<argument> domains;
+  for (std::size_t i = 0; i < proof_devices.size(); ++i) {
+    const twin_domain domain = proof.*proof_devices[i];
+    if (domain == unproven) continue;
+    domains.push_back(argument::tuple(storage.copy({argument::string(name_of(proof_device_names, i)),
+                                                    argument::string(name_of(written_layouts_names, domain.layouts)),
+                                                    argument::string(name_of(overlap_names, domain.overlap)),
+                                                    argument::boolean(domain.takes_empty)})));
+  }
+  return argument::list(storage.copy<argument>(domains));
+}
+
 /// `def` then points into the value's strings.
 inline void set_trait(op_def& def, std::string_view name, const argument& value) {
-  std::string known = "cacheable, version, effects, subgraphs";
+  std::string known = "cacheable, version, effects, subgraphs, proven";
   const auto field = [&](const auto& fields) {
     for (const auto& each : fields) known += concat(", ", each.name);
     const auto found = std::find_if(fields.begin(), fields.end(), [&](const auto& each) { return each.name == name; });
@@ -137,6 +168,8 @@ inline void set_trait(op_def& def, std::string_view name, const argument& value)
     def.effects = enumerator<effect>(effect_names, string_of(value));
   } else if (name == "subgraphs") {
     read_layouts(def, value);
+  } else if (name == "proven") {
+    def.proven = read_proof(value);
   } else {
     fail("unknown trait '", name, "'. The traits are: ", known);
   }
@@ -168,6 +201,7 @@ inline std::string spell_traits(const op_def& def) {
                                                     kept(spell_slots(each.inputs)), kept(spell_slots(each.results))})));
   }
   if (!layouts.empty()) put("subgraphs", argument::list(layouts));
+  if (def.proven != twin_proof{}) put("proven", spell_proof(def.proven, storage));
   return out;
 }
 

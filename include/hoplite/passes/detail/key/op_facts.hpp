@@ -43,8 +43,9 @@ inline std::string spell_layouts(const fixed_list<subgraph_def, 3>& layouts) {
 inline std::string spell_proof(const twin_proof& proof) {
   std::string text;
   if (proof == twin_proof{}) return text;
-  for (const auto& [layouts, overlap, takes_empty] : {proof.cpu, proof.cuda, proof.elsewhere})
-    text += concat(static_cast<int>(layouts), static_cast<int>(overlap), static_cast<int>(takes_empty), ' ');
+  for (const auto& [layouts, overlap, takes_empty] : {proof.cpu, proof.cuda, proof.elsewhere}) {
+    text += concat('{', static_cast<int>(layouts), ' ', static_cast<int>(overlap), takes_empty ? "}" : " nonempty}");
+  }
   return text;
 }
 
