@@ -46,6 +46,8 @@ ROLES = {
     "alias.default": "alias",
     "slice.Tensor": "slice",
     "as_strided.default": "as_strided",
+    "permute.default": "permute",
+    "view.default": "view",
     "view.dtype": "view_dtype",
     "view_as_real.default": "view_as_real",
     "view_as_complex.default": "view_as_complex",

@@ -51,11 +51,13 @@ enum class role : std::uint8_t {
   wait_event,         ///< streams::wait_event
   wait_stream,        ///< streams::wait_stream
   synchronize,        ///< streams::synchronize_device
+  permute,            ///< aten::permute
+  view,               ///< aten::view
 };
 
 namespace detail {
 
-inline constexpr std::size_t role_count = static_cast<std::size_t>(role::synchronize) + 1;
+inline constexpr std::size_t role_count = static_cast<std::size_t>(role::view) + 1;
 
 /// A flag that remembers whether the declaration gave it.
 class declared_flag {

@@ -160,8 +160,8 @@ class op_table {
     for (std::size_t i = 0; i < info.parameters.size(); ++i) resolve_parameter(info, i);
     for (const parameter& result : info.results) info.aliases.push_back(alias_of(info, result));
     const bool does_nothing_visible = info.results.empty() && info.written.empty() && def.subgraphs.empty();
-    info.has_effect =
-        def.effects != effect::none || def.opaque || (does_nothing_visible && def.role != role::kernel_mutation);
+    info.has_effect = def.effects != effect::none || def.opaque || def.asynchronous || !def.waits_for.empty() ||
+                      (does_nothing_visible && def.role != role::kernel_mutation);
     info.cacheable = def.cacheable.value_or(!info.takes_code);
     return info;
   }

@@ -181,8 +181,10 @@ class call_flow_builder {
       }
     }
     for (const std::uint32_t input : output.inputs) for_each_circulating(of, input, add);
-    const bool whole = output.is_input && (inputs[output.inputs[0]].kind == slot_kind::capture ||
-                                           inputs[output.inputs[0]].kind == slot_kind::carry);
+    // Without a trip, some hosts return a copy of even a carry that the body passes through.
+    const bool whole =
+        output.is_input && !of.binding.repeats() &&
+        (inputs[output.inputs[0]].kind == slot_kind::capture || inputs[output.inputs[0]].kind == slot_kind::carry);
     result.is_operand = result.is_operand && whole && result.operands.size() == 1;
     result.only_on_zero_trips = result.only_on_zero_trips && output.inputs.empty();
     result.views_attribute = result.views_attribute || output.views_attribute;

@@ -67,7 +67,9 @@ class in_flight {
       uses_streams_ = uses_streams_ || is_stream_operation;
       if (is_stream_operation || inner.has_fence) fences_.insert(node.index);
       if (op != nullptr && !op->def.waits_for.empty()) finish(node, *op);
-      if (inner.leaves_work) {
+      if (is_wrapped_start(node)) {
+        start_wrapped(node);
+      } else if (inner.leaves_work) {
         ends_[node.index] = {};
       } else if (op != nullptr && op->def.asynchronous) {
         start(node, *op);
@@ -122,6 +124,27 @@ class in_flight {
     }
     // A result that no node names can't be waited for.
     if (named.size() < ir_.type(call).elements().size() || aliases_[call].is_read_whole) ++awaited;
+  }
+
+  bool is_wrapped_start(node_id node) const {
+    if (!has_role(ir_.op(node), role::functional_v2)) return false;
+    const unwrapped_call call = unwrap(ir_, node);
+    const auto is_written = [](const result_alias& alias) { return alias.kind == result_alias::same; };
+    return call.op->def.asynchronous && !call.op->takes_code && !call.bases.empty() &&
+           std::all_of(call.op->aliases.begin(), call.op->aliases.end(), is_written);
+  }
+
+  /// Under the v2 wrapper the call writes the new bases, and is waited for through those.
+  void start_wrapped(node_id wrapper) {
+    const unwrapped_call call = unwrap(ir_, wrapper);
+    ends_[wrapper.index] = {};
+    awaited_[wrapper.index] = call.bases.size();
+    const auto first = static_cast<std::int64_t>(first_base_result(call, nullptr));
+    for (node_id item = aliases_[wrapper].first_item; item; item = aliases_[item].next_item) {
+      const argument& key = ir_.arguments(item)[1];
+      if (aliases_.root(item) == item && key.is_integer() && key.as_integer() >= first)
+        writers_[item.index].push_back(wrapper);
+    }
   }
 
   void finish(node_id wait, const op_info& op) {

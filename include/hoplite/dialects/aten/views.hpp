@@ -189,7 +189,7 @@ struct op_numpy_t { static constexpr op_def def{
     .rule = rules::numpy_t}; };
 struct op_permute { static constexpr op_def def{
     .schema = "aten::permute(Tensor(a) self, int[] dims) -> Tensor(a)",
-    .rule = rules::permute}; };
+    .role = role::permute, .rule = rules::permute}; };
 struct op_pin_memory { static constexpr op_def def{
     .schema = "aten::pin_memory(Tensor(a) self, Device? device=None) -> Tensor(a)",
     .may_alias = "self"}; };
@@ -374,7 +374,7 @@ struct op_values { static constexpr op_def def{
     .transforms = true}; };
 struct op_view { static constexpr op_def def{
     .schema = "aten::view(Tensor(a) self, SymInt[] size) -> Tensor(a)",
-    .rule = rules::view}; };
+    .role = role::view, .rule = rules::view}; };
 struct op_view_dtype { static constexpr op_def def{
     .schema = "aten::view.dtype(Tensor(a) self, ScalarType dtype) -> Tensor(a)",
     .role = role::view_dtype, .rule = rules::view_dtype}; };

@@ -34,6 +34,8 @@ constexpr bool fits_role(role wanted, const parsed_schema& schema) {
     case role::getitem:
     case role::copy:
     case role::copy_into:
+    case role::permute:
+    case role::view:
     case role::view_dtype:
     case role::size:
     case role::stride:
