@@ -353,6 +353,121 @@ TEST_CASE("verify needs types only for the results that are used") {
   CHECK(verify(plain.graph, wrapped('1').graph, plain.ops).verdict == verdict::differs);
 }
 
+TEST_CASE("verify sees a race with a collective, element by element") {
+  const auto program = [](bool waits_first, int row) {
+    return drawing([=](sketch& s) {
+      const node_id sent = s.call("_c10d_functional::all_reduce", s.row(s.x, 0), "sum", "0");
+      if (waits_first) s.call("_c10d_functional::wait_tensor", sent);
+      s.call("aten::neg_", s.row(s.x, row));
+      if (!waits_first) s.call("_c10d_functional::wait_tensor", sent);
+      s.output(sent);
+    });
+  };
+  rejects(program(true, 0), program(false, 0), "races with");
+  accepts(program(true, 1), program(false, 1));
+  accepts(program(false, 0), program(false, 0));
+}
+
+TEST_CASE("verify sees a race between streams, which an event or a wait prevents") {
+  const auto program = [](bool in_place, const drawing& order) {
+    return drawing([=](sketch& s) {
+      const node_id shared = s.neg(s.x);
+      s.call("streams::wait_stream", 1, 0);
+      s.call("streams::fork", 0, 1);
+      const node_id total = s.call("aten::sum", shared);
+      s.call("streams::record_event", 7, 1);
+      s.call("streams::join", 1, 0);
+      order(s);
+      s.output(total, s.call(in_place ? "aten::neg_" : "aten::neg", shared));
+    });
+  };
+  const drawing unordered = DRAW(s.call("streams::wait_stream", 1, 0));
+  rejects(program(false, unordered), program(true, unordered), "races with");
+  for (const drawing& order : {DRAW(s.call("streams::wait_event", 7, 0)), DRAW(s.call("streams::wait_stream", 0, 1)),
+                               DRAW(s.call("streams::synchronize_stream", 1))}) {
+    accepts(program(false, order), program(true, order));
+  }
+}
+
+TEST_CASE("verify holds a twin to its proven layouts, overlaps and sizes") {
+  struct row {
+    twin_domain domain;
+    tensor_type x;
+    bool reads_target;
+    std::string_view objection;
+  };
+  const tensor_type turned{dtype::f32, {}, {4, 4}, {1, 4}, 0};
+  const tensor_type gapped{dtype::f32, {}, {4, 4}, {8, 1}, 0};
+  const row given = GENERATE_COPY(values<row>({
+      {{written_layouts::none}, square, false, "this layout"},
+      {{written_layouts::contiguous}, square, false, ""},
+      {{written_layouts::contiguous}, turned, false, "this layout"},
+      {{written_layouts::contiguous}, {dtype::f32, {}, {1, 4}, {9, 1}, 0}, false, "this layout"},
+      {{written_layouts::dense}, turned, false, ""},
+      {{written_layouts::dense}, gapped, false, "this layout"},
+      {{written_layouts::any, operand_overlap::none}, gapped, true, "this overlap"},
+      {{written_layouts::any, operand_overlap::identical}, gapped, true, ""},
+      {{.takes_empty = false}, contiguous(dtype::f32, {0, 4}), false, "an empty tensor"},
+  }));
+  op_table ops = program_ops();
+  ops.add({.schema = "t::negated.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)",
+           .overwrites = "out",
+           .proven = {.cpu = given.domain}});
+  ops.add({.schema = "t::negated(Tensor self) -> Tensor",
+           .elementwise = true,
+           .out = "t::negated.out",
+           .rule = ops[ops.at("aten::neg")].def.rule});
+  graph stored;
+  graph direct;
+  sketch pure(builder(stored, ops), given.x, contiguous(dtype::f32, given.x.sizes));
+  pure.store(pure.x, pure.call("t::negated", given.reads_target ? pure.x : pure.y));
+  pure.output();
+  sketch twin(builder(direct, ops), given.x, contiguous(dtype::f32, given.x.sizes));
+  twin.call("t::negated.out", given.reads_target ? twin.x : twin.y, keyword("out", twin.x));
+  twin.output();
+  const verify_result result = verify(stored, direct, ops);
+  CHECK(to_string(result.verdict) == (given.objection.empty() ? "same" : "differs"));
+  CHECK_THAT(result.message, mentions(std::string(given.objection)));
+  CHECK(verify(direct, direct, ops));
+}
+
+TEST_CASE("verify takes strides on trust only where they are promised or asked for") {
+  const auto program = [](std::string_view maker, int form) {
+    return drawing([=](sketch& s) {
+      const node_id base = s.call(maker, s.x, s.y);
+      const node_id row = s.row(base, 1);
+      const operand stride = form == 2 ? operand(s.call("aten::sym_stride.int", row, 0)) : operand(1);
+      s.output(s.neg(form == 0 ? row : s.call("aten::as_strided", base, list(4), list(stride), 4)));
+    });
+  };
+  rejects(program("aten::mm", 0), program("aten::mm", 1), "strides that no kernel promises");
+  accepts(program("aten::mm", 0), program("aten::mm", 2));
+  accepts(program("aten::add.Tensor", 0), program("aten::add.Tensor", 1));
+}
+
+TEST_CASE("verify rejects what release 0.1 made of the stored faults") {
+  const auto [name, because] = GENERATE(table<std::string, std::string>({
+      {"batch_norm_then_store.fx", "strides that no kernel promises"},
+      {"channels_last_silent.fx", "holds other values"},
+      {"conj_from_subgraph.fx", "lazy conjugate"},
+      {"floor_divide_then_store.fx", "strides that no kernel promises"},
+      {"reduce_part_then_wait.mut.fx", "races with sent"},
+      {"update_after_no_trip.fun.fx", "returns copies of its carries"},
+      {"view_copy_offset.fx", "no whole number of i64"},
+      {"write_before_wait.fun.fx", "races with sent"},
+  }));
+  const module original = hoplite_test::read_file(HOPLITE_TEST_DATA "/faults/" + name);
+  const module wrong = hoplite_test::read_file(HOPLITE_TEST_DATA "/wrong/" + name);
+  const verify_result result = verify(original.graph, wrong.graph, original.ops);
+  CHECK(to_string(result.verdict) == "differs");
+  CHECK_THAT(result.message, mentions(because));
+}
+
+TEST_CASE("verify follows a tensor that an opaque call resizes") {
+  const module stored = hoplite_test::read_file(HOPLITE_TEST_DATA "/faults/resize_then_write.fx");
+  CHECK(verify(stored.graph, stored.graph, stored.ops));
+}
+
 TEST_CASE("verify names the first node that differs") {
   node_id culprit;
   const verify_result result =

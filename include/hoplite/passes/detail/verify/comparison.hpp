@@ -18,7 +18,8 @@ struct outcome {
 
 struct difference {
   std::string what;
-  node_id node{};  ///< in the second graph
+  node_id node{};   ///< in the second graph
+  node_id rival{};  ///< another, whose name ends the message
 };
 
 class comparison {
@@ -32,11 +33,16 @@ class comparison {
     if (before_.outputs.size() != after_.outputs.size()) {
       return difference{concat("it has ", after_.outputs.size(), " outputs, not ", before_.outputs.size())};
     }
+    for (const breach& each : after_.run.breaches) {
+      if (!before_.run.has_breach(each.kind)) return difference{each.message, each.node, each.rival};
+    }
     for (const auto check :
          {&comparison::effects, &comparison::outputs, &comparison::inputs, &comparison::attributes}) {
       if (std::optional<difference> found = (this->*check)()) return traced(std::move(*found));
     }
     if (std::optional<difference> found = placement()) return found;
+    // Types describe a loop's results after a trip, and not the copies that it may return without one.
+    if (before_.run.idle_loops_copy) return std::nullopt;
     // Real graphs carry some untrue types, from which others follow: blame only a graph that brings in the first.
     for (std::size_t i = 0; i < after_.untrue_types.size() && !before_.untrue_types[i].node; ++i) {
       if (after_.untrue_types[i].node) return difference{after_.untrue_types[i].message, after_.untrue_types[i].node};
@@ -179,6 +185,9 @@ class comparison {
       const value& now = after_.outputs[i];
       if (old.tensor && !old.tensor->same_strides(*now.tensor)) {
         return difference{concat("output ", i, " is ", type_of(now), ", not ", type_of(old)), writer_of(now)};
+      }
+      if (old.tensor && is_complex(old.tensor->dtype) && old.tensor->twist != now.tensor->twist) {
+        return difference{concat("output ", i, " differs in being a lazy conjugate or negation"), writer_of(now)};
       }
       // A loop that makes no trip may give its initial values or copies of them.
       if (old_owners[i] != new_owners[i] && !before_.run.skipped_loop) {

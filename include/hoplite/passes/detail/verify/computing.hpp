@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hoplite/passes/detail/verify/derivation.hpp>
+#include <hoplite/passes/detail/verify/reliance.hpp>
 
 namespace hoplite::detail::verifying {
 
@@ -19,6 +20,9 @@ inline value view_of(machine& run, const call& at, const value& base, const valu
   std::optional<layout> shape = constant_layout(ruled);
   if (!shape && declared.is_tensor()) shape = at.symbols.evaluate(declared.tensor(), base.tensor->offset);
   if (!shape) return run.stop(halt::cannot_tell, "the layout of its view is not known");
+  const bool reinterprets = at.op.role == role::view_dtype || at.op.role == role::view_as_real;
+  if (reinterprets && base.tensor->twist != 0)
+    return run.stop(halt::cannot_run, "it takes a lazy conjugate or negation under another dtype");
   const fingerprint twist = base.tensor->twist ^ (at.op.def.transforms ? mix_text(0, at.op.name) : 0);
   tensor view{*shape, base.tensor->memory, twist};
   if (!view.in_bounds()) return run.stop(halt::cannot_run, describe(type_of(view)), " lies outside its storage");
@@ -50,7 +54,10 @@ class computation {
       if (op_.written[i]) ++slot;
       if (op_.def.opaque || op_.writes(at_.arguments, i)) add_written(i, op_.written[i] ? slot - 1 : slot + i);
     }
+    for_each_name(op_.def.waits_for, [&](std::string_view name) { wait_for(op_.position_of(name)); });
+    if (op_.def.asynchronous) run_.timeline.enter_call();
     derived_.finish();
+    run_.timeline.leave_call();
     if (results.size() == 1) return results[0];
     return results.empty() ? value{} : value::of(std::move(results));
   }
@@ -60,7 +67,15 @@ class computation {
   value folded() const {
     fingerprint origin = 0;
     for (const value& operand : at_.operands.all()) origin = operand.origin != 0 ? mix(origin, operand.origin) : origin;
-    return value::scalar(ruled_.type.scalar_kind(), ruled_.type.scalar().constant(), origin);
+    value number = value::scalar(ruled_.type.scalar_kind(), ruled_.type.scalar().constant(), origin);
+    number.is_measured = op_.role == role::stride;
+    return number;
+  }
+
+  void wait_for(std::size_t position) {
+    for_each_leaf(at_.arguments.subspan(position, 1), [&](const argument& leaf) {
+      if (const tensor* awaited = at_.operands.tensor_at(leaf)) run_.timeline.wait_for(*awaited->memory);
+    });
   }
 
   bool is_foreach() const {
@@ -87,6 +102,7 @@ class computation {
       return fresh(result_type(pure_, ruled_.type, op_.pure ? own : position), declared, own, access::every_item);
     }
     value operand = at_.operands[at_.arguments[alias.parameter]];
+    if (alias.kind == result_alias::same && op_.def.opaque && operand.tensor) resize(*operand.tensor, declared);
     if (alias.kind == result_alias::same) return operand;
     const value_type& ruled = result_type(op_, ruled_.type, position);
     if (alias.kind == result_alias::view || !operand.tensor) return view_of(run_, at_, operand, ruled, declared);
@@ -96,6 +112,13 @@ class computation {
     if (ruled_.is_view == truth::yes) return view_of(run_, at_, operand, ruled, declared);
     if (ruled_.is_view == truth::maybe && could_view && run_.choose(family_.root, 2) == 0) return operand;
     return converted(*operand.tensor, *shape);
+  }
+
+  /// Only its type tells what an opaque call such as `resize_` makes of the tensor that it returns.
+  void resize(tensor& operand, const value_type& declared) const {
+    const auto shape = declared.is_tensor() ? at_.symbols.evaluate(declared.tensor(), operand.offset) : std::nullopt;
+    if (shape && shape->begin() >= 0 && operand.memory->grow_to(shape->end() * shape->width()))
+      static_cast<layout&>(operand) = *shape;
   }
 
   /// The same elements in the same order, under other sizes or another dtype.
@@ -140,6 +163,7 @@ class computation {
     const std::optional<layout> shape = layout_of(ruled, declared, subject);
     if (!shape) return ruled.is_none() || declared.is_none() ? value{} : unshaped(subject);
     value result = value::of(run_.fresh(*shape));
+    result.tensor->memory->has_guessed_strides = guesses_strides(at_, *shape);
     if (op_.def.undefined) return result;
     derived_.add_target({result.tensor.get(), 0, foreach_ ? item : access::every_item, slot, shape->dtype});
     run_.bytes_written += shape->count() * shape->width();

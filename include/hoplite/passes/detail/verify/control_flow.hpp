@@ -97,7 +97,20 @@ class control_flow {
       }
     }
     went = {(2U << most_trips) - 1, 1U << std::min(trip, most_trips)};
-    run_.skipped_loop = run_.skipped_loop || trip == 0;
+    if (trip == 0) skip_loop();
+  }
+
+  void skip_loop() {
+    run_.skipped_loop = true;
+    if (!run_.idle_loops_copy) return;
+    for (auto& entry : carries_) {
+      if (!entry.second.tensor) continue;
+      const tensor& carry = *entry.second.tensor;
+      const tensor copy = run_.fresh(carry.made_dense());
+      copy.memory->has_guessed_strides = carry.memory->has_guessed_strides;
+      run_.move(copy, carry);
+      entry.second = value::of(copy);
+    }
   }
 
   std::int64_t row_count() {
@@ -111,7 +124,7 @@ class control_flow {
       }
       rows = whole->sizes[0];
     }
-    run_.skipped_loop = run_.skipped_loop || rows == 0;
+    if (rows == 0) skip_loop();
     return rows.value_or(1);
   }
 

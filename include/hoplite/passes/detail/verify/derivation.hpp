@@ -52,6 +52,7 @@ class derivation {
 
   void finish() {
     if (!run_.running()) return;
+    for (const access& source : sources_) run_.note_read(*source.where);
     const fingerprint hazard = hazards();
     std::vector<storage_ptr> staged;
     staged.reserve(targets_.size());

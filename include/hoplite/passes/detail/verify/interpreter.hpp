@@ -21,6 +21,12 @@ class program {
       for_each_value(index.outputs(body), [&](node_id used) { last_use_[used.index] = {}; });
       for (std::size_t i = values.size(); i-- > 0;) note_item(values[i]);
     }
+    const std::span<const node_id> top = index.nodes(index.entry());
+    const auto fork = std::find_if(top.begin(), top.end(), [&](node_id node) {
+      return index.op(node) != nullptr && index.op(node)->role == role::switch_stream;
+    });
+    if (fork != top.end() && index.arguments(*fork)[0].is_integer())
+      first_stream = index.arguments(*fork)[0].as_integer();
   }
 
   node_id last_use(node_id node) const { return last_use_[node.index]; }
@@ -33,6 +39,7 @@ class program {
 
   const ir_index& index;
   std::map<node_id, ways> choices;
+  std::optional<std::int64_t> first_stream;  ///< the one that the first switch leaves
 
  private:
   void note_item(node_id node) {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include <hoplite/ops/op_table.hpp>
-#include <hoplite/passes/detail/verify/hazards.hpp>
+#include <hoplite/passes/detail/verify/timeline.hpp>
 #include <hoplite/passes/detail/verify/values.hpp>
 #include <hoplite/support/function_ref.hpp>
 
@@ -53,6 +53,18 @@ struct event {
   node_id node;
 };
 
+/// Something that a graph may not do unless the original does it too.
+struct breach {
+  static constexpr std::uint64_t of_order = 0;
+  static constexpr std::uint64_t of_strides = 1;
+  static std::uint64_t of_twin(const op_info& twin) { return 2 + std::uint64_t{twin.id.index}; }
+
+  std::uint64_t kind = of_order;
+  node_id node;
+  std::string message;
+  node_id rival{};  ///< of a race: the earlier call
+};
+
 enum class halt : std::uint8_t { running, cannot_run, cannot_tell };
 
 struct machine {
@@ -61,6 +73,8 @@ struct machine {
   budget& limits;
   fingerprint seed = 0;
   std::size_t trial = 0;
+  /// A loop without a trip returns copies of its carries, as PyTorch's do, and not the carries.
+  bool idle_loops_copy = false;
   /// For the count of bytes alone: the operators that write only what an index names.
   function_ref<bool(const op_info&)> writes_sparsely{};
 
@@ -71,6 +85,8 @@ struct machine {
   std::vector<event> effects{};
   std::vector<event> computations{};
   std::map<std::string, value> attributes{};
+  verifying::timeline timeline{};
+  std::vector<breach> breaches{};  ///< the first of each kind
   std::int64_t bytes_written = 0;
   bool made_choice = false;
   bool skipped_loop = false;
@@ -86,6 +102,21 @@ struct machine {
       problem = concat(parts...);
     }
     return {};
+  }
+
+  bool has_breach(std::uint64_t kind) const {
+    return std::any_of(breaches.begin(), breaches.end(), [&](const breach& each) { return each.kind == kind; });
+  }
+
+  template <class... Parts>
+  void note_breach(std::uint64_t kind, const Parts&... parts) {
+    if (!has_breach(kind)) breaches.push_back({kind, node, concat(parts...)});
+  }
+
+  void note_read(const tensor& source) { note_race(timeline.use(source, false, node)); }
+  void note_write(const tensor& target) { note_race(timeline.use(target, true, node)); }
+  void note_race(node_id rival) {
+    if (rival && !has_breach(breach::of_order)) breaches.push_back({breach::of_order, node, "it races with ", rival});
   }
 
   /// One of `count` ways, the same in both graphs for one `subject`. Four trials in a row take all of up to four.
@@ -115,6 +146,7 @@ struct machine {
 
   void store(const tensor& target, const storage& staged) {
     if (!running()) return;
+    note_write(target);
     target.scatter(staged);
     target.memory->last_writer = node;
   }
@@ -127,6 +159,7 @@ struct machine {
       return;
     }
     if (target.memory == source.memory && target.same_place(source) && target.twist == source.twist) return;
+    note_read(source);
     const fingerprint repeated = overlaps_alike(target, source) ? 0 : repeated_elements(target);
     const fingerprint hazard = repeated + 3 * shared_elements(target, source, true);
     if (hazard == 0 && target.dtype == source.dtype) {

@@ -12,6 +12,7 @@
 #include <hoplite/shape/dtype.hpp>
 #include <hoplite/support/ids.hpp>
 #include <hoplite/support/small_vector.hpp>
+#include <hoplite/support/stable_sort.hpp>
 
 namespace hoplite::detail::verifying {
 
@@ -85,11 +86,14 @@ class storage {
     return true;
   }
 
+  bool grow_to(std::int64_t wanted) { return wanted <= bytes() || resize((wanted + grain_ - 1) / grain_); }
+
   void fill(fingerprint seed) {
     for (std::int64_t i = 0; i < size(); ++i) cells()[i] = mix(seed, i);
   }
 
   node_id last_writer;
+  bool has_guessed_strides = false;  ///< a real kernel may have laid it out otherwise
 
  private:
   bool resize(std::int64_t count) {
@@ -137,6 +141,25 @@ struct layout {
     offset = 0;
   }
 
+  /// With the dimensions in the same order, and no gaps or repeats.
+  layout made_dense() const {
+    small_vector<std::size_t, 4> inner_first;
+    for (std::size_t i = sizes.size(); i-- > 0;) inner_first.push_back(i);
+    sort_stably(inner_first.begin(), inner_first.end(),
+                [&](std::size_t a, std::size_t b) { return strides[a] < strides[b]; });
+    layout dense = *this;
+    dense.offset = 0;
+    std::int64_t step = 1;
+    for (const std::size_t i : inner_first) {
+      dense.strides[i] = step;
+      step *= count() == 0 ? 1 : sizes[i];
+    }
+    return dense;
+  }
+
+  bool is_contiguous() const { return same_strides(made_contiguous()); }
+  bool is_exactly_contiguous() const { return strides == made_contiguous().strides; }
+
   /// Strides mean nothing in a dimension of one element, or in a tensor of none.
   bool same_strides(const layout& other) const {
     if (sizes != other.sizes) return false;
@@ -150,6 +173,12 @@ struct layout {
   }
 
  private:
+  layout made_contiguous() const {
+    layout other = *this;
+    other.make_contiguous();
+    return other;
+  }
+
   std::int64_t reach(bool upward) const {
     auto position = static_cast<double>(offset);
     for (std::size_t i = 0; i < sizes.size(); ++i) {
@@ -282,6 +311,7 @@ inline tensor duplicate(const tensor& source, std::int64_t bytes) {
   const storage& from = *source.memory;
   tensor copy = source;
   copy.memory = std::make_shared<storage>(from.limits(), (bytes + from.grain() - 1) / from.grain(), from.grain());
+  copy.memory->has_guessed_strides = from.has_guessed_strides;
   std::copy_n(from.cells(), std::min(copy.memory->size(), from.size()), copy.memory->cells());
   return copy;
 }

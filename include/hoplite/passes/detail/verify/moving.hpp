@@ -13,13 +13,22 @@ inline void copy_counted(machine& run, const tensor& target, const tensor& sourc
 /// A new tensor that holds the first argument's elements, laid out as the call's result is.
 inline value copy_of_first(machine& run, const call& at, bool keeps_gaps) {
   const tensor& base = *at.tensor_at(0);
+  // PyTorch first resolves a lazy view, in a tensor of its own.
+  const bool resolves = keeps_gaps && base.twist != 0;
   std::optional<layout> shape = constant_layout(at.infer(run).type);
+  if (resolves) shape = base.made_dense();
   if (!shape && keeps_gaps) shape = base;
   if (!shape && at.declared.is_tensor()) shape = at.symbols.evaluate(at.declared.tensor());
   if (!shape) return run.stop(halt::cannot_tell, "the layout of its result is not known");
   run.bytes_written += shape->count() * shape->width();
-  if (keeps_gaps && shape->same_place(base)) return value::of(duplicate(base, base.memory->bytes()));
+  if (keeps_gaps && !resolves && shape->same_place(base)) {
+    run.note_read(base);
+    const tensor result = duplicate(base, base.memory->bytes());
+    run.note_write(result);
+    return value::of(result);
+  }
   const tensor result = run.fresh(*shape);
+  result.memory->has_guessed_strides = guesses_strides(at, *shape);
   run.move(result, base);
   return value::of(result);
 }
@@ -48,9 +57,23 @@ inline bool moves_elements(const call& at, const op_info& op) {
   return at.tensor_at(0) != nullptr && (op.role == role::clone || (takes_source && at.tensor_at(1) != nullptr));
 }
 
+inline void order_streams(machine& run, const call& at) {
+  if (at.op.role == role::synchronize) return run.timeline.synchronize();
+  if (at.op.role == role::none) return;
+  const std::int64_t first = at.operands[at.arguments[0]].number.value_or(0);
+  const std::int64_t second = at.operands[at.arguments[1]].number.value_or(0);
+  if (at.op.role == role::switch_stream) run.timeline.switch_to(second);
+  if (at.op.role == role::record_event) run.timeline.record_event(first, second);
+  if (at.op.role == role::wait_event) run.timeline.wait_event(first, second);
+  if (at.op.role == role::wait_stream) run.timeline.wait_stream(first, second);
+}
+
 /// Runs any operator that takes no code.
 inline value run_operator(machine& run, const call& at) {
   const op_info& op = at.op;
+  check_addressing(run, at);
+  check_twin(run, at);
+  if (op.def.effects == effect::stream) order_streams(run, at);
   if (!op.def.restrides.empty()) return restride(run, at);
   if (moves_elements(at, op)) {
     if (!op.def.scatter_of.empty()) return scatter(run, at);

@@ -41,7 +41,7 @@ class trials {
     verify_result result;
     std::string unrunnable;
     for (std::size_t trial = 0; trial < 8 * wanted && (result.trials < wanted || !tried_every_way()); ++trial) {
-      const outcome before = execute(before_, trial);
+      const outcome before = execute(before_, trial, false);
       if (before.run.state == halt::cannot_tell) return stopped(verdict::undecided, before_, before, result.trials);
       if (before.run.state == halt::cannot_run) {
         // Sizes and trip counts are made up, so some may break the graph's own assumptions.
@@ -75,7 +75,21 @@ class trials {
 
   /// Runs the second graph. If that settles the verdict, returns false and leaves it in `result`.
   bool agrees(const outcome& before, std::size_t trial, verify_result& result) {
-    const outcome after = execute(after_, trial);
+    if (!agrees_once(before, trial, result)) return false;
+    if (limits_.exhausted) return true;
+    if (before.run.skipped_loop) {
+      const outcome with_copies = execute(before_, trial, true);
+      if (with_copies.run.running() && !agrees_once(with_copies, trial, result)) {
+        result.message += ", if a loop without a trip returns copies of its carries";
+        return false;
+      }
+    }
+    result.trials += limits_.exhausted ? 0 : 1;
+    return true;
+  }
+
+  bool agrees_once(const outcome& before, std::size_t trial, verify_result& result) {
+    const outcome after = execute(after_, trial, before.run.idle_loops_copy);
     if (after.run.state != halt::running) {
       const verdict found = after.run.state == halt::cannot_run ? verdict::differs : verdict::undecided;
       result = stopped(found, after_, after, result.trials);
@@ -84,13 +98,13 @@ class trials {
     if (limits_.exhausted) return true;
     const std::optional<difference> found = comparison(before, after, params_.inputs).first_difference();
     if (limits_.exhausted) return true;
-    result.trials += found ? 0 : 1;
     // A copy made ahead of a loop is wasted if no trip follows.
     if (!before.run.skipped_loop)
       extra_bytes = std::max(extra_bytes, after.run.bytes_written - before.run.bytes_written);
     if (!found) return true;
     const std::string place = found->node ? after_.index.name(found->node) + ": " : "";
-    result = {verdict::differs, found->node, place + found->what, result.trials};
+    const std::string rival = found->rival ? after_.index.name(found->rival) + ", which may still be running" : "";
+    result = {verdict::differs, found->node, place + found->what + rival, result.trials};
     return false;
   }
 
@@ -104,8 +118,9 @@ class trials {
             concat(place, is_after ? "" : " in the original", what, side.run.problem, hint), count};
   }
 
-  outcome execute(program& source, std::size_t trial) {
-    outcome side{{before_.index.ops(), families_, limits_, params_.seed, trial, writes_sparsely}};
+  outcome execute(program& source, std::size_t trial, bool idle_loops_copy) {
+    outcome side{{before_.index.ops(), families_, limits_, params_.seed, trial, idle_loops_copy, writes_sparsely}};
+    if (source.first_stream) side.run.timeline.begin_on(*source.first_stream);
     make_inputs(side);
     if (!side.run.running()) return side;
     interpreter running(source, side.run);

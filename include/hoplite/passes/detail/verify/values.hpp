@@ -19,6 +19,7 @@ struct value {
   std::optional<std::int64_t> number{};
   /// What an opaque value or a scalar was derived from; 0 for a number that depends on no tensor's contents.
   fingerprint origin = 0;
+  bool is_measured = false;  ///< a stride that was asked of a tensor
   std::vector<value> items{};
   std::vector<fingerprint> keys{};  ///< of a map's items
 

@@ -19,6 +19,7 @@ inline value private_copy(machine& run, const value& original) {
   if (!original.tensor) return original;
   const std::int64_t bytes = original.tensor->end() * original.tensor->width();
   run.bytes_written += bytes;
+  run.note_read(*original.tensor);
   return value::of(duplicate(*original.tensor, bytes));
 }
 
@@ -31,6 +32,10 @@ inline std::vector<value> call_wrapped(machine& run, const call& wrapper, const 
   const op_info& inner = run.ops[op.op()];
   const std::span<const value_type> all = wrapper.declared.elements();
   value_type declared = element_type(wrapper.declared, first);
+  // The functional wrappers keep an operator's one list as one result.
+  const bool is_one_list =
+      wrapper.op.role != role::with_effects && inner.results.size() == 1 && inner.results[0].list && !inner.takes_code;
+  if (is_one_list) return {dispatch(wrapper.to(inner, arguments, declared))};
   if (inner.returns_several() || !inner.def.subgraphs.empty()) {
     const std::span<const value_type> own = all.subspan(std::min(first, all.size()));
     declared = value_type::of_tuple({own.begin(), own.end()});
@@ -119,7 +124,10 @@ class view_decoder {
     }
     if (view.form == view_form::base) return bases_[view.base];
     tensor result = *bases_[view.base].tensor;
-    if (view.form == view_form::as_strided) result.offset = number(view.fields[2]);
+    if (view.form == view_form::as_strided) {
+      check_addressing(run_, operands_, result, view.fields[0], view.fields[1]);
+      result.offset = number(view.fields[2]);
+    }
     const bool formed = view.form == view_form::alias ||
                         (view.form == view_form::slice ? narrow(result, view) : set_geometry(result, view));
     if (!formed || !result.in_bounds()) return run_.stop(halt::cannot_run, "a view lies outside base ", view.base);
