@@ -122,6 +122,32 @@ TEST_CASE_METHOD(joint, "effects run once, each in its own half") {
   CHECK(calls_to(halves.backward, "demo::log") == 1);
 }
 
+TEST_CASE_METHOD(joint, "a wait stays with its forward call, though a tangent is used before it") {
+  const node_id sent = b.call("_c10d_functional::all_reduce", x, "sum", "0");
+  const node_id gradient = b.call("aten::neg", tangent);
+  b.call("_c10d_functional::wait_tensor", sent);
+  b.output(b.call("aten::neg", sent), gradient);
+  CHECK(calls_to(checked_split().forward, "_c10d_functional::wait_tensor") == 1);
+}
+
+TEST_CASE_METHOD(joint, "a write to a collective's input follows its wait into the backward graph") {
+  const node_id sent = b.call("_c10d_functional::all_reduce", x, "sum", "0");
+  const node_id result = b.call("aten::mm", x, x);
+  b.call("demo::log", tangent);
+  b.call("_c10d_functional::wait_tensor", sent);
+  b.call("aten::copy_", x, result);
+  b.output(result, b.call("aten::mul.Tensor", tangent, b.call("aten::neg", sent)));
+  const partition_result halves = checked_split();
+  CHECK(calls_to(halves.backward, "aten::copy_") == 1);
+  CHECK(calls_to(halves.backward, "aten::neg") == 1);
+}
+
+TEST_CASE_METHOD(joint, "a graph that switches streams is refused") {
+  b.call("streams::fork", 0, 1);
+  b.output(b.call("aten::neg", x), tangent);
+  CHECK_THROWS_WITH(split(), mentions("streams"));
+}
+
 TEST_CASE_METHOD(joint, "an input that the forward graph overwrites is saved as a copy") {
   const node_id result = b.call("aten::mm", x, x);
   const node_id gradient = b.call("aten::mm", tangent, b.call("aten::t", x));

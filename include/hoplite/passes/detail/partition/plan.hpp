@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <hoplite/analysis/detail/alias_analysis.hpp>
+#include <hoplite/analysis/detail/in_flight.hpp>
 #include <hoplite/passes/detail/partition/cut.hpp>
 #include <hoplite/passes/partition_types.hpp>
 
@@ -78,16 +78,46 @@ class split_plan {
     });
   }
 
-  /// Each effect and write runs in one half. Effects go backward from the first use of a tangent on.
+  /// Each effect and write runs in one half. Effects go backward from the first use of a tangent on, but a wait stays
+  /// forward if it needs no tangent and no effect has gone backward yet. What follows a backward wait in the memory
+  /// that it frees goes with it.
   void place_effects() {
+    const in_flight flights(aliases_, ir_.entry());
+    if (flights.uses_streams()) fail("the joint graph switches or orders streams, so none of its calls may move");
     bool backward_began = false;
+    bool has_backward_effect = false;
     for (const node_id value : values_) {
       value_plan& plan = at(value);
-      plan.needs_tangent = plan.is_tangent || (backward_began && aliases_[value].has_effect);
-      for_each_value(ir_.arguments(value), [&](node_id operand) { plan.needs_tangent |= at(operand).needs_tangent; });
+      const bool waits = ir_.op(value) != nullptr && !ir_.op(value)->def.waits_for.empty();
+      plan.needs_tangent =
+          plan.is_tangent || (aliases_[value].has_effect && (waits ? has_backward_effect : backward_began));
+      for_each_value(ir_.arguments(value), [&](node_id operand) {
+        plan.needs_tangent |= at(operand).needs_tangent || is_held_for_backward(value, operand);
+      });
       backward_began = backward_began || (plan.needs_tangent && !is_input(value));
+      has_backward_effect = has_backward_effect || (plan.needs_tangent && aliases_[value].has_effect);
       if (acts(value)) (plan.needs_tangent ? plan.backward : plan.forward) = true;
+      if (flights.end_of(value) != value) note_start(value, flights.end_of(value));
+      if (waits || flights.is_fence(value))
+        for_each_value(ir_.arguments(value), [&](node_id operand) { awaited_[group(operand)] = value; });
     }
+  }
+
+  void note_start(node_id call, node_id end) {
+    if (!end) return;
+    for_each_value(ir_.arguments(call), [&](node_id operand) {
+      node_id& last = read_until_[group(operand)];
+      if (!last || ir_.position(last) < ir_.position(end)) last = end;
+    });
+  }
+
+  /// Whether the node must follow a wait of the backward half, to read this operand or to write it.
+  bool is_held_for_backward(node_id node, node_id operand) const {
+    const auto is_backward = [&](const std::unordered_map<std::uint32_t, node_id>& waits) {
+      const auto wait = waits.empty() ? waits.end() : waits.find(group(operand));
+      return wait != waits.end() && (*this)[wait->second].needs_tangent;
+    };
+    return !is_view(node) && (is_backward(awaited_) || (aliases_[node].writes && is_backward(read_until_)));
   }
 
   void require_forward() {
@@ -146,6 +176,8 @@ class split_plan {
     const bool is_constant = has_role(op, role::attribute) && !(*this)[value].overwritten;
     if (is_tuple || is_constant || (type.is_tensor() && (is_view(value) || is_factory(value))))
       return cut_network::never;
+    // The copy would be made before the wait.
+    if (is_input(value) && (*this)[value].overwritten && awaited_.contains(group(value))) return cut_network::never;
     if (!type.is_tensor() || ((*this)[value].is_resident && !(*this)[value].overwritten)) return 1;
     const std::int64_t most = cut_network::never / static_cast<std::int64_t>(values_.size() + 1);
     const sym bytes = byte_count(type.tensor());
@@ -225,7 +257,9 @@ class split_plan {
   const partition_params& params_;
   alias_analysis aliases_;
   std::span<const node_id> values_;
-  std::vector<value_plan> plans_;  ///< by position
+  std::vector<value_plan> plans_;                          ///< by position
+  std::unordered_map<std::uint32_t, node_id> awaited_;     ///< by group: the latest wait for it
+  std::unordered_map<std::uint32_t, node_id> read_until_;  ///< by group: where the last read in flight ends
   argument_span forward_outputs_;
   argument_span gradients_;
 };
