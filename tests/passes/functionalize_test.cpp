@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "passes/scenario.hpp"
+#include "support/ops.hpp"
 
 using hoplite::wrapper_form;
 using hoplite_test::scenario;
@@ -328,6 +329,164 @@ TEST_CASE("a long chain of views is written through in one step") {
   CHECK(s.extra_bytes == 0);
 }
 
+TEST_CASE("a write goes back by the inverse of each view, and the round trip copies nothing") {
+  const auto [lines, inverse] = GENERATE(table<std::string, std::string>({
+      {"v = aten.t.default(y)", "aten.permute("},
+      {"u = aten.transpose.int(y, 0, 1)\nv = aten.select.int(u, 0, 2)", "aten.permute(select_scatter, [1, 0])"},
+      {"u = aten.slice.Tensor(y, 1, 0, 4)\nv = aten.t.default(u)", "aten.slice_scatter("},
+      {"u = aten.view.default(y, [2, 2, 6])\nv = aten.permute.default(u, [2, 0, 1])", ", [1, 2, 0])"},
+      {"u = aten.view.default(y, [-1])\nv = aten.slice.Tensor(u, 0, 3, 9)", "aten.view(slice_scatter, [4, 6])"},
+      {"u = aten.unsqueeze.default(y, 1)\nv = aten.select.int(u, 2, 1)", "aten.view(select_scatter, [4, 6])"},
+      {"u = aten.t.default(y)\nw = aten.split.Tensor(u, 2)\nv = w[1]", "aten.slice_scatter(u, "},
+  }));
+  const std::string base = GENERATE("y = aten.alias.default(x)\n", "y = aten.cumsum.default(x, 0)\n");
+  const std::string write = GENERATE("\nn = aten.neg_.default(v)", "\nn = aten.fill_.Tensor(v, z)");
+  scenario s("def f(x: \"f32[4, 6][6, 1]cpu\", z: \"f32[][]cpu\")\n" + base + lines + write + "\nreturn (y,)",
+             BOTH_GRAPH_TYPES);
+  CHECK(s.functionalize().kept_writes.empty());
+  CHECK_THAT(s.text(), mentions(inverse) && !mentions("as_strided"));
+  s.reinplace();
+  CHECK(s.extra_bytes == 0);
+}
+
+TEST_CASE("a view of what a kernel laid out is asked for its strides, and a view of an input is not") {
+  const std::string line = GENERATE("b = t.bump.default(v)", "b = aten.neg_.default(v)");
+  const auto program = [&](const std::string& base) {
+    return "def f(x: \"f32[4, 6][6, 1]cpu\")\n" + base + "\nu = aten.unbind.int(y, 1)\nv = u[2]\n" + line +
+           "\nreturn (y,)";
+  };
+  scenario guessed(program("y = aten.cumsum.default(x, 0)"), BOTH_GRAPH_TYPES);
+  guessed.functionalize();
+  CHECK_THAT(guessed.text(), mentions("aten.sym_stride.int(v, 0)") && mentions("aten.sym_storage_offset(v)"));
+  guessed.reinplace();
+  CHECK(guessed.extra_bytes == 0);
+
+  scenario promised(program("y = aten.alias.default(x)"));
+  promised.functionalize();
+  CHECK_THAT(promised.text(), !mentions("aten.sym_"));
+}
+
+TEST_CASE("a twin's result is given the layout that as_strided assumes") {
+  scenario s(R"(def f(x: "f32[4, 6][1, 4]cpu")
+    y = aten.clone.default(x)
+    w = aten.neg_.default(y)
+    v = aten.as_strided.default(y, [5], [1])
+    r = aten.sum.default(v)
+    return (r,))");
+  s.functionalize();
+  CHECK_THAT(s.text(), mentions("copy = aten.copy(y, w)\nv = aten.as_strided(copy, "));
+  s.reinplace();
+  CHECK(s.extra_bytes <= 0);
+}
+
+TEST_CASE("a collective's result is stored only after its wait") {
+  scenario s(R"(def f(x: "f32[4][1]cpu")
+    part = aten.slice.Tensor(x, 0, 0, 2)
+    sent = torch.ops._c10d_functional.all_reduce_.default(part, 'sum', '0')
+    got = torch.ops._c10d_functional.wait_tensor.default(sent)
+    total = aten.sum.default(x)
+    return (total,))",
+             BOTH_GRAPH_TYPES);
+  CHECK(s.functionalize(GENERATE(wrapper_form::v1, wrapper_form::v2)).kept_writes.empty());
+  CHECK_THAT(s.text(), mentions("wait_tensor(sent)\nslice_scatter = aten.slice_scatter(x, got, 0, 0, 2)"));
+  CHECK(s.reinplace().kept_copies.empty());
+}
+
+TEST_CASE("a wrapped call in flight writes its new base, which is used only through the wait") {
+  scenario s(R"(# op: t::fetch(Tensor(a!) into) -> ()
+    # traits: t::fetch asynchronous = True
+    def f(x: "f32[4][1]cpu")
+    part = aten.slice.Tensor(x, 0, 0, 2)
+    sent = t.fetch.default(part)
+    got = torch.ops._c10d_functional.wait_tensor.default(part)
+    total = aten.sum.default(x)
+    return (total,))",
+             BOTH_GRAPH_TYPES);
+  CHECK(s.functionalize(GENERATE(wrapper_form::v1, wrapper_form::v2)).kept_writes.empty());
+  CHECK_THAT(s.text(), mentions("v2(t.fetch") && mentions("aten.slice_scatter(getitem, got, 0, 0, 2)"));
+  s.reinplace();
+  CHECK(s.extra_bytes == 0);
+}
+
+TEST_CASE("a start and a wait stay though nothing uses them") {
+  scenario s(R"(# op: t::send(Tensor x) -> Tensor
+    # traits: t::send asynchronous = True
+    # op: t::finish(Tensor x) -> Tensor
+    # traits: t::finish waits_for = 'x'
+    def f(x: "f32[4][1]cpu")
+    sent: "f32[4][1]cpu" = t.send.default(x)
+    got: "f32[4][1]cpu" = t.finish.default(sent)
+    w = aten.neg_.default(x)
+    return ())");
+  s.round_trip();
+  CHECK_THAT(s.text(), mentions("sent = t.send(x)\ngot = t.finish(sent)\n"));
+}
+
+TEST_CASE("a write stays where its pure form would race with a call in flight") {
+  const auto [lines, reason] = GENERATE(table<std::string, std::string>({
+      {"s = c10d.all_reduce_.default(a, 'sum', '0')", "which its graph doesn't wait for"},
+      {"s = c10d.all_reduce.default(a, 'sum', '0')\nw = aten.neg_.default(b)", "x is in use by s"},
+      {"s = c10d.all_reduce_.default(a, 'sum', '0')\nw = aten.neg_.default(b)\ng = c10d.wait_tensor.default(s)",
+       "while s is in flight"},
+      {"w = aten.neg_.default(b)\ng = c10d.wait_tensor.default(a)", "the call that g waits for"},
+      {"k = torch.ops.streams.fork.default(0, 1)\nw = aten.neg_.default(b)\nj = torch.ops.streams.join.default(1, 0)",
+       "on another stream"},
+      {"s = c10d.all_reduce.default(a, 'sum', '0')\nh = self.h\nr = hop.invoke_subgraph(h, 'h', x)\n"
+       "g = c10d.wait_tensor.default(s)\nreturn ()\n"
+       "def h(y: \"f32[4][1]cpu\")\nc = aten.slice.Tensor(y, 0, 2, 4)\nw = aten.neg_.default(c)",
+       "a caller has in flight"},
+  }));
+  scenario s("def f(x: \"f32[4][1]cpu\")\na = aten.slice.Tensor(x, 0, 0, 2)\nb = aten.slice.Tensor(x, 0, 2, 4)\n" +
+                 hoplite_test::replaced(lines, "c10d.", "torch.ops._c10d_functional.") + "\nreturn ()",
+             BOTH_GRAPH_TYPES);
+  const hoplite::functionalize_result result = s.functionalize();
+  REQUIRE_FALSE(result.kept_writes.empty());
+  CHECK_THAT(result.kept_writes[0].reason, mentions(reason));
+}
+
+TEST_CASE("a carry that a loop passes through may come back as a copy") {
+  scenario s(R"(def f(i: "i64[][]cpu", x: "f32[4][1]cpu")
+    test = self.test
+    body = self.body
+    loop = hop.while_loop(test, body, (i, x), ())
+    last = loop[1]
+    w = aten.neg_.default(last)
+    return ()
+    def test(i: "i64[][]cpu", x: "f32[4][1]cpu")
+    go = aten.lt.Scalar(i, 1)
+    return go
+    def body(i: "i64[][]cpu", x: "f32[4][1]cpu")
+    step = aten.add.Tensor(i, 1)
+    return (step, x))");
+  const hoplite::functionalize_result result = s.functionalize();
+  REQUIRE(result.kept_writes.size() == 1);
+  CHECK_THAT(result.kept_writes[0].reason, mentions("last may share memory with x"));
+  s.reinplace();
+  CHECK(s.copies() == 0);
+}
+
+TEST_CASE("a twin is replaced only where it is proven") {
+  const auto [dim, pure] = GENERATE(table<std::string, std::string>({
+      {"0", "t.negated.default(v)"},
+      {"1", "auto_functionalized_v2(torch.ops.t.negated_"},
+  }));
+  hoplite::op_table ops = hoplite_test::ops();
+  ops.add(
+      {.schema = "t::negated_(Tensor(a!) self) -> Tensor(a!)", .proven = {.cpu = {hoplite::written_layouts::dense}}});
+  ops.add({.schema = "t::negated(Tensor self) -> Tensor",
+           .in_place = "t::negated_",
+           .rule = ops[ops.at("aten::neg")].def.rule});
+  const std::string program = R"(class f(torch.nn.Module):
+    def forward(self, x: "f32[4, 6][6, 1]cpu"):
+        v = torch.ops.aten.slice.Tensor(x, DIM, 0, 2)
+        w = torch.ops.t.negated_.default(v)
+        return ())";
+  hoplite::module m = hoplite_test::read(hoplite_test::replaced(program, "DIM", dim), ops);
+  hoplite_test::update_meta(m);
+  CHECK(hoplite_test::functionalize(m).rewritten == 1);
+  CHECK_THAT(hoplite_test::print(m), mentions(pure));
+}
+
 TEST_CASE("what cannot be proved stays a write, with its reason") {
   const auto [program, reason] = GENERATE(table<std::string, std::string>({
       {R"(# shared: x y
@@ -363,6 +522,14 @@ TEST_CASE("what cannot be proved stays a write, with its reason") {
           b = aten.sin.default(a)
           return (b,))",
        "r may share memory with x"},
+      {R"fx(# range: s0 3 64
+          def f(x: "f32[s0][1]cpu")
+          y = aten.neg.default(x)
+          windows = aten.unfold.default(y, 0, 2, 1)
+          r = aten.reshape.default(windows, [2, -1])
+          w = aten.mul_.Tensor(r, 3)
+          return (r,))fx",
+       "may be a view that repeats elements"},
   }));
   scenario s(program, BOTH_GRAPH_TYPES);
   const std::string before = s.text();

@@ -25,7 +25,10 @@ class result_tracker : protected fact_recorder {
     if (is_view == truth::yes && !remakes && !is_same_tensor(result, operand.node())) is_view = truth::maybe;
 
     if (is_view == truth::maybe) {
-      for_each_value(operand, [&](node_id source) { derive(result, source); });
+      for_each_value(operand, [&](node_id each) { derive(result, each); });
+      // Its type is that of a copy, which says nothing of the elements that a view would repeat.
+      const tensor_type* source = operand.is_value() ? tensor_of(ir_.type(operand.node())) : nullptr;
+      if (source != nullptr && repeats_elements(*source)) at(result).is_unruly = true;
       // An `out=` argument that the call resizes.
       if (alias.kind == result_alias::same && operand.is_value()) mark_reshaped(call, operand.node());
     } else if (is_view == truth::yes) {

@@ -133,11 +133,15 @@ class body_writer {
     for (const node_id input : size_inputs_) {
       if (provably_equal(plan_.type(input).scalar(), value)) return input;
     }
+    return ask(value, question, tensor, dim);
+  }
+
+  node_id ask(const sym& expected, role question, node_id tensor, std::size_t dim = 0) {
     const std::string_view purpose = question == role::size     ? "size"
                                      : question == role::stride ? "stride"
                                                                 : "storage_offset";
     return helper(plan_.op(question, purpose), {tensor, argument::integer(static_cast<std::int64_t>(dim))},
-                  plan_.keep(value_type::of_scalar(value)));
+                  plan_.keep(value_type::of_scalar(expected)));
   }
 
   argument_span measures(const dims& values, role question, node_id tensor) {

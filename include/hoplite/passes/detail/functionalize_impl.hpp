@@ -8,15 +8,19 @@ namespace hoplite::detail::functionalizing {
 
 HOPLITE_DECL functionalize_result plan_functionalize(edit_plan& plan, const functionalize_params& params) {
   const alias_analysis aliases(plan.ir(), params.inputs);
+  graph_context graph{aliases, plan, params.form};
+  const std::vector<bool> is_called_in_flight = bodies_called_in_flight(aliases);
   functionalize_result total;
   std::vector<bool> scratch;
   for (const body_id body : plan.ir().bodies()) {
     if (aliases[body].writes.empty() && !aliases[body].allocates_out) continue;
     storage_choice choice(aliases, body);
+    const in_flight flights(aliases, body);
+    flight_pins(aliases, body, flights, choice).run(is_called_in_flight[body.index]);
     // Some obstacles only show while rewriting. A round pins all that it meets, so there are seldom more than two.
     for (;;) {
       const std::size_t pins = choice.pin_count();
-      functionalize_visitor visitor(aliases, body, choice, plan, params.form);
+      functionalize_visitor visitor(graph, body, choice, flights);
       visit_in_program_order(dataflow_graph(plan.ir(), body), visitor);
       if (choice.pin_count() != pins) continue;
       const functionalize_result& result = visitor.result();

@@ -1,25 +1,37 @@
 // The visitor that rewrites one body: writes become new versions, and views follow them.
 #pragma once
 
+#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
+#include <hoplite/passes/detail/functionalize/flights.hpp>
 #include <hoplite/passes/detail/functionalize/twin_rewriter.hpp>
 #include <hoplite/passes/detail/functionalize/wrapper_rewriter.hpp>
 
 namespace hoplite::detail::functionalizing {
 
+/// What the rewrites of all bodies share.
+struct graph_context {
+  const alias_analysis& aliases;
+  edit_plan& plan;
+  wrapper_form form;
+  observed_layouts observed{aliases};
+  promise_table promises{};
+};
+
 class functionalize_visitor : public dataflow_visitor {
  public:
-  functionalize_visitor(const alias_analysis& aliases, body_id body, storage_choice& choice, edit_plan& plan,
-                        wrapper_form form)
-      : aliases_(aliases),
-        ir_(aliases.ir()),
+  functionalize_visitor(graph_context& graph, body_id body, storage_choice& choice, const in_flight& flights)
+      : aliases_(graph.aliases),
+        ir_(aliases_.ir()),
         body_(body),
         choice_(choice),
-        form_(form),
-        out_(plan, body),
-        values_(aliases, body, choice, out_),
-        next_write_(aliases[body].writes.begin()) {}
+        flights_(flights),
+        form_(graph.form),
+        out_(graph.plan, body),
+        values_(aliases_, body, choice, out_, graph.observed, graph.promises),
+        next_write_(aliases_[body].writes.begin()) {}
 
   void finish_vertex(node_id node, const dataflow_graph&) {
     const value_facts& facts = aliases_[node];
@@ -27,6 +39,8 @@ class functionalize_visitor : public dataflow_visitor {
     const bool is_tracked = facts.link != link_kind::root && values_.is_tracked(facts.parent);
     if (facts.writes) {
       visit_write(node, is_tracked);
+    } else if (!pending_.empty() && pending_.contains(node.index)) {
+      finish_twin(node);
     } else if (is_tracked) {
       visit_alias(node);
     } else if (facts.allocates_out) {
@@ -65,6 +79,7 @@ class functionalize_visitor : public dataflow_visitor {
     } else if (facts.link == link_kind::echo && !has_role(ir_.op(node), role::getitem)) {
       keep(node);
       values_.add_view(node, parent, {});
+      if (!wrapped_starts_.empty()) finish_wrapper(node, parent);
     } else {
       values_.add_name(node, parent);
     }
@@ -87,8 +102,42 @@ class functionalize_visitor : public dataflow_visitor {
 
   bool make_pure(node_id node) {
     twin_rewriter call(aliases_, choice_, values_, out_, node);
-    return call.gather_operands() &&
-           (call.try_twin(aliases_[body_].is_recast) || wrapper_rewriter(std::move(call)).run(form_));
+    if (!call.gather_operands()) return false;
+    const node_id end = flights_.end_of(node);
+    if ((end == node || call.is_awaited_whole(end)) && call.try_twin(aliases_[body_].is_recast)) {
+      if (call.pending) pending_.emplace(end.index, *call.pending);
+      return true;
+    }
+    if (end != node) {
+      for_each_written(*ir_.op(node), ir_.arguments(node), [&](std::size_t, const argument& item) {
+        wrapped_starts_.insert(aliases_.root(item.node()).index);
+      });
+    }
+    return wrapper_rewriter(std::move(call)).run(form_);
+  }
+
+  /// The twin's result is waited for, and only then stored:
+  ///
+  ///     sent = all_reduce(x[:2])
+  ///     got = wait(sent)
+  ///     new_x = slice_scatter(x, got, 0, 0, 2)
+  void finish_twin(node_id wait) {
+    auto [target, before, contents] = pending_.at(wait.index);
+    const node_id sent = contents.value;
+    const bool echoes = aliases_[wait].link == link_kind::echo;
+    out_.put(wait, ir_.op(wait), out_.plan().renamed(ir_.arguments(wait), [&](node_id) { return sent; }),
+             echoes ? &out_.plan().type(sent) : &ir_.type(wait));
+    if (echoes) contents.value = wait;
+    values_.store(target, before, contents, false);
+    if (echoes) values_.add_name(wait, target);
+  }
+
+  /// Stores what a wait returns over itself, so that every later use of the storage depends on the wait.
+  void finish_wrapper(node_id wait, node_id awaited) {
+    if (ir_.op(wait)->def.waits_for.empty() || wrapped_starts_.erase(aliases_.root(awaited).index) == 0) return;
+    if (values_.obstacle(awaited) != nullptr || repeats_elements(values_.layout(awaited))) return;
+    if (!ir_.type(wait).is_tensor() || !same_layout(values_.layout(wait), values_.layout(awaited))) return;
+    values_.store(awaited, wait, {wait, new_contents::overwritten}, false);
   }
 
   /// An empty `out` that nothing else sees is only a way to ask for a new tensor.
@@ -113,11 +162,14 @@ class functionalize_visitor : public dataflow_visitor {
   const ir_index& ir_;
   body_id body_;
   storage_choice& choice_;
+  const in_flight& flights_;
   wrapper_form form_;
   body_writer out_;
   versions values_;
   std::vector<write_fact>::const_iterator next_write_;
   std::vector<node_id> externals_;
+  std::unordered_map<std::uint32_t, twin_rewriter::pending_store> pending_;  ///< by the wait that ends each
+  std::unordered_set<std::uint32_t> wrapped_starts_;  ///< the roots that a wrapped call is still writing
   functionalize_result result_;
 };
 

@@ -83,7 +83,9 @@ class storage_choice {
   void check_root(node_id root) {
     const tensor_type* type = tensor_of(ir_.type(root));
     if (aliases_[root].is_unruly) {
-      pin(root, " is resized, seen through a transforming view, or given to a call whose writes are not declared");
+      pin(root,
+          " is resized, seen through a transforming view, given to a call whose writes are not declared, or may be a "
+          "view that repeats elements");
     } else if (aliases_[root].is_entangled) {
       pin(root, " may overlap another input of its graph");
     } else if (type == nullptr) {

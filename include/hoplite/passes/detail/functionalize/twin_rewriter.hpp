@@ -1,6 +1,8 @@
 // Replaces a builtin that writes by its pure twin, where that means the same.
 #pragma once
 
+#include <optional>
+
 #include <hoplite/passes/detail/functionalize/writing_call.hpp>
 
 namespace hoplite::detail::functionalizing {
@@ -14,6 +16,28 @@ class twin_rewriter : public writing_call {
     return flow_ == nullptr && !overlaps_ && (as_plain_store() || (!is_recast && through_twin()));
   }
 
+  /// Whether an asynchronous call has one target, which is all that `wait` takes. A twin's result can stand for it
+  /// there, and is stored afterwards.
+  bool is_awaited_whole(node_id wait) const {
+    if (written_count_ != 1 || op_.returns_several() || fresh_results() != 0 || aliases_[wait].writes) return false;
+    const node_id target = operands_[0].value;
+    bool is_whole = ir_.op(wait)->results.empty() || aliases_[wait].link == link_kind::echo;
+    for_each_value(ir_.arguments(wait), [&](node_id given) {
+      const tensor_type* type = tensor_of(ir_.type(given));
+      is_whole = is_whole && aliases_.root(given) == aliases_.root(target) && type != nullptr &&
+                 same_layout(*type, values_.layout(target));
+    });
+    return is_whole;
+  }
+
+  /// What a twin that finishes later is computing.
+  struct pending_store {
+    node_id target;
+    node_id before;
+    new_contents contents;
+  };
+  std::optional<pending_store> pending;
+
  private:
   /// `copy_` of a tensor of the same shape needs no call of its own.
   bool as_plain_store() {
@@ -26,7 +50,7 @@ class twin_rewriter : public writing_call {
         !same_sizes(*given, target)) {
       return false;
     }
-    store(operands_[0], source, false);
+    store(operands_[0], {source, new_contents::borrowed});
     return true;
   }
 
@@ -38,6 +62,8 @@ class twin_rewriter : public writing_call {
     const bool shares_root =
         std::any_of(written().begin(), written().end(), [](auto& each) { return each.shares_root; });
     if (shares_root || (fresh != 0 && fresh != op_.results.size()) || (is_out && pure.returns_several())) return false;
+
+    if (!is_proven_here()) return false;
 
     const argument_span arguments = current_arguments(arguments_.first(pure.parameters.size()));
     const auto type_of = [&](node_id value) -> const value_type& { return plan_.type(value); };
@@ -53,12 +79,48 @@ class twin_rewriter : public writing_call {
         out_.put(fresh == 1 ? node_id{} : node_, &pure, arguments, several ? plan_.unknown_type() : type);
     if (fresh == 1) out_.item(call, argument::integer(0), &ir_.type(node_), node_);
     if (!several) {
-      // An input keeps its lineage through `copy`, which tells re-inplacing where the result belongs.
-      store(operands_[0], call, !is_out || !aliases_[root(operands_[0])].is_external);
+      // An input keeps its lineage through `copy`, which tells re-inplacing where the result belongs. An element-wise
+      // result is laid out as the other operands really are.
+      const bool needs_copy =
+          is_out && (aliases_[root(operands_[0])].is_external || (pure.def.elementwise && !values_.promised()[call]));
+      const new_contents result{call, needs_copy ? new_contents::borrowed : new_contents::computed};
+      if (op_.def.asynchronous) {
+        pending = {operands_[0].value, operands_[0].before, result};
+      } else {
+        store(operands_[0], result);
+      }
       return true;
     }
     store_results(call, pure.results.size() == 1 ? op_info::absent : fresh, type);
     return true;
+  }
+
+  /// Outside the twin's domain the two operators may differ, and re-inplacing could not put the write back.
+  bool is_proven_here() {
+    if (op_.def.proven == twin_proof{}) return true;
+    return std::all_of(written().begin(), written().end(), [&](const operand& target) {
+      const twin_domain domain = op_.def.proven.on(values_.layout(target.value).device.kind);
+      bool is_proven = is_among(domain.layouts, target) &&
+                       (domain.overlap != operand_overlap::none || operands_.size() == written_count_);
+      if (domain.takes_empty && domain.layouts != written_layouts::all_contiguous) return is_proven;
+      for_each_value(arguments_, [&](node_id given) {
+        const tensor_type* type = tensor_of(ir_.type(given));
+        is_proven = is_proven &&
+                    (type == nullptr || ((domain.takes_empty || has_elements(*type)) &&
+                                         (domain.layouts != written_layouts::all_contiguous || is_contiguous(*type))));
+      });
+      return is_proven;
+    });
+  }
+
+  bool is_among(written_layouts layouts, const operand& target) {
+    if (layouts == written_layouts::none || layouts == written_layouts::any) return layouts == written_layouts::any;
+    const tensor_type& layout = values_.layout(target.value);
+    // The new value of a whole temporary need not go anywhere.
+    const bool is_temporary = values_.is_whole_base(target.value) && !aliases_[root(target)].is_external;
+    return (layouts == written_layouts::dense ? is_dense(layout)
+                                              : layout.strides == contiguous_strides(layout.sizes)) &&
+           (is_temporary || values_.promised()[target.before]);
   }
 
   /// A rule may spell a symbolic stride `Max(1, n)` where the target has `n`. Offsets of later views must not change.

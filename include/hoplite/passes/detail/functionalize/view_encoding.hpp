@@ -1,4 +1,4 @@
-// Describes a view by its layout alone, in the simplest form that fits its base.
+// Describes a view by its layout alone: as a run of its base, or by strides and an offset.
 #pragma once
 
 #include <optional>
@@ -32,19 +32,26 @@ inline std::optional<slice_bounds> as_slice(const tensor_type& base, const tenso
   return slice;
 }
 
-/// `view` is a planned node with the layout to describe. It is only asked for sizes that are symbolic.
-inline base_view encode_view(body_writer& out, const tensor_type& base, node_id view, const tensor_type& layout) {
-  if (same_layout(base, layout)) return {view_form::alias};
-  if (const std::optional<slice_bounds> slice = as_slice(base, layout)) {
-    const argument end = out.measure(slice->start + layout.sizes[slice->dim], role::size, view, slice->dim);
-    return {
-        view_form::slice,
-        0,
-        {argument::integer(static_cast<std::int64_t>(slice->dim)), argument::integer(slice->start.constant()), end}};
-  }
+inline base_view encode_slice(body_writer& out, const slice_bounds& slice, node_id view, const tensor_type& layout) {
+  const argument end = out.measure(slice.start + layout.sizes[slice.dim], role::size, view, slice.dim);
+  return {view_form::slice,
+          0,
+          {argument::integer(static_cast<std::int64_t>(slice.dim)), argument::integer(slice.start.constant()), end}};
+}
+
+/// `view` is a planned node with the layout to describe. Where kernels may have picked other strides than its type's,
+/// it is asked for them when the graph runs. That costs no copy, as forcing them would.
+inline base_view encode_strides(body_writer& out, node_id view, const tensor_type& layout, bool is_promised) {
   const argument sizes = argument::tuple(out.measures(layout.sizes, role::size, view));
-  const argument strides = argument::tuple(out.measures(layout.strides, role::stride, view));
-  return {view_form::as_strided, 0, {sizes, strides, out.measure(layout.offset, role::storage_offset, view)}};
+  const auto measure = [&](const sym& value, role question, std::size_t dim) {
+    return is_promised ? out.measure(value, question, view, dim) : argument(out.ask(value, question, view, dim));
+  };
+  const std::span<argument> strides = out.plan().storage().allocate<argument>(layout.rank());
+  for (std::size_t dim = 0; dim < layout.rank(); ++dim) {
+    strides[dim] = layout.sizes[dim] == 1 ? out.measure(layout.strides[dim], role::stride, view, dim)
+                                          : measure(layout.strides[dim], role::stride, dim);
+  }
+  return {view_form::as_strided, 0, {sizes, argument::tuple(strides), measure(layout.offset, role::storage_offset, 0)}};
 }
 
 }  // namespace hoplite::detail::functionalizing

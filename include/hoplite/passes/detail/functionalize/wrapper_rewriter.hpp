@@ -13,6 +13,7 @@ class wrapper_rewriter : writing_call {
   /// Returns false, having pinned a storage, if no wrapper keeps the call's meaning.
   bool run(wrapper_form form) {
     if (op_.role == role::kernel_mutation) return through_kernel_wrapper();
+    if (op_.def.asynchronous) return through_whole_roots();
     if (op_.def.out_tagged && !overlaps_) return through_fresh_outputs();
     return form == wrapper_form::v1 && fits_v1() ? through_v1() : through_v2();
   }
@@ -87,9 +88,7 @@ class wrapper_rewriter : writing_call {
                               : std::find_if(bases.written.begin(), bases.written.end(),
                                              [&](node_id other) { return other && same_base(other, base); });
     base_view view{view_form::base};
-    if (each.value != base) {
-      view = encode_view(out_, values_.layout(base), values_.current(each.value), values_.layout(each.value));
-    }
+    if (each.value != base) view = values_.encode(each.value, values_.current(each.value));
     view.base = static_cast<std::size_t>(known - bases.written.begin());
     if (known == bases.written.end()) {
       bases.planned.emplace_back(values_.current_as_typed(base));
@@ -139,10 +138,19 @@ class wrapper_rewriter : writing_call {
     for (std::size_t i = 0; i < bases.written.size() && bases.written[i]; ++i) {
       contents.push_back(
           out_.item(call, argument::integer(static_cast<std::int64_t>(first + i)), &ir_.type(bases.written[i])));
+      values_.promised().note_copy(contents.back(), bases.planned[i].node());
     }
     for (std::size_t i = 0; i < contents.size(); ++i)
-      values_.store(bases.written[i], bases.planned[i].node(), contents[i], true, false);
+      values_.store(bases.written[i], bases.planned[i].node(), {contents[i], new_contents::overwritten}, false);
     return true;
+  }
+
+  /// A call that is still writing leaves nothing to scatter yet, so its new bases must be the new versions as they are.
+  bool through_whole_roots() {
+    const auto is_recast = [&](const operand& each) { return values_.base(each.value) != root(each); };
+    if (std::any_of(operands_.begin(), operands_.end(), is_recast))
+      return give_up(" is written under another dtype by ", ir_.name(node_), ", which finishes later");
+    return through_v2();
   }
 
   bool may_be_returned(const argument* item) const {
@@ -195,7 +203,8 @@ class wrapper_rewriter : writing_call {
                  bare ? types[0] : plan_.unknown_type());
     for (std::size_t i = 0; i < written_count_; ++i) {
       const node_id contents = bare ? call : out_.item(call, argument::integer(static_cast<std::int64_t>(i)), types[i]);
-      store(operands_[i], contents, !aliases_[root(operands_[i])].is_external);
+      const bool is_input = aliases_[root(operands_[i])].is_external;
+      store(operands_[i], {contents, is_input ? new_contents::borrowed : new_contents::computed});
     }
     return true;
   }
@@ -216,7 +225,7 @@ class wrapper_rewriter : writing_call {
     small_vector<node_id, 4> contents;
     for (std::size_t i = 0; i < written_count_; ++i)
       contents.push_back(out_.item(call, keys[i], &ir_.type(operands_[i].value)));
-    for (std::size_t i = 0; i < written_count_; ++i) store(operands_[i], contents[i]);
+    for (std::size_t i = 0; i < written_count_; ++i) store(operands_[i], {contents[i], new_contents::overwritten});
     return true;
   }
 };

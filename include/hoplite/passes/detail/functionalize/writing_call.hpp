@@ -126,8 +126,8 @@ class writing_call {
     return plan_.renamed(of, [&](node_id value) { return values_.current(value); });
   }
 
-  void store(const operand& target, node_id contents, bool is_fresh = true) {
-    values_.store(target.value, target.before, contents, is_fresh, target.shares_root);
+  void store(const operand& target, new_contents contents) {
+    values_.store(target.value, target.before, contents, target.shares_root);
   }
 
   /// The type of what the call returns for the k-th parameter that is written, or null.
@@ -150,7 +150,7 @@ class writing_call {
   }
 
   /// Picks each target's new value from the call's results, which start at `first`. With no `type`, the new values
-  /// are typed like the targets.
+  /// are written copies of the targets.
   void store_results(node_id call, std::size_t first, const value_type* type) {
     const auto index = [](std::size_t at) { return argument::integer(static_cast<std::int64_t>(at)); };
     small_vector<node_id, 8> contents;
@@ -168,7 +168,10 @@ class writing_call {
       }
       contents.push_back(out_.item(list, index(place), result));
     });
-    for (std::size_t i = 0; i < written_count_; ++i) store(operands_[i], contents[i]);
+    for (std::size_t i = 0; i < written_count_ && type == nullptr; ++i)
+      values_.promised().note_copy(contents[i], operands_[i].before);
+    const auto source = type != nullptr ? new_contents::computed : new_contents::overwritten;
+    for (std::size_t i = 0; i < written_count_; ++i) store(operands_[i], {contents[i], source});
   }
 
   const alias_analysis& aliases_;
