@@ -182,7 +182,7 @@ def conclude(twin: Operator, findings: Findings) -> tuple[Domain, str]:
     most = Layouts.contiguous if twin.text("effects") == "collective" else Layouts.any
     layouts = max(each for each in Layouts if each <= most and findings.is_open(Domain(each)))
     is_unary = sum("Tensor" in str(each.type) for each in twin.arguments) == 1 and "elementwise" in twin.traits
-    tried = {Overlap.none, *(Overlap if is_unary else (case.overlap for case in passed))}
+    tried = {Overlap.none, *(Overlap if is_unary else (case.overlap for case in passed if not case.takes_empty))}
     overlap = max(each for each in tried if findings.is_open(Domain(layouts, each)))
     takes_empty = any(case.takes_empty for case in passed) and findings.is_open(Domain(layouts, overlap, True))
     domain = Domain(layouts, overlap, takes_empty) if layouts > Layouts.none else Domain()

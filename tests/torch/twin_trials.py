@@ -215,7 +215,7 @@ class Trials:
         yield from self.overlaps(read)
 
     def overlaps(self, read: list[int]) -> Iterator[tuple[list[Tensor], Sharing]]:
-        """Tensors with no elements overlap in none, so any twin that takes them may get one tensor twice."""
+        """Empty tensors have no element in common, though a tensor is still identical to itself."""
         is_void = all(t.numel() == 0 for t in self.results)
         if not is_void and "elementwise" not in self.twin.traits:
             return
@@ -227,9 +227,8 @@ class Trials:
             operands = list(self.operands)
             for i, k in pairs:
                 operands[i] = operands[self.updated[k] if self.updated else next(j for j, m in pairs if m == k)]
-            overlap = Overlap.none if is_void else Overlap.identical
-            yield operands, Sharing("as", overlap, pairs)
-            yield operands, Sharing("a view of", overlap, pairs)
+            yield operands, Sharing("as", Overlap.identical, pairs)
+            yield operands, Sharing("a view of", Overlap.none if is_void else Overlap.identical, pairs)
             if not is_void and 1 in self.results[0].shape:
                 yield operands, Sharing("restrided from", Overlap.same_elements, pairs)
 
