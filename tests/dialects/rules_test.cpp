@@ -287,3 +287,27 @@ TEST_CASE_METHOD(calls, "Python's operators on sizes") {
   CHECK(type("python::mul", {argument::real(0.5), number(s)}) == "Sym(0.5*ToFloat(s))");
   CHECK(type("python::add", {tensor({2}), whole(1)}) == "unknown");
 }
+
+TEST_CASE_METHOD(calls, "layouts in which the CPU's kernels differ from fake tensors") {
+  const argument by_columns = strided({3, 5}, {1, 3});
+  CHECK(type("aten::pow.Scalar", {whole(2), by_columns}) == "f32[3, 5][5, 1]cpu");
+  CHECK(type("aten::exp.out", {by_columns, tensor({0})}) == "f32[3, 5][1, 3]cpu");
+  const argument volume = strided({6, 4, 4, 4}, {1, 96, 24, 6});
+  CHECK(type("aten::max_pool3d", {volume, list({whole(2)})}) == "f32[6, 2, 2, 2][1, 24, 12, 6]cpu");
+  CHECK(type("aten::max_pool3d_with_indices_backward", {value(result), volume}) == "f32[6, 4, 4, 4][1, 96, 24, 6]cpu");
+  const argument indices = value(tensor_type{dtype::i64, {}, {3, 5}, {1, 4}, 0});
+  CHECK(type("aten::index.Tensor", {tensor({6, 2, 3}), list({{}, indices})}) == "f32[6, 3, 5, 3][45, 3, 9, 1]cpu");
+  CHECK(type("aten::native_layer_norm", {tensor({2, 8}, dtype::bf16), list({whole(8)}), tensor({8})}) ==
+        "(bf16[2, 8][8, 1]cpu, f32[2, 1][1, 1]cpu, f32[2, 1][1, 1]cpu)");
+}
+
+TEST_CASE_METHOD(calls, "a type that the operands leave open is unknown") {
+  const auto is_open = [&](std::string_view name, std::vector<argument> arguments) {
+    return type(name, std::move(arguments)) == to_string(value_type()) && result.is_unknown();
+  };
+  CHECK(is_open("aten::squeeze.dim", {tensor({u, 3}), whole(0)}));
+  CHECK(is_open("aten::add.Tensor", {strided({u, 3}, {1, 8}), tensor({s, 3})}));
+  CHECK(is_open("aten::renorm", {strided({3, 5}, {1, 3}, gpu), whole(2), whole(0), whole(1)}));
+  const argument volume = value(tensor_type{dtype::bf16, {}, {2, 2, 3, 3, 3}, {54, 1, 18, 6, 2}, 0});
+  CHECK(is_open("aten::conv3d", {volume, tensor({4, 2, 2, 2, 2}, dtype::bf16)}));
+}

@@ -52,19 +52,19 @@ RULES = {
         gcd lcm lerp addcmul floor ceil round trunc fix frac sign sgn gelu silu mish selu relu6 hardswish hardsigmoid
         heaviside nextafter gelu_backward silu_backward sigmoid_backward tanh_backward""",
     "multiply_add": "prims::fma",
-    "pointwise_reversed": "rsub threshold_backward hardtanh_backward leaky_relu_backward",
+    "pointwise_reversed": "rsub threshold_backward leaky_relu_backward",
     "pointwise_float": """div.Tensor div.Scalar divide.Tensor divide.Scalar true_divide addcdiv sin cos tan sinh cosh
         tanh asin acos atan asinh acosh atanh arcsin arccos arctan arcsinh arccosh arctanh atan2 arctan2 sinc exp exp2
         expm1 log log2 log10 log1p logaddexp logaddexp2 logit sqrt rsqrt sigmoid reciprocal erf erfc erfinv lgamma
         digamma i0 deg2rad rad2deg copysign xlogy hypot igamma igammac special_*bessel* special_*polynomial*
         special_airy_ai special_entr special_erf* special_i0* special_i1* special_log_ndtr special_ndtr* special_xlog*
-        special_zeta polygamma special_polygamma""",
+        special_zeta polygamma special_polygamma native_dropout_backward""",
     "pointwise_bool": """eq ne lt le gt ge less less_equal greater greater_equal not_equal logical_* isnan isinf
         isfinite isposinf isneginf signbit""",
     "pointwise_real": "abs absolute",
     "pointwise_self": """hardtanh leaky_relu elu celu threshold softplus hardshrink softshrink nan_to_num elu_backward
         hardshrink_backward softshrink_backward softplus_backward hardsigmoid_backward hardswish_backward mish_backward
-        logit_backward native_dropout_backward""",
+        logit_backward hardtanh_backward""",
     "power": "pow square",
     "div_mode": "div.*_mode divide.*_mode",
     "where": "where.self where.Scalar*",
@@ -144,7 +144,7 @@ RULES = {
     **{f"adaptive_pool<{n}>": f"adaptive_avg_pool{n}d _adaptive_avg_pool{n}d adaptive_max_pool{n}d" for n in (1, 2, 3)},
     "low_memory_max_pool": "prims::_low_memory_max_pool_with_offsets",
     "pool_backward": "max_pool*d_with_indices_backward avg_pool*d_backward _adaptive_avg_pool*d_backward",
-    "upsample": "upsample_*d _upsample_*d _upsample_*d_aa",
+    "upsample": "upsample_*[123]d _upsample_*[123]d _upsample_*[123]d_aa",
     "rms_norm": "rms_norm",
     "layer_norm": "native_layer_norm",
     "layer_norm_backward": "native_layer_norm_backward",
@@ -168,20 +168,25 @@ RULES = {
     "resize": "resize_ resize_as_",
     "view_copy<reshape>": "view_copy.default",
     "like<0>": "put _conj_physical",
-    "cpu_layout<like<0>>": "_prelu_kernel log_sigmoid_backward",
+    "cpu_layout<like<0>>": "log_sigmoid_backward",
+    "cpu_layout<pointwise_into<like<0>, 0, 1>>": "_prelu_kernel",
+    "cpu_layout<pointwise_into<contiguous_like<1>, 1, 2, 0>>": """mse_loss_backward smooth_l1_loss_backward
+        huber_loss_backward""",
     "cpu_layout<like<1>>": "binary_cross_entropy_backward",
     "cpu_layout<contiguous_like<0>>": "renorm linalg_matrix_exp matrix_exp rrelu_with_noise",
-    "cpu_layout<contiguous_like<1>>": """mse_loss_backward smooth_l1_loss_backward huber_loss_backward
-        multi_margin_loss_backward multilabel_margin_loss_backward _ctc_loss_backward glu_backward _pdist_backward
-        adaptive_max_pool3d_backward fractional_max_pool?d_backward re*_pad1d_backward""",
+    "cpu_layout<contiguous_like<1>>": """multi_margin_loss_backward multilabel_margin_loss_backward
+        _ctc_loss_backward glu_backward _pdist_backward adaptive_max_pool3d_backward fractional_max_pool?d_backward
+        re*_pad1d_backward""",
     "cpu_layout<contiguous_like<2>>": "_segment_reduce_backward",
     "cpu_layout<format_like<0>>": "channel_shuffle",
     "cpu_layout<format_like<1>>": "adaptive_max_pool2d_backward re*_pad[23]d_backward",
     "cpu_layout<pointwise_of<1, 2, 0>>": "_prelu_kernel_backward",
-    "pointwise_of<2, 1>": "soft_margin_loss_backward",
-    "cpu_layout<pointwise_float>": "ldexp",
+    "in_dtype_of<1, pointwise_of<2, 1>>": "soft_margin_loss_backward",
+    "cpu_layout<ldexp>": "ldexp",
     "pointwise_complex": "complex polar",
-    "pointwise_contiguous": "mvlgamma normal.Tensor_* normal.float_Tensor linalg_cross",
+    "made_contiguous<pointwise_float>": "mvlgamma",
+    "made_contiguous<in_dtype_of<0, pointwise_self>>": "normal.Tensor_* linalg_cross",
+    "contiguous_like<1>": "normal.float_Tensor",
     "cpu_layout<angle>": "angle",
     "frexp": "frexp",
     "glu": "glu",
@@ -200,8 +205,10 @@ RULES = {
     "hash": "hash_tensor",
     "triangle_indices<0>": "tril_indices",
     "triangle_indices<1>": "triu_indices",
-    "loss<pointwise_of<0, 1>>": "mse_loss smooth_l1_loss l1_loss",
-    "cpu_layout<loss<like<0>>>": "binary_cross_entropy huber_loss soft_margin_loss",
+    "loss<pointwise_of<0, 1>>": "mse_loss smooth_l1_loss",
+    "loss<pointwise_real>": "l1_loss",
+    "cpu_layout<loss<like<0>>>": "binary_cross_entropy soft_margin_loss",
+    "cpu_layout<loss<pointwise_into<like<0>, 0, 1>>>": "huber_loss",
     "loss<like<1>>": "binary_cross_entropy_with_logits",
     "margin_loss": "multi_margin_loss multilabel_margin_loss multilabel_margin_loss_forward",
     "ctc_loss": "_ctc_loss",
@@ -211,6 +218,7 @@ RULES = {
     "dist": "dist",
     **{f"cpu_layout<fractional_pool<{n}>>": f"fractional_max_pool{n}d" for n in (2, 3)},
     **{f"cpu_layout<unpool<{n}>>": f"max_unpool{n}d" for n in (2, 3)},
+    "cpu_layout<made_contiguous<upsample_backward>>": "upsample_bicubic2d_backward *upsample_nearest*3d_backward",
     "cpu_layout<upsample_backward>": "upsample_*d_backward _upsample_*_backward",
     "grid_sample": "grid_sampler grid_sampler_?d",
     "grid_sample_backward": "grid_sampler_?d_backward",

@@ -127,6 +127,12 @@ def matches(ours, theirs, lenient=False):
     return agree(ours["result"], theirs["result"], lenient) and ours["is_view"] in (None, theirs["is_view"])
 
 
+def depends_on_data(result):
+    if isinstance(result, list):
+        return any(map(depends_on_data, result))
+    return isinstance(result, dict) and None in result.get("sizes", [])
+
+
 class Driver:
     def __init__(self, path):
         self.names = subprocess.run([path, "--list"], capture_output=True, text=True, check=True).stdout.split()
@@ -155,7 +161,7 @@ def judge(driver, name, op, call, mode):
         real = run_kernel(op, call)
         if ours["problem"] and real is None:
             return "invalid, refused", ours
-        if not matches(ours, real):
+        if not matches(ours, real, lenient=depends_on_data(ours["result"]) and depends_on_data(fake["result"])):
             wrong = (
                 "refuses a valid call"
                 if ours["problem"]

@@ -20,12 +20,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from aten_registry import NAMESPACES
 from differential import Driver, agree, describe, encode
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-UNTYPED = "".split()
+UNTYPED = {
+    "aten::_embedding_bag": "the results that only the backward reads depend on the kernel",
+    "aten::convolution": "a channels-last 3-d one may depend on the instruction set or the thread count",
+    "aten::convolution_backward": "likewise",
+    "aten::linalg_lstsq": "whether there are residuals depends on data",
+    "aten::linalg_solve_triangular": "the layout with a lazy conjugate depends on the solver",
+}
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,7 @@ class Recorder(TorchDispatchMode):
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         names = [parameter.name for parameter in func._schema.arguments]
         given = dict(zip(names, args, strict=False)) | (kwargs or {})
-        if not all(map(is_plain, tensors_in(given))):
+        if func.namespace not in NAMESPACES or not all(map(is_plain, tensors_in(given))):
             return func(*args, **(kwargs or {}))
         arguments = [spell(given[name]) if name in given else "<default>" for name in names]
         result = func(*args, **(kwargs or {}))

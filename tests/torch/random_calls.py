@@ -124,6 +124,8 @@ class Call:
                 return self.dim
             if name.startswith(("dim", "axis")) or name.endswith("_dim") or name in ("source", "destination"):
                 return self.axis()
+            if name == "reduction":
+                return self.random.randint(0, 2)
             if name in ("start", "end", "index", "offset", "diagonal"):
                 return self.pick([*range(-7, 8), 0, 0, 1, -1] + [2**63 - 1] * (3 if name == "end" else 0))
             return self.random.randint(1, 3)

@@ -7,6 +7,7 @@
 #include <hoplite/shape/sym_parser.hpp>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "support/ops.hpp"
 
@@ -38,10 +39,12 @@ class call_reader {
     tensor_type type{element, where, {}, {}, expression(item["offset"])};
     for (const json& size : item["sizes"]) type.sizes.push_back(expression(size));
     for (const json& stride : item["strides"]) type.strides.push_back(expression(stride));
+    if (item.value("lazy", false)) lazy_.insert(types_.size());
     return value(std::move(type));
   }
 
   const value_type& operator()(node_id node) const { return types_[node.index]; }
+  truth is_lazy(node_id node) const { return to_truth(lazy_.contains(node.index)); }
 
  private:
   static sym expression(const json& text) {
@@ -54,6 +57,7 @@ class call_reader {
   }
 
   std::vector<value_type> types_;
+  std::set<std::size_t> lazy_;
   std::deque<std::vector<argument>> lists_;
 };
 
@@ -92,8 +96,10 @@ json answer(const op_table& ops, const json& request) {
     if (request[1][i] != "<default>") arguments.at(i) = reader.read(request[1][i]);
   }
   shape_call call{op, arguments, reader};
+  const auto is_lazy = [&](node_id node) { return reader.is_lazy(node); };
+  call.is_lazy = is_lazy;
   if (request.size() > 2) call.defaults.dtype = parse_dtype(request[2].get<std::string>());
-  const value_type result = op.def.rule(call);
+  const value_type result = op.def.rule ? op.def.rule(call) : value_type();
   const json is_view = call.is_view == truth::maybe ? json() : json(call.is_view == truth::yes);
   return {{"result", describe(result)}, {"problem", call.problem}, {"is_view", is_view}};
 }

@@ -55,6 +55,17 @@ inline bool convolves_channels_last(reader& in, const tensor_type& input, const 
   return supported == truth::yes;
 }
 
+/// A single sample as a batch of one, as `unsqueeze` gives it.
+inline tensor_type as_batch(tensor_type sample) {
+  insert_axis(sample, 0, 1, sample.sizes[0] * sample.strides[0]);
+  return sample;
+}
+
+inline tensor_type only_sample(tensor_type batch) {
+  erase_axis(batch, 0);
+  return batch;
+}
+
 inline value_type convolved(reader& in, bool transposed) {
   const tensor_type& input = in.tensor(0);
   const tensor_type& weight = in.tensor(1);
@@ -80,8 +91,10 @@ inline value_type convolved(reader& in, bool transposed) {
     in.require(!provably_less(size, is_empty(input) ? 0 : 1), "the kernel ", weight.sizes, " doesn't fit ",
                input.sizes);
   }
-  const bool channels_last = convolves_channels_last(in, input, weight, transposed);
-  return in ? fresh(input, std::move(sizes), channels_last) : value_type();
+  const bool channels_last = convolves_channels_last(in, channel == 0 ? as_batch(input) : input, weight, transposed);
+  if (!in) return {};
+  return channel == 0 ? only_sample(fresh(input, joined({1}, sizes), channels_last))
+                      : fresh(input, std::move(sizes), channels_last);
 }
 
 /// A batch keeps channels last, if the operator has a kernel for that.
@@ -95,6 +108,11 @@ inline tensor_type resampled(const tensor_type& self, const dims& spatial, bool 
 inline value_type with_indices_if_returned(const shape_call& call, const tensor_type& values,
                                            dtype index = dtype::i64) {
   return call.op.results.size() == 2 ? value_type::of_tuple({values, with_dtype(values, index)}) : values;
+}
+
+/// Max pooling keeps channels last for a single volume too.
+inline bool is_channels_last_volume(const tensor_type& sample) {
+  return sample.rank() == 4 && !is_contiguous(sample) && is_channels_last(as_batch(sample));
 }
 
 inline value_type pooled(shape_call& call, std::size_t spatial, bool keeps_channels_last, dtype index = dtype::i64) {
@@ -115,7 +133,11 @@ inline value_type pooled(shape_call& call, std::size_t spatial, bool keeps_chann
     in.require(!provably_less(last, 0), "the kernel ", kernel, " doesn't fit ", self.sizes);
     sizes.push_back(last + 1);
   }
-  return in ? with_indices_if_returned(call, resampled(self, sizes, keeps_channels_last), index) : value_type();
+  if (!in) return {};
+  tensor_type result = resampled(self, sizes, keeps_channels_last);
+  if (keeps_channels_last && spatial == 3 && is_channels_last_volume(self))
+    result = only_sample(fresh(self, joined({1}, result.sizes), true));
+  return with_indices_if_returned(call, result, index);
 }
 
 inline value_type adapted(shape_call& call, std::size_t spatial) {
@@ -163,7 +185,9 @@ inline value_type convolution_backward(shape_call& call) {
 
 template <std::size_t Spatial>
 value_type max_pool(shape_call& call) {
-  return impl::pooled(call, Spatial, true);
+  // The CPU has a kernel of its own for sequences, if no indices are wanted.
+  const bool is_plain = Spatial == 1 && call.op.results.size() == 1;
+  return impl::pooled(call, Spatial, !is_plain || impl::reader(call).tensor(0).device.kind != device_kind::cpu);
 }
 
 template <std::size_t Spatial>
@@ -185,6 +209,8 @@ inline value_type low_memory_max_pool(shape_call& call) {
 inline value_type pool_backward(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(1);
+  if (call.op.name.find("max_pool3d") != std::string_view::npos && impl::is_channels_last_volume(self))
+    return impl::preserved(self);
   const bool has_kernel = call.op.name.find("avg_pool3d") == std::string_view::npos;
   return in ? impl::fresh(self, self.sizes, has_kernel && impl::suggests_channels_last(self)) : value_type();
 }

@@ -67,8 +67,9 @@ inline value_type repeat_interleave(shape_call& call) {
 inline value_type unique(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(0);
-  const bool whole = !in.given(in.find("dim"));
-  const std::size_t axis = whole ? 0 : in.real_axis(in.find("dim"), self.rank());
+  const std::size_t dim = in.find("dim");
+  const bool whole = !in.given(dim) || (call.op.parameters[dim].optional && self.rank() == 1 && in.integer(dim) == 0);
+  const std::size_t axis = whole ? 0 : in.real_axis(dim, self.rank());
   if (!in) return {};
   dims sizes = whole ? dims{element_count(self)} : self.sizes;
   const dims places = whole ? self.sizes : dims{sizes[axis]};

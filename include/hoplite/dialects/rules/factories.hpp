@@ -167,9 +167,14 @@ value_type triangle_indices(shape_call& call) {
 inline value_type resize(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(0);
-  tensor_type result = impl::fresh(self, in.is_tensor(in[1]) ? in.tensor(1).sizes : in.extents(1));
+  const tensor_type model = in.is_tensor(in[1]) ? in.tensor(1) : impl::fresh(self, in.extents(1));
+  const impl::format wanted = impl::format_of(in, model.rank(), impl::format::contiguous);
+  if (!in) return {};
+  const bool channels_last =
+      wanted == impl::format::preserve ? impl::suggests_channels_last(model) : wanted == impl::format::channels_last;
+  tensor_type result = impl::fresh(self, model.sizes, channels_last);
   result.offset = self.offset;
-  if (!in || in.given(in.find("memory_format"))) return {};
+  if (in.given(in.find("memory_format"))) return result;
   if (same_sizes(self, result)) return self;
   const auto may_match = [](const sym& a, const sym& b) { return !provably_different(a, b); };
   const bool may_stay =

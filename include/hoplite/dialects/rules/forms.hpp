@@ -26,6 +26,13 @@ value_type aliased_results(const shape_call& call, Result result) {
   return value_type::of_tuple(std::move(results));
 }
 
+/// An empty `out=` tensor gets resized, to who knows what.
+inline value_type written_argument(const shape_call& call, std::size_t position) {
+  value_type type = type_of_argument(call, call.arguments[position]);
+  const bool resized = call.op.parameters[position].keyword_only && type.is_tensor() && is_empty(type.tensor());
+  return resized ? value_type() : std::move(type);
+}
+
 inline void require_castable(reader& in, dtype from, dtype to) {
   in.require(category(from) <= category(to), "a result of ", from, " cannot be stored as ", to);
 }
@@ -49,14 +56,14 @@ inline value_type checked_out(shape_call& call, shape_rule rule) {
   reader in(call);
   return aliased_results(call, [&](std::size_t position, std::size_t i) -> value_type {
     const value_type& computed = i < pure.elements().size() ? pure.elements()[i] : pure;
-    if (!computed.is_tensor() || !in.is_tensor(in[position])) return type_of_argument(call, in[position]);
+    if (!computed.is_tensor() || !in.is_tensor(in[position])) return written_argument(call, position);
     tensor_type out = in.tensor(position);
     const dims& sizes = computed.tensor().sizes;
     if (call.op.def.elementwise) require_castable(in, computed.tensor().dtype, out.dtype);
     const auto may_match = [](const sym& a, const sym& b) { return !provably_different(a, b); };
     if (!std::equal(sizes.begin(), sizes.end(), out.sizes.begin(), out.sizes.end(), may_match)) {
       out.sizes = sizes;  // PyTorch resizes it.
-      out.strides = call.op.def.elementwise ? contiguous_strides(sizes) : computed.tensor().strides;
+      out.strides = computed.tensor().strides;
     }
     return in ? value_type(std::move(out)) : value_type();
   });
@@ -82,13 +89,10 @@ inline value_type same_as_self(shape_call& call) {
   return in ? self : value_type();
 }
 
-/// The written arguments that the schema returns, unchecked. An empty `out=` tensor gets resized, to who knows what.
+/// The written arguments that the schema returns, unchecked.
 inline value_type written(shape_call& call) {
-  return impl::aliased_results(call, [&](std::size_t position, std::size_t) {
-    value_type type = impl::type_of_argument(call, call.arguments[position]);
-    const bool resized = call.op.parameters[position].keyword_only && type.is_tensor() && is_empty(type.tensor());
-    return resized ? value_type() : std::move(type);
-  });
+  return impl::aliased_results(
+      call, [&](std::size_t position, std::size_t) { return impl::written_argument(call, position); });
 }
 
 /// Also checks that the result of `Pure` fits the first argument.

@@ -99,6 +99,7 @@ inline value_type pixel_shuffle(shape_call& call) {
   in.require(!provably_less(factor, 1), "the factor must be positive, not ", factor);
   if (!in.require_rank(self, 3, impl::any_rank, "the input")) return {};
   const bool enlarges = in.find("upscale_factor") != impl::reader::absent;
+  if (!enlarges && is_empty(self) && self.device.kind == device_kind::cpu) return impl::preserved(self);
   dims sizes = self.sizes;
   sym& channels = sizes[self.rank() - 3];
   channels = enlarges ? floor_div(channels, factor * factor) : channels * factor * factor;

@@ -20,6 +20,8 @@ struct selection {
   /// The dimension whose size is the number of true elements of a mask, and is still unknown in `view`.
   std::optional<std::size_t> counted;
   sym most;
+  /// How many dimensions of `view` follow those of the indices.
+  std::size_t trailing = 0;
 };
 
 inline selection select_by(reader& in, const tensor_type& self, std::size_t position) {
@@ -53,8 +55,22 @@ inline selection select_by(reader& in, const tensor_type& self, std::size_t posi
     if (!has_axis(indexed, i)) insert_axis(result.view, result.view.rank(), self.sizes[i], self.strides[i]);
   }
   for (std::size_t i = 0; i < picked.size(); ++i) insert_axis(result.view, place + i, picked[i], 0);
+  result.trailing = result.view.rank() - place - picked.size();
   if (result.most != 0 && picked.back().is_unknown()) result.counted = place + picked.size() - 1;
   return result;
+}
+
+/// The kernel runs elementwise over the view and the indices, so these order the dimensions that the view leaves open.
+inline dims indexed_strides(reader& in, const selection& selected, std::size_t position) {
+  std::vector<tensor_type> indices;
+  for (const argument& item : in[position].items()) {
+    if (in.is_none(item) || in.tensor(item, position).rank() < 2 || is_mask(in.tensor(item, position))) continue;
+    tensor_type& index = indices.emplace_back(in.tensor(item, position));
+    for (std::size_t i = 0; i < selected.trailing; ++i) insert_axis(index, index.rank(), 1, 0);
+  }
+  small_vector<const tensor_type*, 4> operands{&selected.view};
+  for (const tensor_type& index : indices) operands.push_back(&index);
+  return elementwise_strides(selected.view.sizes, as_span(operands));
 }
 
 /// Checks an index that has the rank of `self`, as gather and scatter take it. Rank 0 counts as rank 1.
@@ -84,11 +100,12 @@ namespace hoplite::rules {
 inline value_type index(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(0);
-  auto [view, counted, most] = impl::select_by(in, self, 1);
+  impl::selection selected = impl::select_by(in, self, 1);
   if (!in) return {};
-  if (counted) view.sizes[*counted] = in.size_from_data(*counted, view.rank(), most);
+  tensor_type& view = selected.view;
+  if (const auto axis = selected.counted) view.sizes[*axis] = in.size_from_data(*axis, view.rank(), selected.most);
   if (is_empty(self)) return impl::fresh(self, view.sizes);
-  view.strides = impl::elementwise_strides(view.sizes, std::array<const tensor_type*, 1>{&view});
+  view.strides = impl::indexed_strides(in, selected, 1);
   return std::move(view);
 }
 

@@ -100,7 +100,7 @@ inline value_type constant_pad(shape_call& call) {
 inline value_type edge_pad(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(0);
-  return impl::padded(in, self.device.kind == device_kind::cpu && self.rank() == in.sizes(1).size() / 2 + 2, false);
+  return impl::padded(in, self.device.kind == device_kind::cpu, false);
 }
 
 /// (self, shifts, dims)

@@ -55,6 +55,19 @@ value_type format_like(shape_call& call) {
   return impl::like(call, Position, impl::in_suggested_format);
 }
 
+template <shape_rule Rule>
+value_type made_contiguous(shape_call& call) {
+  const value_type result = Rule(call);
+  return result.is_tensor() ? impl::in_row_major_order(result.tensor()) : value_type();
+}
+
+template <std::size_t Position, shape_rule Rule>
+value_type in_dtype_of(shape_call& call) {
+  const value_type result = Rule(call);
+  return result.is_tensor() ? impl::with_dtype(result.tensor(), impl::reader(call).tensor(Position).dtype)
+                            : value_type();
+}
+
 /// `Rule` gives the CPU's strides. On another device they hold only if operands and result are all contiguous, and the
 /// type is otherwise unknown.
 template <shape_rule Rule>

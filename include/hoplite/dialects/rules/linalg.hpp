@@ -74,7 +74,7 @@ namespace hoplite::rules {
 /// Returns the inverse or the Cholesky factor, and a status.
 inline value_type inverse(shape_call& call) {
   impl::reader in(call);
-  const impl::matrices a = impl::square(in, 0);
+  const impl::matrices a = is_empty(in.tensor(0)) ? impl::matrices(in, 0) : impl::square(in, 0);
   return impl::leading(in, call, {impl::factored(a), a.status()});
 }
 
@@ -154,9 +154,14 @@ value_type householder(shape_call& call) {
   return impl::leading(in, call, {impl::factored(a), a.each({a.diagonal()})});
 }
 
+/// Tolerances that are tensors broadcast with the batch.
 inline value_type pseudoinverse(shape_call& call) {
   impl::reader in(call);
-  const impl::matrices a(in, 0);
+  impl::matrices a(in, 0);
+  for (const std::string_view name : {"atol", "rtol", "rcond"}) {
+    const std::size_t position = in.find(name);
+    if (!is_empty(a.type) && in.is_tensor(in[position])) impl::broadcast(in, a.batch, in.tensor(position).sizes);
+  }
   return in ? a.each({a.columns, a.rows}) : value_type();
 }
 

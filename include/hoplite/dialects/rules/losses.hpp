@@ -11,7 +11,7 @@ inline value_type loss(shape_call& call, shape_rule each) {
   const value_type losses = each(call);
   reader in(call);
   if (!losses.is_tensor() || !reduces(in)) return in ? losses : value_type();
-  return fresh(losses.tensor(), {});
+  return with_dtype(fresh(losses.tensor(), {}), as_sum(losses.tensor().dtype));
 }
 
 }  // namespace hoplite::detail::inferring
@@ -68,14 +68,17 @@ inline value_type cdist_backward(shape_call& call) {
   if (!distances.is_tensor()) return {};
   dims sizes = distances.tensor().sizes;
   sizes.back() = in.tensor(1).sizes.back();
-  return impl::fresh(in.tensor(1), sizes);
+  // With nothing to sum, it is zeros like x1.
+  const tensor_type& first = in.tensor(1);
+  if (is_empty(distances.tensor()) || is_empty(first)) return impl::preserved(first);
+  return impl::fresh(first, sizes);
 }
 
 /// Between each two rows.
 inline value_type pdist(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(0);
-  if (!in.require_rank(self, 2, 2, "the input")) return {};
+  if (!in.require_rank(self, 1, impl::any_rank, "the input")) return {};
   return impl::fresh(self, {floor_div(self.sizes[0] * (self.sizes[0] - 1), 2)});
 }
 

@@ -5,10 +5,21 @@
 
 namespace hoplite::detail::inferring {
 
-/// Saved statistics have the input's dtype on the CPU, and the accumulating one elsewhere.
-inline tensor_type statistics(const tensor_type& input, dims sizes) {
-  const dtype element = input.device.kind == device_kind::cpu ? input.dtype : widened(input.dtype);
-  return contiguous(element, std::move(sizes), input.device);
+/// The weight, bias and running statistics that the call gives.
+inline small_vector<const tensor_type*, 4> norm_parameters(reader& in) {
+  small_vector<const tensor_type*, 4> given;
+  for (const std::string_view name : {"weight", "bias", "running_mean", "running_var"}) {
+    if (const tensor_type* one = in.optional_tensor(in.find(name))) given.push_back(one);
+  }
+  return given;
+}
+
+/// On the CPU, saved statistics have the parameters' dtype, or else the input's. Elsewhere it is the accumulating one.
+inline tensor_type statistics(reader& in, const tensor_type& input, dims sizes) {
+  const auto parameters = norm_parameters(in);
+  const dtype on_cpu = parameters.empty() ? input.dtype : parameters[0]->dtype;
+  return contiguous(input.device.kind == device_kind::cpu ? on_cpu : widened(input.dtype), std::move(sizes),
+                    input.device);
 }
 
 /// The gradients of the input, weight and bias, or None where `output_mask` is false.
@@ -24,10 +35,12 @@ inline value_type norm_gradients(reader& in, tensor_type of_input, const dims& p
   return value_type::of_tuple(std::move(results));
 }
 
-/// The CPU's kernel knows two layouts. Elsewhere, the result follows the input's.
-inline tensor_type normalized_batch(const tensor_type& input) {
-  if (input.device.kind != device_kind::cpu) return preserved(input);
-  return is_contiguous(input) ? fresh(input, input.sizes) : in_suggested_format(input);
+inline bool is_packed(const tensor_type& type) { return is_contiguous(type) || is_channels_last(type); }
+
+/// The CPU's fast kernel needs packed operands and keeps the input's layout. Its slow one takes the suggested format.
+inline tensor_type normalized_batch(const tensor_type& input, bool others_suit) {
+  return others_suit && is_packed(input) ? fresh(input, input.sizes, !is_contiguous(input))
+                                         : in_suggested_format(input);
 }
 
 }  // namespace hoplite::detail::inferring
@@ -45,7 +58,7 @@ inline value_type layer_norm(shape_call& call) {
   if (const tensor_type* weight = in.optional_tensor(2)) in.require_sizes(weight->sizes, normalized, "the weight");
   if (const tensor_type* bias = in.optional_tensor(3)) in.require_sizes(bias->sizes, normalized, "the bias");
   sizes.resize(input.rank(), 1);
-  const tensor_type saved = impl::statistics(input, std::move(sizes));
+  const tensor_type saved = impl::statistics(in, input, std::move(sizes));
   return in ? value_type::of_tuple({impl::fresh(input, input.sizes), saved, saved}) : value_type();
 }
 
@@ -66,9 +79,10 @@ inline value_type rms_norm(shape_call& call) {
 inline value_type group_norm(shape_call& call) {
   impl::reader in(call);
   const tensor_type& input = in.tensor(0);
-  const tensor_type saved = impl::fresh(input, {in.size(3), in.size(6)});
-  if (!in.require_rank(input, 2, impl::any_rank, "the input")) return {};
   const bool on_cpu = input.device.kind == device_kind::cpu;
+  const dims groups{in.size(3), in.size(6)};
+  const tensor_type saved = on_cpu ? impl::statistics(in, input, groups) : impl::fresh(input, groups);
+  if (!in.require_rank(input, 2, impl::any_rank, "the input")) return {};
   return value_type::of_tuple(
       {on_cpu ? impl::in_suggested_format(input) : impl::fresh(input, input.sizes), saved, saved});
 }
@@ -86,21 +100,26 @@ inline value_type group_norm_backward(shape_call& call) {
 inline value_type batch_norm(shape_call& call) {
   impl::reader in(call);
   const tensor_type& input = in.tensor(0);
+  if (in && call.op.results.size() == 1 && is_empty(input)) return impl::preserved(input);
   const bool has_reserve = call.op.results.size() == 4;
-  const bool training = in.flag("training") || has_reserve;
+  const bool on_cpu = input.device.kind == device_kind::cpu;
+  const bool saves = in.flag("training") || has_reserve || !on_cpu;
   if (!in.require_rank(input, 2, impl::any_rank, "the input")) return {};
-  const bool saves = training || input.device.kind != device_kind::cpu;
-  const tensor_type saved = impl::statistics(input, {saves ? input.sizes[1] : 0});
-  std::vector<value_type> results{impl::normalized_batch(input), saved, saved};
-  // Only cuDNN fills its reserve.
-  if (has_reserve)
-    results.push_back(input.device.kind == device_kind::cpu ? hoplite::contiguous(dtype::u8, {0}) : value_type());
-  for (const std::string_view name : {"weight", "bias", "running_mean", "running_var"}) {
-    const tensor_type* given = in.optional_tensor(in.find(name));
-    if (!given) continue;
+  bool packed = true;
+  for (const tensor_type* given : impl::norm_parameters(in)) {
     in.require_same(element_count(*given), input.sizes[1], "the sizes of a parameter and of the channels");
-    if (name.starts_with("running") && results.size() < call.op.results.size())
-      results.emplace_back(impl::with_dtype(impl::preserved(*given), impl::widened(given->dtype)));
+    packed = packed && is_contiguous(*given);
+  }
+  const tensor_type saved = impl::statistics(in, input, {saves ? input.sizes[1] : 0});
+  std::vector<value_type> results{on_cpu ? impl::normalized_batch(input, packed) : impl::preserved(input), saved,
+                                  saved};
+  // Only cuDNN fills its reserve.
+  if (has_reserve) results.push_back(on_cpu ? hoplite::contiguous(dtype::u8, {0}) : value_type());
+  for (const std::string_view name : {"running_mean", "running_var"}) {
+    const tensor_type* given = in.optional_tensor(in.find(name));
+    if (given && results.size() < call.op.results.size())
+      results.emplace_back(
+          impl::with_dtype(impl::preserved(*given), on_cpu ? given->dtype : impl::widened(given->dtype)));
   }
   if (!in) return {};
   return call.op.results.size() == 1 ? results[0] : value_type::of_tuple(std::move(results));
@@ -111,11 +130,17 @@ inline value_type batch_norm_backward(shape_call& call) {
   impl::reader in(call);
   const tensor_type& input = in.tensor(1);
   if (!in.require_rank(input, 2, impl::any_rank, "the input")) return {};
+  if (input.device.kind == device_kind::cpu) {
+    const tensor_type& given = in.tensor(0);
+    const bool suits =
+        impl::is_packed(given) && impl::suggests_channels_last(given) == impl::suggests_channels_last(input);
+    return impl::norm_gradients(in, impl::normalized_batch(input, suits), {input.sizes[1]});
+  }
   impl::elementwise operands(in);
   operands.add(0);
   operands.add(1);
   const value_type gradient = operands.finish(input.dtype, impl::widened(input.dtype));
-  return in ? impl::norm_gradients(in, gradient.tensor(), {input.sizes[1]}) : value_type();
+  return gradient.is_tensor() ? impl::norm_gradients(in, gradient.tensor(), {input.sizes[1]}) : value_type();
 }
 
 }  // namespace hoplite::rules

@@ -18,6 +18,16 @@ inline value_type pointwise(shape_call& call, dtype (*result_type)(const reader&
   return operands.finish(result, category(result) > category(common) ? result : common);
 }
 
+/// The kernel makes `result` first. If the operands at `positions` broadcast to other sizes, it is laid out anew.
+inline value_type stored_in(shape_call& call, const value_type& result, std::initializer_list<std::size_t> positions) {
+  reader in(call);
+  elementwise operands(in);
+  for (const std::size_t position : positions) operands.add(position);
+  const value_type resized = operands.finish(operands.common_type(), operands.common_type());
+  if (!result.is_tensor() || !resized.is_tensor()) return {};
+  return same_sizes(result.tensor(), resized.tensor()) ? result : with_dtype(resized.tensor(), result.tensor().dtype);
+}
+
 inline dtype unchanged(const reader& /*in*/, dtype type) { return type; }
 
 }  // namespace hoplite::detail::inferring
@@ -61,9 +71,30 @@ inline value_type multiply_add(shape_call& call) {
   return operands.finish(operands.common_type(), operands.common_type());
 }
 
-/// Booleans become int64.
+/// Booleans become int64. The powers of a number are contiguous.
 inline value_type power(shape_call& call) {
-  return impl::pointwise(call, [](const impl::reader&, dtype type) { return type == dtype::b8 ? dtype::i64 : type; });
+  const value_type result =
+      impl::pointwise(call, [](const impl::reader&, dtype type) { return type == dtype::b8 ? dtype::i64 : type; });
+  if (!result.is_tensor() || impl::reader(call).is_tensor(call.arguments[0])) return result;
+  return impl::fresh(result.tensor(), result.tensor().sizes);
+}
+
+/// (self, other): `self * pow(2.0, other)`, but for a kernel that takes floats and integers.
+inline value_type ldexp(shape_call& call) {
+  impl::reader in(call);
+  const tensor_type& self = in.tensor(0);
+  const tensor_type& other = in.tensor(1);
+  if (category(self.dtype) == dtype_category::floating && category(other.dtype) <= dtype_category::integral)
+    return impl::stored_in(call, impl::preserved(self), {0, 1});
+  // Unless self is float32 or integral, the 2 is a tensor of its dtype.
+  const bool two_is_number = self.dtype == dtype::f32 || category(self.dtype) <= dtype_category::integral;
+  const tensor_type factor = two_is_number
+                                 ? impl::with_dtype(impl::fresh(other, other.sizes), impl::as_floating(in, other.dtype))
+                                 : impl::preserved(other);
+  impl::elementwise operands(in);
+  operands.add(0);
+  operands.add(factor);
+  return operands.finish(operands.common_type(), operands.common_type());
 }
 
 inline value_type div_mode(shape_call& call) {
@@ -95,7 +126,8 @@ inline value_type masked_fill(shape_call& call) {
 inline value_type native_dropout(shape_call& call) {
   impl::reader in(call);
   const tensor_type result = impl::preserved(in.tensor(0));
-  return in ? value_type::of_tuple({result, impl::with_dtype(result, dtype::b8)}) : value_type();
+  // The kernel's shortcut for an empty input gives the mask that input's dtype.
+  return impl::leading(in, call, {result, is_empty(result) ? result : impl::with_dtype(result, dtype::b8)});
 }
 
 /// The operands are those at `Positions`, which order the strides in that order.
@@ -121,10 +153,10 @@ inline value_type angle(shape_call& call) {
   return pointwise_float(call);
 }
 
-/// Operands broadcast and promote, but the result is contiguous.
-inline value_type pointwise_contiguous(shape_call& call) {
-  const value_type result = impl::pointwise(call, impl::as_floating, false);
-  return result.is_tensor() ? impl::fresh(result.tensor(), result.tensor().sizes) : value_type();
+/// The operands at `Positions` are computed into the tensor that `Made` gives, which is resized if it doesn't fit.
+template <shape_rule Made, std::size_t... Positions>
+value_type pointwise_into(shape_call& call) {
+  return impl::stored_in(call, Made(call), {Positions...});
 }
 
 inline value_type frexp(shape_call& call) {

@@ -23,8 +23,6 @@ inline tensor_type reduced(reader& in, bool empty_means_none = false) {
   return fresh(self, std::move(sizes));
 }
 
-inline dtype as_sum(dtype type) { return category(type) <= dtype_category::integral ? dtype::i64 : type; }
-
 inline value_type typed(reader& in, tensor_type result, dtype fallback) {
   result.dtype = in.dtype_or(in.find("dtype"), fallback);
   return in ? std::move(result) : value_type();

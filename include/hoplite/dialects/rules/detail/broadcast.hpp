@@ -76,6 +76,8 @@ inline dtype as_floating(const reader& in, dtype type) {
   return category(type) <= dtype_category::integral ? in.default_dtype() : type;
 }
 
+inline dtype as_sum(dtype type) { return category(type) <= dtype_category::integral ? dtype::i64 : type; }
+
 /// The type in which kernels accumulate.
 inline dtype widened(dtype type) {
   return type == dtype::f16 || type == dtype::bf16 ? dtype::f32 : type == dtype::c32 ? dtype::c64 : type;
