@@ -22,6 +22,8 @@ SHAPES += [(2, 3, 2, 1, 2), (0,), (0, 3), (2, 0, 3), (37, 40)]
 PRODUCTS = [(3, 4, 5), (1, 4, 5), (3, 4, 1), (3, 1, 5), (1, 1, 1), (0, 4, 5), (3, 0, 5), (3, 4, 0), (40, 48, 32)]
 PRODUCTS += [(1, 96, 64), (96, 64, 1)]
 OTHER_DTYPES = (torch.bfloat16, torch.int64, torch.complex64, torch.bool, torch.float16, torch.float64)
+# CUDA's fused optimizers read these as float32, whatever they are.
+ALWAYS_FLOAT32 = ("state_steps", "lr")
 SAMPLES_PER_FUNCTION = 24
 RECORDED_PER_OPERATOR = 10
 
@@ -49,7 +51,7 @@ def noise(*shape: int) -> Tensor:
 
 def is_index(formal: Any) -> bool:
     """Not every kernel checks these, so noise would spoil the heap."""
-    return "Tensor" in str(formal.type) and bool(re.search("index|indices|pivots|offsets|repeats|sorter", formal.name))
+    return "Tensor" in str(formal.type) and bool(re.search("index|indices|pivots|offsets|repeats|target", formal.name))
 
 
 def argument(formal: Any, shape: Shape, turn: int) -> Any:
@@ -75,6 +77,8 @@ def argument(formal: Any, shape: Shape, turn: int) -> Any:
 
 def from_schema(op: Operator) -> Iterator[Call]:
     """All tensors have one shape. Then the last is broadcast, or is a number, as in `mul(x, 2)`."""
+    if op.among("_convert_indices_*"):  # `self` holds indices
+        return
     with contextlib.suppress(KeyError):
         for turn, shape in enumerate(SHAPES * (1 if "elementwise" in op.traits else 2)):
             call = [argument(formal, shape, turn) for formal in op.arguments]
@@ -261,14 +265,15 @@ def with_other_sizes(calls: list[Call]) -> Iterator[Call]:
     full = [call for call in calls if tensors(call) and tensors(call)[0].numel() > 1]
     for turn, call in enumerate(spread(full, 3)):
         shape = tensors(call)[0].shape
-        sizes = shape if all(t.is_floating_point() for t in tensors(call)) else shape[:1]
-        sizes = [size for size in sizes if size > 1]
+        sizes = [size for size in shape if size > 1]
+        if not all(t.is_floating_point() for t in tensors(call)):
+            sizes = [size for size in sizes if all(size not in t.shape[1:] for t in tensors(call))]
         for old, new in zip(sizes[:1] * 2 + sizes[-1:] + sizes[turn % 2 :][:1], (0, 1, 1, 24), strict=False):
             if all(t.numel() * (new / old) ** list(t.shape).count(old) < 20000 for t in tensors(call)):
                 yield resized(call, old, new)
 
 
-def in_each_dtype(call: Call) -> Iterator[Call]:
+def in_each_dtype(op: Operator, call: Call) -> Iterator[Call]:
     """The call as it is, then with its float32 tensors converted: all of them, or only the last."""
 
     def converted(value: Any, dtype: torch.dtype) -> Any:
@@ -285,7 +290,10 @@ def in_each_dtype(call: Call) -> Iterator[Call]:
 
     yield call
     places = [i for i, value in enumerate(call) if any(t.dtype == torch.float32 for t in tensors(value))]
+    places = [i for i in places if op.arguments[i].name not in ALWAYS_FLOAT32]
     for dtype in OTHER_DTYPES if places else ():
-        yield [converted(value, dtype) for value in call]
+        yield [
+            converted(value, dtype) if i in places or value is torch.float32 else value for i, value in enumerate(call)
+        ]
     if len(places) > 1:
         yield [converted(value, torch.bfloat16) if i == places[-1] else value for i, value in enumerate(call)]

@@ -110,7 +110,7 @@ def sweep(job: Job, device: str, every: int, watch: Witness) -> None:
         watch(None)
         watch.progress[0] = number
         usable = []
-        for typed in samples.in_each_dtype(given):
+        for typed in samples.in_each_dtype(op, given):
             with contextlib.suppress(*REFUSALS):
                 for call in on_device(op, typed, device):
                     trials = Trials(op, job.twin, call, job.findings, watch)
@@ -156,10 +156,13 @@ def supervise(jobs: list[Job], device: str, every: int) -> Iterator[Job]:
 
 def _blame(job: Job, number: int, layouts: int, overlap: int, is_empty: int) -> None:
     case = Domain(Layouts(layouts), Overlap(overlap), bool(is_empty))
+    if not job.calls:
+        raise RuntimeError(f"the sweep of {job.twin.name} fails outside any kernel")
     print(f"{job.twin.name if layouts >= 0 else job.calls[number][0].name} dies of sample {number}", file=sys.stderr)
     if number in job.fatal or case in job.findings.failed:
-        raise RuntimeError(f"the sweep of {job.twin.name} fails outside any kernel")
-    if layouts < 0:
+        job.findings.failed[Domain(Layouts.all_contiguous)] = f"spoils the heap by sample {number}"
+        job.calls = []
+    elif layouts < 0:
         job.fatal.add(number)
     else:
         job.findings.failed[case] = f"crashes on sample {number}"
