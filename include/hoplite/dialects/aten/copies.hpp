@@ -33,7 +33,7 @@ struct op_cat { static constexpr op_def def{
 struct op_cat_out { static constexpr op_def def{
     .schema = "aten::cat.out(Tensor[] tensors, int dim=0, *, Tensor(a!) out) -> Tensor(a!)",
     .overwrites = "out", .rule = rules::out<rules::cat>,
-    .proven = {swept::contiguous_apart_nonempty, unproven, unproven}}; };
+    .proven = {swept::contiguous_apart, swept::any_apart, unproven}}; };
 struct op_clone { static constexpr op_def def{
     .schema = "aten::clone(Tensor self, *, MemoryFormat? memory_format=None) -> Tensor",
     .elementwise = true, .role = role::clone, .rule = rules::clone}; };
@@ -47,7 +47,7 @@ struct op_copy { static constexpr op_def def{
 struct op_copy_in_place { static constexpr op_def def{
     .schema = "aten::copy_(Tensor(a!) self, Tensor src, bool non_blocking=False) -> Tensor(a!)",
     .overwrites = "self", .elementwise = true, .role = role::copy_into, .rule = rules::in_place<rules::copy>,
-    .proven = {swept::any_identical, unproven, swept::any_identical}}; };
+    .proven = {swept::any_identical, swept::any_identical, swept::any_identical}}; };
 struct op_diagonal_scatter { static constexpr op_def def{
     .schema = "aten::diagonal_scatter(Tensor self, Tensor src, int offset=0, int dim1=0, int dim2=1) -> Tensor",
     .scatter_of = "aten::diagonal", .rule = rules::scatter_view<rules::diagonal>}; };
@@ -57,14 +57,14 @@ struct op_fill_scalar { static constexpr op_def def{
 struct op_fill_in_place_scalar { static constexpr op_def def{
     .schema = "aten::fill_.Scalar(Tensor(a!) self, Scalar value) -> Tensor(a!)",
     .overwrites = "self", .elementwise = true, .rule = rules::in_place<rules::fresh_like>,
-    .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_fill_tensor { static constexpr op_def def{
     .schema = "aten::fill.Tensor(Tensor self, Tensor value) -> Tensor",
     .overwrites = "self", .elementwise = true, .in_place = "aten::fill_.Tensor", .rule = rules::fresh_like}; };
 struct op_fill_in_place_tensor { static constexpr op_def def{
     .schema = "aten::fill_.Tensor(Tensor(a!) self, Tensor value) -> Tensor(a!)",
     .overwrites = "self", .elementwise = true, .rule = rules::in_place<rules::fresh_like>,
-    .proven = {swept::any_identical, unproven, unproven}}; };
+    .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 struct op_flip { static constexpr op_def def{
     .schema = "aten::flip(Tensor self, int[] dims) -> Tensor",
     .rule = rules::fresh_like}; };
@@ -96,7 +96,8 @@ struct op_stack { static constexpr op_def def{
     .out = "aten::stack.out", .rule = rules::stack}; };
 struct op_stack_out { static constexpr op_def def{
     .schema = "aten::stack.out(Tensor[] tensors, int dim=0, *, Tensor(a!) out) -> Tensor(a!)",
-    .overwrites = "out", .rule = rules::out<rules::stack>, .proven = {swept::contiguous_apart, unproven, unproven}}; };
+    .overwrites = "out", .rule = rules::out<rules::stack>,
+    .proven = {swept::contiguous_apart, swept::any_apart, unproven}}; };
 inline constexpr auto group_0 = group<op_private_to_copy, op_as_strided_copy, op_as_strided_scatter, op_cat,
     op_cat_out, op_clone, op_constant_pad_nd, op_copy, op_copy_in_place, op_diagonal_scatter, op_fill_scalar,
     op_fill_in_place_scalar, op_fill_tensor, op_fill_in_place_tensor, op_flip, op_lift_fresh_copy, op_repeat,
@@ -107,28 +108,28 @@ struct op_tril { static constexpr op_def def{
     .in_place = "aten::tril_", .out = "aten::tril.out", .rule = rules::fresh_contiguous}; };
 struct op_tril_in_place { static constexpr op_def def{
     .schema = "aten::tril_(Tensor(a!) self, SymInt diagonal=0) -> Tensor(a!)",
-    .rule = rules::in_place<rules::fresh_contiguous>, .proven = {swept::any_apart, unproven, unproven}}; };
+    .rule = rules::in_place<rules::fresh_contiguous>, .proven = {swept::any_apart, swept::any_apart, unproven}}; };
 struct op_tril_out { static constexpr op_def def{
     .schema = "aten::tril.out(Tensor self, SymInt diagonal=0, *, Tensor(a!) out) -> Tensor(a!)",
     .overwrites = "out", .rule = rules::out<rules::fresh_contiguous>,
-    .proven = {swept::contiguous_apart, unproven, unproven}}; };
+    .proven = {swept::contiguous_apart, swept::any_apart, unproven}}; };
 struct op_triu { static constexpr op_def def{
     .schema = "aten::triu(Tensor self, SymInt diagonal=0) -> Tensor",
     .in_place = "aten::triu_", .out = "aten::triu.out", .rule = rules::fresh_contiguous}; };
 struct op_triu_in_place { static constexpr op_def def{
     .schema = "aten::triu_(Tensor(a!) self, SymInt diagonal=0) -> Tensor(a!)",
-    .rule = rules::in_place<rules::fresh_contiguous>, .proven = {swept::any_apart, unproven, unproven}}; };
+    .rule = rules::in_place<rules::fresh_contiguous>, .proven = {swept::any_apart, swept::any_apart, unproven}}; };
 struct op_triu_out { static constexpr op_def def{
     .schema = "aten::triu.out(Tensor self, SymInt diagonal=0, *, Tensor(a!) out) -> Tensor(a!)",
     .overwrites = "out", .rule = rules::out<rules::fresh_contiguous>,
-    .proven = {swept::contiguous_apart, unproven, unproven}}; };
+    .proven = {swept::contiguous_apart, swept::any_apart, unproven}}; };
 struct op_zero { static constexpr op_def def{
     .schema = "aten::zero(Tensor self) -> Tensor",
     .overwrites = "self", .elementwise = true, .in_place = "aten::zero_", .rule = rules::fresh_like}; };
 struct op_zero_in_place { static constexpr op_def def{
     .schema = "aten::zero_(Tensor(a!) self) -> Tensor(a!)",
     .overwrites = "self", .elementwise = true, .rule = rules::in_place<rules::fresh_like>,
-    .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct prim_convert_element_type { static constexpr op_def def{
     .schema = "prims::convert_element_type(Tensor a, ScalarType dtype) -> Tensor",
     .elementwise = true, .rule = rules::to_copy}; };

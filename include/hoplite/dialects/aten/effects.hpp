@@ -22,7 +22,7 @@ struct op_all_reduce { static constexpr op_def def{
 struct op_all_reduce_in_place { static constexpr op_def def{
     .schema = "_c10d_functional::all_reduce_(Tensor(a!) input, str reduce_op, Any group_name) -> Tensor(a!)",
     .effects = effect::collective, .rule = rules::in_place<rules::fresh_contiguous>,
-    .proven = {swept::contiguous_apart, unproven, unproven}, .asynchronous = true}; };
+    .proven = {swept::contiguous_apart, swept::contiguous_apart, unproven}, .asynchronous = true}; };
 struct op_all_reduce_coalesced { static constexpr op_def def{
     .schema = "_c10d_functional::all_reduce_coalesced(Tensor[] inputs, str reduce_op, Any group_name) -> Tensor[]",
     .effects = effect::collective, .copies_base = true, .in_place = "_c10d_functional::all_reduce_coalesced_",
@@ -30,8 +30,8 @@ struct op_all_reduce_coalesced { static constexpr op_def def{
 struct op_all_reduce_coalesced_in_place { static constexpr op_def def{
     .schema = "_c10d_functional::all_reduce_coalesced_(Tensor[](a!) inputs, str reduce_op, Any group_name) -> "
               "Tensor[](a!)",
-    .effects = effect::collective, .rule = rules::written, .proven = {swept::contiguous_apart, unproven, unproven},
-    .asynchronous = true}; };
+    .effects = effect::collective, .rule = rules::written,
+    .proven = {swept::contiguous_apart, swept::contiguous_apart, unproven}, .asynchronous = true}; };
 struct op_wait_tensor { static constexpr op_def def{
     .schema = "_c10d_functional::wait_tensor(Tensor tensor) -> Tensor",
     .aliases = "tensor", .effects = effect::collective, .rule = rules::same_as_self, .waits_for = "tensor"}; };
@@ -65,7 +65,7 @@ struct op_normal_in_place { static constexpr op_def def{
     .schema = "aten::normal_(Tensor(a!) self, float mean=0., float std=1., *, Generator? generator=None) -> "
               "Tensor(a!)",
     .overwrites = "self", .effects = effect::random, .rule = rules::in_place<rules::fresh_like>,
-    .proven = {swept::dense_apart, unproven, unproven}}; };
+    .proven = {swept::dense_apart, swept::any_apart, unproven}}; };
 struct op_rand { static constexpr op_def def{
     .schema = "aten::rand(SymInt[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool?"
               " pin_memory=None) -> Tensor",
@@ -95,7 +95,7 @@ struct op_uniform_in_place { static constexpr op_def def{
     .schema = "aten::uniform_(Tensor(a!) self, float from=0., float to=1., *, Generator? generator=None) -> "
               "Tensor(a!)",
     .overwrites = "self", .effects = effect::random, .rule = rules::in_place<rules::fresh_like>,
-    .proven = {swept::any_apart, unproven, unproven}}; };
+    .proven = {swept::any_apart, swept::any_apart, unproven}}; };
 struct prim_private_make_token { static constexpr op_def def{
     .schema = "prims::_make_token() -> Tensor",
     .rule = rules::token}; };

@@ -20,25 +20,27 @@ struct op_private_foreach_add_list { static constexpr op_def def{
     .elementwise = true, .in_place = "aten::_foreach_add_.List", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_add_in_place_list { static constexpr op_def def{
     .schema = "aten::_foreach_add_.List(Tensor(a!)[] self, Tensor[] other, *, Scalar alpha=1) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 struct op_private_foreach_add_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_add.Scalar(Tensor[] self, Scalar scalar) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_add_.Scalar", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_add_in_place_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_add_.Scalar(Tensor(a!)[] self, Scalar scalar) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_add_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_add.ScalarList(Tensor[] self, Scalar[] scalars) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_add_.ScalarList", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_add_in_place_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_add_.ScalarList(Tensor(a!)[] self, Scalar[] scalars) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_add_tensor { static constexpr op_def def{
     .schema = "aten::_foreach_add.Tensor(Tensor[] self, Tensor other, *, Scalar alpha=1) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_add_.Tensor", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_add_in_place_tensor { static constexpr op_def def{
     .schema = "aten::_foreach_add_.Tensor(Tensor(a!)[] self, Tensor other, *, Scalar alpha=1) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_apart, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_apart, swept::any_identical, unproven}}; };
 struct op_private_foreach_addcdiv_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_addcdiv.Scalar(Tensor[] self, Tensor[] tensor1, Tensor[] tensor2, Scalar value=1) -> "
               "Tensor[]",
@@ -47,7 +49,7 @@ struct op_private_foreach_addcdiv_scalar { static constexpr op_def def{
 struct op_private_foreach_addcdiv_in_place_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_addcdiv_.Scalar(Tensor(a!)[] self, Tensor[] tensor1, Tensor[] tensor2, Scalar "
               "value=1) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 struct op_private_foreach_addcdiv_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_addcdiv.ScalarList(Tensor[] self, Tensor[] tensor1, Tensor[] tensor2, Scalar[] "
               "scalars) -> Tensor[]",
@@ -56,7 +58,7 @@ struct op_private_foreach_addcdiv_scalarlist { static constexpr op_def def{
 struct op_private_foreach_addcdiv_in_place_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_addcdiv_.ScalarList(Tensor(a!)[] self, Tensor[] tensor1, Tensor[] tensor2, Scalar[] "
               "scalars) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 struct op_private_foreach_addcdiv_tensor { static constexpr op_def def{
     .schema = "aten::_foreach_addcdiv.Tensor(Tensor[] self, Tensor[] tensor1, Tensor[] tensor2, Tensor scalars) -> "
               "Tensor[]",
@@ -64,7 +66,7 @@ struct op_private_foreach_addcdiv_tensor { static constexpr op_def def{
 struct op_private_foreach_addcdiv_in_place_tensor { static constexpr op_def def{
     .schema = "aten::_foreach_addcdiv_.Tensor(Tensor(a!)[] self, Tensor[] tensor1, Tensor[] tensor2, Tensor "
               "scalars) -> ()",
-    .rule = rules::nothing, .proven = {swept::any_apart, unproven, unproven}}; };
+    .rule = rules::nothing, .proven = {swept::any_apart, swept::any_apart, unproven}}; };
 struct op_private_foreach_addcmul_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_addcmul.Scalar(Tensor[] self, Tensor[] tensor1, Tensor[] tensor2, Scalar value=1) -> "
               "Tensor[]",
@@ -72,7 +74,7 @@ struct op_private_foreach_addcmul_scalar { static constexpr op_def def{
 struct op_private_foreach_addcmul_in_place_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_addcmul_.Scalar(Tensor(a!)[] self, Tensor[] tensor1, Tensor[] tensor2, Scalar "
               "value=1) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 struct op_private_foreach_addcmul_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_addcmul.ScalarList(Tensor[] self, Tensor[] tensor1, Tensor[] tensor2, Scalar[] "
               "scalars) -> Tensor[]",
@@ -80,7 +82,7 @@ struct op_private_foreach_addcmul_scalarlist { static constexpr op_def def{
 struct op_private_foreach_addcmul_in_place_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_addcmul_.ScalarList(Tensor(a!)[] self, Tensor[] tensor1, Tensor[] tensor2, Scalar[] "
               "scalars) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 struct op_private_foreach_addcmul_tensor { static constexpr op_def def{
     .schema = "aten::_foreach_addcmul.Tensor(Tensor[] self, Tensor[] tensor1, Tensor[] tensor2, Tensor scalars) -> "
               "Tensor[]",
@@ -88,7 +90,7 @@ struct op_private_foreach_addcmul_tensor { static constexpr op_def def{
 struct op_private_foreach_addcmul_in_place_tensor { static constexpr op_def def{
     .schema = "aten::_foreach_addcmul_.Tensor(Tensor(a!)[] self, Tensor[] tensor1, Tensor[] tensor2, Tensor "
               "scalars) -> ()",
-    .rule = rules::nothing, .proven = {swept::any_apart, unproven, unproven}}; };
+    .rule = rules::nothing, .proven = {swept::any_apart, swept::any_apart, unproven}}; };
 struct op_private_foreach_copy { static constexpr op_def def{
     .schema = "aten::_foreach_copy(Tensor[] self, Tensor[] src, bool non_blocking=False) -> Tensor[] self_out",
     .overwrites = "self", .elementwise = true, .keeps_layout = true, .in_place = "aten::_foreach_copy_",
@@ -96,13 +98,13 @@ struct op_private_foreach_copy { static constexpr op_def def{
 struct op_private_foreach_copy_in_place { static constexpr op_def def{
     .schema = "aten::_foreach_copy_(Tensor(a!)[] self, Tensor[] src, bool non_blocking=False) -> ()",
     .overwrites = "self", .elementwise = true, .rule = rules::nothing,
-    .proven = {swept::any_identical, unproven, unproven}}; };
+    .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 struct op_private_foreach_div_list { static constexpr op_def def{
     .schema = "aten::_foreach_div.List(Tensor[] self, Tensor[] other) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_div_.List", .rule = rules::foreach<rules::pointwise_float>}; };
 struct op_private_foreach_div_in_place_list { static constexpr op_def def{
     .schema = "aten::_foreach_div_.List(Tensor(a!)[] self, Tensor[] other) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 inline constexpr auto group_0 = group<op_private_foreach_add_list, op_private_foreach_add_in_place_list,
     op_private_foreach_add_scalar, op_private_foreach_add_in_place_scalar, op_private_foreach_add_scalarlist,
     op_private_foreach_add_in_place_scalarlist, op_private_foreach_add_tensor,
@@ -120,74 +122,79 @@ struct op_private_foreach_div_scalar { static constexpr op_def def{
     .elementwise = true, .in_place = "aten::_foreach_div_.Scalar", .rule = rules::foreach<rules::pointwise_float>}; };
 struct op_private_foreach_div_in_place_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_div_.Scalar(Tensor(a!)[] self, Scalar scalar) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_div_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_div.ScalarList(Tensor[] self, Scalar[] scalars) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_div_.ScalarList",
     .rule = rules::foreach<rules::pointwise_float>}; };
 struct op_private_foreach_div_in_place_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_div_.ScalarList(Tensor(a!)[] self, Scalar[] scalars) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_div_tensor { static constexpr op_def def{
     .schema = "aten::_foreach_div.Tensor(Tensor[] self, Tensor other) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_div_.Tensor", .rule = rules::foreach<rules::pointwise_float>}; };
 struct op_private_foreach_div_in_place_tensor { static constexpr op_def def{
     .schema = "aten::_foreach_div_.Tensor(Tensor(a!)[] self, Tensor other) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_apart, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_apart, swept::any_identical, unproven}}; };
 struct op_private_foreach_lerp_list { static constexpr op_def def{
     .schema = "aten::_foreach_lerp.List(Tensor[] self, Tensor[] tensors1, Tensor[] weights) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_lerp_.List", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_lerp_in_place_list { static constexpr op_def def{
     .schema = "aten::_foreach_lerp_.List(Tensor(a!)[] self, Tensor[] tensors1, Tensor[] weights) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 struct op_private_foreach_lerp_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_lerp.Scalar(Tensor[] self, Tensor[] tensors1, Scalar weight) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_lerp_.Scalar", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_lerp_in_place_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_lerp_.Scalar(Tensor(a!)[] self, Tensor[] tensors1, Scalar weight) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 struct op_private_foreach_lerp_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_lerp.ScalarList(Tensor[] self, Tensor[] tensors1, Scalar[] weight) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_lerp_.ScalarList", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_lerp_in_place_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_lerp_.ScalarList(Tensor(a!)[] self, Tensor[] tensors1, Scalar[] weight) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 struct op_private_foreach_mul_list { static constexpr op_def def{
     .schema = "aten::_foreach_mul.List(Tensor[] self, Tensor[] other) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_mul_.List", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_mul_in_place_list { static constexpr op_def def{
     .schema = "aten::_foreach_mul_.List(Tensor(a!)[] self, Tensor[] other) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 struct op_private_foreach_mul_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_mul.Scalar(Tensor[] self, Scalar scalar) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_mul_.Scalar", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_mul_in_place_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_mul_.Scalar(Tensor(a!)[] self, Scalar scalar) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_mul_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_mul.ScalarList(Tensor[] self, Scalar[] scalars) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_mul_.ScalarList", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_mul_in_place_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_mul_.ScalarList(Tensor(a!)[] self, Scalar[] scalars) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_mul_tensor { static constexpr op_def def{
     .schema = "aten::_foreach_mul.Tensor(Tensor[] self, Tensor other) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_mul_.Tensor", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_mul_in_place_tensor { static constexpr op_def def{
     .schema = "aten::_foreach_mul_.Tensor(Tensor(a!)[] self, Tensor other) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_apart, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_apart, swept::any_identical, unproven}}; };
 struct op_private_foreach_neg { static constexpr op_def def{
     .schema = "aten::_foreach_neg(Tensor[] self) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_neg_", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_neg_in_place { static constexpr op_def def{
     .schema = "aten::_foreach_neg_(Tensor(a!)[] self) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_pow_list { static constexpr op_def def{
     .schema = "aten::_foreach_pow.List(Tensor[] self, Tensor[] exponent) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_pow_.List", .rule = rules::foreach<rules::power>}; };
 struct op_private_foreach_pow_in_place_list { static constexpr op_def def{
     .schema = "aten::_foreach_pow_.List(Tensor(a!)[] self, Tensor[] exponent) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 inline constexpr auto group_1 = group<op_private_foreach_div_scalar, op_private_foreach_div_in_place_scalar,
     op_private_foreach_div_scalarlist, op_private_foreach_div_in_place_scalarlist, op_private_foreach_div_tensor,
     op_private_foreach_div_in_place_tensor, op_private_foreach_lerp_list, op_private_foreach_lerp_in_place_list,
@@ -203,7 +210,8 @@ struct op_private_foreach_pow_scalar { static constexpr op_def def{
     .elementwise = true, .in_place = "aten::_foreach_pow_.Scalar", .rule = rules::foreach<rules::power>}; };
 struct op_private_foreach_pow_in_place_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_pow_.Scalar(Tensor(a!)[] self, Scalar exponent) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_pow_scalarandtensor { static constexpr op_def def{
     .schema = "aten::_foreach_pow.ScalarAndTensor(Scalar self, Tensor[] exponent) -> Tensor[]",
     .elementwise = true, .rule = rules::foreach<rules::power>}; };
@@ -212,37 +220,42 @@ struct op_private_foreach_pow_scalarlist { static constexpr op_def def{
     .elementwise = true, .in_place = "aten::_foreach_pow_.ScalarList", .rule = rules::foreach<rules::power>}; };
 struct op_private_foreach_pow_in_place_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_pow_.ScalarList(Tensor(a!)[] self, Scalar[] exponent) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_reciprocal { static constexpr op_def def{
     .schema = "aten::_foreach_reciprocal(Tensor[] self) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_reciprocal_", .rule = rules::foreach<rules::pointwise_float>}; };
 struct op_private_foreach_reciprocal_in_place { static constexpr op_def def{
     .schema = "aten::_foreach_reciprocal_(Tensor(a!)[] self) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_sqrt { static constexpr op_def def{
     .schema = "aten::_foreach_sqrt(Tensor[] self) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_sqrt_", .rule = rules::foreach<rules::pointwise_float>}; };
 struct op_private_foreach_sqrt_in_place { static constexpr op_def def{
     .schema = "aten::_foreach_sqrt_(Tensor(a!)[] self) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_sub_list { static constexpr op_def def{
     .schema = "aten::_foreach_sub.List(Tensor[] self, Tensor[] other, *, Scalar alpha=1) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_sub_.List", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_sub_in_place_list { static constexpr op_def def{
     .schema = "aten::_foreach_sub_.List(Tensor(a!)[] self, Tensor[] other, *, Scalar alpha=1) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_identical, swept::any_identical, unproven}}; };
 struct op_private_foreach_sub_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_sub.Scalar(Tensor[] self, Scalar scalar) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_sub_.Scalar", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_sub_in_place_scalar { static constexpr op_def def{
     .schema = "aten::_foreach_sub_.Scalar(Tensor(a!)[] self, Scalar scalar) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_sub_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_sub.ScalarList(Tensor[] self, Scalar[] scalars) -> Tensor[]",
     .elementwise = true, .in_place = "aten::_foreach_sub_.ScalarList", .rule = rules::foreach<rules::pointwise>}; };
 struct op_private_foreach_sub_in_place_scalarlist { static constexpr op_def def{
     .schema = "aten::_foreach_sub_.ScalarList(Tensor(a!)[] self, Scalar[] scalars) -> ()",
-    .elementwise = true, .rule = rules::nothing, .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .elementwise = true, .rule = rules::nothing,
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_foreach_zero { static constexpr op_def def{
     .schema = "aten::_foreach_zero(Tensor[] self) -> Tensor[] self_out",
     .overwrites = "self", .elementwise = true, .in_place = "aten::_foreach_zero_",
@@ -250,7 +263,7 @@ struct op_private_foreach_zero { static constexpr op_def def{
 struct op_private_foreach_zero_in_place { static constexpr op_def def{
     .schema = "aten::_foreach_zero_(Tensor(a!)[] self) -> ()",
     .overwrites = "self", .elementwise = true, .rule = rules::nothing,
-    .proven = {swept::any_same_elements, unproven, unproven}}; };
+    .proven = {swept::any_same_elements, swept::any_same_elements, unproven}}; };
 struct op_private_fused_adam { static constexpr op_def def{
     .schema = "aten::_fused_adam(Tensor[] self, Tensor[] grads, Tensor[] exp_avgs, Tensor[] exp_avg_sqs, Tensor[] "
               "max_exp_avg_sqs, Tensor[] state_steps, *, float lr, float beta1, float beta2, float weight_decay, "
@@ -263,7 +276,7 @@ struct op_private_fused_adam_in_place { static constexpr op_def def{
               "exp_avg_sqs, Tensor(e!)[] max_exp_avg_sqs, Tensor[] state_steps, *, float lr, float beta1, float "
               "beta2, float weight_decay, float eps, bool amsgrad, bool maximize, Tensor? grad_scale=None, Tensor? "
               "found_inf=None) -> ()",
-    .rule = rules::nothing, .proven = {swept::contiguous_apart, unproven, unproven}}; };
+    .rule = rules::nothing, .proven = {swept::contiguous_apart, swept::contiguous_apart, unproven}}; };
 struct op_private_fused_adam_tensor_lr { static constexpr op_def def{
     .schema = "aten::_fused_adam.tensor_lr(Tensor[] self, Tensor[] grads, Tensor[] exp_avgs, Tensor[] exp_avg_sqs, "
               "Tensor[] max_exp_avg_sqs, Tensor[] state_steps, *, Tensor lr, float beta1, float beta2, float "
@@ -276,7 +289,7 @@ struct op_private_fused_adam_in_place_tensor_lr { static constexpr op_def def{
               "Tensor(d!)[] exp_avg_sqs, Tensor(e!)[] max_exp_avg_sqs, Tensor[] state_steps, *, Tensor lr, float "
               "beta1, float beta2, float weight_decay, float eps, bool amsgrad, bool maximize, Tensor? "
               "grad_scale=None, Tensor? found_inf=None) -> ()",
-    .rule = rules::nothing, .proven = {swept::contiguous_apart, unproven, unproven}}; };
+    .rule = rules::nothing, .proven = {swept::contiguous_apart, swept::contiguous_apart, unproven}}; };
 struct op_private_fused_adamw { static constexpr op_def def{
     .schema = "aten::_fused_adamw(Tensor[] self, Tensor[] grads, Tensor[] exp_avgs, Tensor[] exp_avg_sqs, Tensor[] "
               "max_exp_avg_sqs, Tensor[] state_steps, *, float lr, float beta1, float beta2, float weight_decay, "
@@ -289,7 +302,7 @@ struct op_private_fused_adamw_in_place { static constexpr op_def def{
               "exp_avg_sqs, Tensor(e!)[] max_exp_avg_sqs, Tensor[] state_steps, *, float lr, float beta1, float "
               "beta2, float weight_decay, float eps, bool amsgrad, bool maximize, Tensor? grad_scale=None, Tensor? "
               "found_inf=None) -> ()",
-    .rule = rules::nothing, .proven = {swept::contiguous_apart, unproven, unproven}}; };
+    .rule = rules::nothing, .proven = {swept::contiguous_apart, swept::contiguous_apart, unproven}}; };
 struct op_private_fused_adamw_tensor_lr { static constexpr op_def def{
     .schema = "aten::_fused_adamw.tensor_lr(Tensor[] self, Tensor[] grads, Tensor[] exp_avgs, Tensor[] exp_avg_sqs,"
               " Tensor[] max_exp_avg_sqs, Tensor[] state_steps, *, Tensor lr, float beta1, float beta2, float "
@@ -302,7 +315,7 @@ struct op_private_fused_adamw_in_place_tensor_lr { static constexpr op_def def{
               "Tensor(d!)[] exp_avg_sqs, Tensor(e!)[] max_exp_avg_sqs, Tensor[] state_steps, *, Tensor lr, float "
               "beta1, float beta2, float weight_decay, float eps, bool amsgrad, bool maximize, Tensor? "
               "grad_scale=None, Tensor? found_inf=None) -> ()",
-    .rule = rules::nothing, .proven = {swept::contiguous_apart, unproven, unproven}}; };
+    .rule = rules::nothing, .proven = {swept::contiguous_apart, swept::contiguous_apart, unproven}}; };
 inline constexpr auto group_2 = group<op_private_foreach_pow_scalar, op_private_foreach_pow_in_place_scalar,
     op_private_foreach_pow_scalarandtensor, op_private_foreach_pow_scalarlist,
     op_private_foreach_pow_in_place_scalarlist, op_private_foreach_reciprocal,

@@ -25,7 +25,7 @@ struct op_private_native_batch_norm_legit_functional { static constexpr op_def d
 struct op_private_native_batch_norm_legit { static constexpr op_def def{
     .schema = "aten::_native_batch_norm_legit(Tensor input, Tensor? weight, Tensor? bias, Tensor(a!) running_mean, "
               "Tensor(b!) running_var, bool training, float momentum, float eps) -> (Tensor, Tensor, Tensor)",
-    .rule = rules::batch_norm, .proven = {swept::any_apart_nonempty, unproven, unproven}}; };
+    .rule = rules::batch_norm, .proven = {swept::any_apart_nonempty, swept::any_apart_nonempty, unproven}}; };
 struct op_private_native_batch_norm_legit_no_training { static constexpr op_def def{
     .schema = "aten::_native_batch_norm_legit_no_training(Tensor input, Tensor? weight, Tensor? bias, Tensor "
               "running_mean, Tensor running_var, float momentum, float eps) -> (Tensor, Tensor, Tensor)",
@@ -46,11 +46,12 @@ struct op_addmm { static constexpr op_def def{
 struct op_addmm_in_place { static constexpr op_def def{
     .schema = "aten::addmm_(Tensor(a!) self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> "
               "Tensor(a!)",
-    .rule = rules::in_place<rules::addmm>, .proven = {swept::any_apart, unproven, unproven}}; };
+    .rule = rules::in_place<rules::addmm>, .proven = {swept::any_apart, swept::contiguous_apart, unproven}}; };
 struct op_addmm_out { static constexpr op_def def{
     .schema = "aten::addmm.out(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1, Tensor(a!) "
               "out) -> Tensor(a!)",
-    .overwrites = "out", .rule = rules::out<rules::addmm>, .proven = {swept::any_apart, unproven, unproven}}; };
+    .overwrites = "out", .rule = rules::out<rules::addmm>,
+    .proven = {swept::any_apart, swept::contiguous_apart, unproven}}; };
 struct op_addmm_dtype { static constexpr op_def def{
     .schema = "aten::addmm.dtype(Tensor self, Tensor mat1, Tensor mat2, ScalarType out_dtype, *, Scalar beta=1, "
               "Scalar alpha=1) -> Tensor",
@@ -58,19 +59,20 @@ struct op_addmm_dtype { static constexpr op_def def{
 struct op_addmm_dtype_out { static constexpr op_def def{
     .schema = "aten::addmm.dtype_out(Tensor self, Tensor mat1, Tensor mat2, ScalarType out_dtype, *, Scalar beta=1,"
               " Scalar alpha=1, Tensor(a!) out) -> Tensor(a!)",
-    .overwrites = "out", .rule = rules::written, .proven = {unproven, unproven, unproven}}; };
+    .overwrites = "out", .rule = rules::written, .proven = {unproven, swept::contiguous_apart, unproven}}; };
 struct op_bmm { static constexpr op_def def{
     .schema = "aten::bmm(Tensor self, Tensor mat2) -> Tensor",
     .out = "aten::bmm.out", .rule = rules::mm}; };
 struct op_bmm_out { static constexpr op_def def{
     .schema = "aten::bmm.out(Tensor self, Tensor mat2, *, Tensor(a!) out) -> Tensor(a!)",
-    .overwrites = "out", .rule = rules::out<rules::mm>, .proven = {swept::any_apart, unproven, unproven}}; };
+    .overwrites = "out", .rule = rules::out<rules::mm>,
+    .proven = {swept::any_apart, swept::contiguous_apart, unproven}}; };
 struct op_bmm_dtype { static constexpr op_def def{
     .schema = "aten::bmm.dtype(Tensor self, Tensor mat2, ScalarType out_dtype) -> Tensor",
     .out = "aten::bmm.dtype_out", .rule = rules::mm}; };
 struct op_bmm_dtype_out { static constexpr op_def def{
     .schema = "aten::bmm.dtype_out(Tensor self, Tensor mat2, ScalarType out_dtype, *, Tensor(a!) out) -> Tensor(a!)",
-    .overwrites = "out", .rule = rules::out<rules::mm>, .proven = {unproven, unproven, unproven}}; };
+    .overwrites = "out", .rule = rules::out<rules::mm>, .proven = {unproven, swept::contiguous_apart, unproven}}; };
 struct op_convolution { static constexpr op_def def{
     .schema = "aten::convolution(Tensor input, Tensor weight, Tensor? bias, SymInt[] stride, SymInt[] padding, "
               "SymInt[] dilation, bool transposed, SymInt[] output_padding, SymInt groups) -> Tensor",
@@ -80,13 +82,15 @@ struct op_linear { static constexpr op_def def{
     .out = "aten::linear.out", .rule = rules::linear}; };
 struct op_linear_out { static constexpr op_def def{
     .schema = "aten::linear.out(Tensor input, Tensor weight, Tensor? bias=None, *, Tensor(a!) out) -> Tensor(a!)",
-    .overwrites = "out", .rule = rules::out<rules::linear>, .proven = {swept::contiguous_apart, unproven, unproven}}; };
+    .overwrites = "out", .rule = rules::out<rules::linear>,
+    .proven = {swept::contiguous_apart, swept::contiguous_apart, unproven}}; };
 struct op_matmul { static constexpr op_def def{
     .schema = "aten::matmul(Tensor self, Tensor other) -> Tensor",
     .out = "aten::matmul.out", .rule = rules::matmul}; };
 struct op_matmul_out { static constexpr op_def def{
     .schema = "aten::matmul.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)",
-    .overwrites = "out", .rule = rules::out<rules::matmul>, .proven = {swept::contiguous_apart, unproven, unproven}}; };
+    .overwrites = "out", .rule = rules::out<rules::matmul>,
+    .proven = {swept::contiguous_apart, swept::contiguous_apart, unproven}}; };
 struct op_max_pool2d_with_indices { static constexpr op_def def{
     .schema = "aten::max_pool2d_with_indices(Tensor self, int[2] kernel_size, int[2] stride=[], int[2] padding=0, "
               "int[2] dilation=1, bool ceil_mode=False) -> (Tensor, Tensor)",
@@ -96,19 +100,19 @@ struct op_max_pool2d_with_indices_out { static constexpr op_def def{
               "padding=0, int[2] dilation=1, bool ceil_mode=False, *, Tensor(a!) out, Tensor(b!) indices) -> "
               "(Tensor(a!), Tensor(b!))",
     .overwrites = "out, indices", .rule = rules::out<rules::max_pool<2>>,
-    .proven = {swept::any_apart_nonempty, unproven, unproven}}; };
+    .proven = {swept::any_apart_nonempty, swept::all_contiguous_apart_nonempty, unproven}}; };
 struct op_mm { static constexpr op_def def{
     .schema = "aten::mm(Tensor self, Tensor mat2) -> Tensor",
     .out = "aten::mm.out", .rule = rules::mm}; };
 struct op_mm_out { static constexpr op_def def{
     .schema = "aten::mm.out(Tensor self, Tensor mat2, *, Tensor(a!) out) -> Tensor(a!)",
-    .overwrites = "out", .rule = rules::out<rules::mm>, .proven = {swept::any_apart, unproven, unproven}}; };
+    .overwrites = "out", .rule = rules::out<rules::mm>, .proven = {swept::any_apart, swept::any_apart, unproven}}; };
 struct op_mm_dtype { static constexpr op_def def{
     .schema = "aten::mm.dtype(Tensor self, Tensor mat2, ScalarType out_dtype) -> Tensor",
     .out = "aten::mm.dtype_out", .rule = rules::mm}; };
 struct op_mm_dtype_out { static constexpr op_def def{
     .schema = "aten::mm.dtype_out(Tensor self, Tensor mat2, ScalarType out_dtype, *, Tensor(a!) out) -> Tensor(a!)",
-    .overwrites = "out", .rule = rules::out<rules::mm>, .proven = {unproven, unproven, unproven}}; };
+    .overwrites = "out", .rule = rules::out<rules::mm>, .proven = {unproven, swept::any_apart, unproven}}; };
 inline constexpr auto group_0 = group<op_private_native_batch_norm_legit_functional,
     op_private_native_batch_norm_legit, op_private_native_batch_norm_legit_no_training,
     op_private_scaled_dot_product_flash_attention_for_cpu,
@@ -122,7 +126,8 @@ struct op_mv { static constexpr op_def def{
     .out = "aten::mv.out", .rule = rules::mm}; };
 struct op_mv_out { static constexpr op_def def{
     .schema = "aten::mv.out(Tensor self, Tensor vec, *, Tensor(a!) out) -> Tensor(a!)",
-    .overwrites = "out", .rule = rules::out<rules::mm>, .proven = {swept::any_apart, unproven, unproven}}; };
+    .overwrites = "out", .rule = rules::out<rules::mm>,
+    .proven = {swept::any_apart, swept::contiguous_apart, unproven}}; };
 struct op_native_batch_norm { static constexpr op_def def{
     .schema = "aten::native_batch_norm(Tensor input, Tensor? weight, Tensor? bias, Tensor? running_mean, Tensor? "
               "running_var, bool training, float momentum, float eps) -> (Tensor, Tensor, Tensor)",
@@ -139,7 +144,7 @@ struct op_nll_loss_forward_output { static constexpr op_def def{
     .schema = "aten::nll_loss_forward.output(Tensor self, Tensor target, Tensor? weight, int reduction, SymInt "
               "ignore_index, *, Tensor(a!) output, Tensor(b!) total_weight) -> (Tensor(a!), Tensor(b!))",
     .overwrites = "output, total_weight", .rule = rules::out<rules::nll_loss_forward>,
-    .proven = {swept::any_apart, unproven, unproven}}; };
+    .proven = {swept::any_apart, swept::dense_apart, unproven}}; };
 struct prim_private_low_memory_max_pool_with_offsets { static constexpr op_def def{
     .schema = "prims::_low_memory_max_pool_with_offsets(Tensor self, SymInt[] kernel_size, SymInt[] stride, "
               "SymInt[] padding, SymInt[] dilation, bool ceil_mode) -> (Tensor, Tensor)",
