@@ -530,6 +530,17 @@ TEST_CASE("what cannot be proved stays a write, with its reason") {
           w = aten.mul_.Tensor(r, 3)
           return (r,))fx",
        "may be a view that repeats elements"},
+      {R"(def f(x: "c64[3][1]cpu")
+          g = self.g
+          r = hop.invoke_subgraph(g, 'g', x)
+          lazy = r[0]
+          w = aten.neg_.default(lazy)
+          return (lazy,)
+          def g(a: "c64[3][1]cpu")
+          b = aten.neg.default(a)
+          c = aten._conj.default(b)
+          return (c,))",
+       "lazy may be seen through a transforming view"},
   }));
   scenario s(program, BOTH_GRAPH_TYPES);
   const std::string before = s.text();

@@ -8,13 +8,14 @@
 #include <vector>
 
 #include <hoplite/analysis/detail/alias_analysis.hpp>
+#include <hoplite/analysis/detail/lazy_views.hpp>
 
 namespace hoplite::detail::functionalizing {
 
 class storage_choice {
  public:
-  storage_choice(const alias_analysis& aliases, body_id body)
-      : aliases_(aliases), ir_(aliases.ir()), body_(body), storages_(ir_.values(body).size()) {
+  storage_choice(const alias_analysis& aliases, const lazy_views& lazy, body_id body)
+      : aliases_(aliases), ir_(aliases.ir()), lazy_(lazy), body_(body), storages_(ir_.values(body).size()) {
     note_uses();
     note_writes();
     if (!aliases[body].links.empty()) pin_hidden_readers();
@@ -82,10 +83,11 @@ class storage_choice {
 
   void check_root(node_id root) {
     const tensor_type* type = tensor_of(ir_.type(root));
-    if (aliases_[root].is_unruly) {
+    if (lazy_[root]) {
+      pin(root, " may be seen through a transforming view, such as a lazy conjugate");
+    } else if (aliases_[root].is_unruly) {
       pin(root,
-          " is resized, seen through a transforming view, given to a call whose writes are not declared, or may be a "
-          "view that repeats elements");
+          " is resized, is given to a call whose writes are not declared, or may be a view that repeats elements");
     } else if (aliases_[root].is_entangled) {
       pin(root, " may overlap another input of its graph");
     } else if (type == nullptr) {
@@ -197,6 +199,7 @@ class storage_choice {
 
   const alias_analysis& aliases_;
   const ir_index& ir_;
+  const lazy_views& lazy_;
   body_id body_;
   large_vector<storage> storages_;
   disjoint_sets written_together_;
