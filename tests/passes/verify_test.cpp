@@ -447,13 +447,23 @@ TEST_CASE("verify takes strides on trust only where they are promised or asked f
 
 TEST_CASE("verify rejects what release 0.1 made of the stored faults") {
   const auto [name, because] = GENERATE(table<std::string, std::string>({
-      {"batch_norm_then_store.fx", "strides that no kernel promises"},
+      {"batch_norm_then_store.fx", "output 0 holds other values"},
+      {"cat_into_padded_row.fx", "not proven for this layout"},
       {"channels_last_silent.fx", "holds other values"},
-      {"conj_from_subgraph.fx", "lazy conjugate"},
-      {"floor_divide_then_store.fx", "strides that no kernel promises"},
+      {"column_at_batch_one.mut.fx", "not proven for this overlap"},
+      {"conj_from_subgraph.fx", "output 0 holds other values"},
+      {"floor_divide_then_store.fx", "output 0 holds other values"},
+      {"foreach_unused_item.fx", "cannot cast its f32 result to i32"},
+      {"gelu_into_columns.mut.fx", "not proven for this layout"},
+      {"index_put_empty.fx", "not proven for an empty tensor"},
+      {"log_softmax_backward_out.fx", "not proven"},
+      {"loss_into_element.mut.fx", "not proven"},
+      {"max_unpool2d_out.fx", "not proven"},
       {"reduce_part_then_wait.mut.fx", "races with sent"},
+      {"reflection_pad3d_out.fx", "not proven"},
       {"update_after_no_trip.fun.fx", "returns copies of its carries"},
       {"view_copy_offset.fx", "no whole number of i64"},
+      {"windows_input.fun.fx", "ends with other values"},
       {"write_before_wait.fun.fx", "races with sent"},
   }));
   const module original = hoplite_test::read_file(HOPLITE_TEST_DATA "/faults/" + name);

@@ -33,12 +33,12 @@ class comparison {
     if (before_.outputs.size() != after_.outputs.size()) {
       return difference{concat("it has ", after_.outputs.size(), " outputs, not ", before_.outputs.size())};
     }
-    for (const breach& each : after_.run.breaches) {
-      if (!before_.run.has_breach(each.kind)) return difference{each.message, each.node, each.rival};
-    }
     for (const auto check :
          {&comparison::effects, &comparison::outputs, &comparison::inputs, &comparison::attributes}) {
       if (std::optional<difference> found = (this->*check)()) return traced(std::move(*found));
+    }
+    for (const breach& each : after_.run.breaches) {
+      if (!before_.run.has_breach(each.kind)) return difference{each.message, each.node, each.rival};
     }
     if (std::optional<difference> found = placement()) return found;
     // Types describe a loop's results after a trip, and not the copies that it may return without one.

@@ -20,9 +20,11 @@ inline value view_of(machine& run, const call& at, const value& base, const valu
   std::optional<layout> shape = constant_layout(ruled);
   if (!shape && declared.is_tensor()) shape = at.symbols.evaluate(declared.tensor(), base.tensor->offset);
   if (!shape) return run.stop(halt::cannot_tell, "the layout of its view is not known");
-  const bool reinterprets = at.op.role == role::view_dtype || at.op.role == role::view_as_real;
-  if (reinterprets && base.tensor->twist != 0)
+  if (base.tensor->twist != 0 && at.op.role == role::view_dtype)
     return run.stop(halt::cannot_run, "it takes a lazy conjugate or negation under another dtype");
+  // PyTorch refuses this of a conjugate but not of a negation, and no trait tells the two apart.
+  if (base.tensor->twist != 0 && at.op.role == role::view_as_real)
+    run.note_breach(breach::of_lazy_view, "it takes the real parts of what may be a lazy conjugate");
   const fingerprint twist = base.tensor->twist ^ (at.op.def.transforms ? mix_text(0, at.op.name) : 0);
   tensor view{*shape, base.tensor->memory, twist};
   if (!view.in_bounds()) return run.stop(halt::cannot_run, describe(type_of(view)), " lies outside its storage");
@@ -205,6 +207,10 @@ class computation {
       layout resized = *wanted;
       resized.dtype = target->dtype;
       *target = run_.fresh(resized);
+    }
+    if (wanted && category(wanted->dtype) > category(target->dtype)) {
+      run_.note_breach(breach::of_twin(op_), op_.name, " cannot cast its ", wanted->dtype, " result to ",
+                       target->dtype);
     }
     derived_.add_target({target, name, item, slot, wanted ? wanted->dtype : target->dtype});
     run_.bytes_written += bytes_stored(*target);

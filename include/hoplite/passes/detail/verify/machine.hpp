@@ -57,7 +57,8 @@ struct event {
 struct breach {
   static constexpr std::uint64_t of_order = 0;
   static constexpr std::uint64_t of_strides = 1;
-  static std::uint64_t of_twin(const op_info& twin) { return 2 + std::uint64_t{twin.id.index}; }
+  static constexpr std::uint64_t of_lazy_view = 2;
+  static std::uint64_t of_twin(const op_info& twin) { return 3 + std::uint64_t{twin.id.index}; }
 
   std::uint64_t kind = of_order;
   node_id node;

@@ -74,7 +74,9 @@ inline void check_twin(machine& run, const call& at) {
   const auto check_target = [&](const argument& item) {
     const tensor* target = at.operands.tensor_at(item);
     if (target == nullptr) return;
-    const twin_domain domain = op.def.proven.on(target->device.kind);
+    twin_domain domain = op.def.proven.on(target->device.kind);
+    // A plain store is what a pass falls back on, at any layout and on any device.
+    if (op.role == role::copy_into) domain = {.overlap = std::max(domain.overlap, operand_overlap::identical)};
     const char* objection = nullptr;
     if (!is_among(domain.layouts, *target)) objection = "this layout";
     if (!domain.takes_empty && target->count() == 0) objection = "an empty tensor";
