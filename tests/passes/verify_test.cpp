@@ -455,7 +455,7 @@ TEST_CASE("verify rejects what release 0.1 made of the stored faults") {
       {"floor_divide_then_store.fx", "output 0 holds other values"},
       {"foreach_unused_item.fx", "cannot cast its f32 result to i32"},
       {"gelu_into_columns.mut.fx", "not proven for this layout"},
-      {"index_put_empty.fx", "not proven for an empty tensor"},
+      {"index_put_empty.fx", "not proven for this overlap"},
       {"log_softmax_backward_out.fx", "not proven"},
       {"loss_into_element.mut.fx", "not proven"},
       {"max_unpool2d_out.fx", "not proven"},
