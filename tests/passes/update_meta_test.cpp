@@ -942,6 +942,25 @@ TEST_CASE("a broadcast is right at sizes 0 and 1") {
   }
 }
 
+TEST_CASE("strides that rest on an assumption are listed, unless PyTorch annotated them") {
+  const auto listed = [](const std::string& input, const std::string& line) {
+    module m = hoplite_test::read(program("x: \"" + input + '"', {line}));
+    const update_result result = update_meta(m.graph, m.ops);
+    return result.stale.empty() ? "" : result.stale[0].reason;
+  };
+  const std::string unrelated = "f32[3, 4][s0, s1]cpu";
+  CHECK(listed(unrelated, "y = torch.ops.aten.neg.default(x)") ==
+        "y: aten::neg: its strides assume an order of s0 and s1");
+  CHECK_THAT(listed(unrelated, "y = torch.ops.aten.clone.default(x)"), mentions("an order of s0 and s1"));
+  CHECK(listed("f32[s0, s1, s2][1, s0, s0*s1]cpu", "y = torch.ops.aten.neg.default(x)").empty());
+  CHECK_THAT(listed(unrelated, "y = torch.ops.aten.reshape.default(x, [12])"), mentions("that it is a copy"));
+
+  module m = hoplite_test::read(
+      program("x: \"" + unrelated + '"', {"y: \"f32[3, 4][1, 3]cpu\" = torch.ops.aten.neg.default(x)"}));
+  CHECK(check_annotations(m).empty());
+  CHECK(inferred(m, "y") == "f32[3, 4][1, 3]cpu");
+}
+
 TEST_CASE("a scatter of a lazy or expanded tensor has a dense storage of its own") {
   CHECK(type_of(fault("scatter_of_conj.fx"), "u").tensor().offset == 0);
   CHECK(type_of(fault("scatter_of_expanded_refused.fx"), "v").tensor().offset == 1);

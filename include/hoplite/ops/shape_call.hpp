@@ -29,6 +29,8 @@ struct shape_call {
   tensor_defaults defaults = op.table_defaults;
   /// If set, tells whether a tensor is a lazy conjugate or negation, which most operators first replace by a copy.
   function_ref<truth(node_id)> is_lazy{};
+  /// If set, hears what a rule takes for granted where the symbols leave a result's strides open.
+  function_ref<void(std::string_view)> on_assumption{};
 
   template <class... Parts>
   value_type refuse(const Parts&... parts) {

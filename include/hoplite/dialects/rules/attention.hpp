@@ -167,7 +167,7 @@ inline value_type flex_attention_backward(shape_call& call) {
   const argument_span buffers = in[score_buffers].items();
   for (const argument& buffer : buffers) {
     if (buffer.is_value() && in.type(buffer).is_unknown()) return {};
-    captured.push_back(in.is_tensor(buffer) ? impl::in_format(in.type(buffer).tensor(), impl::format::contiguous)
+    captured.push_back(in.is_tensor(buffer) ? impl::in_format(in, in.type(buffer).tensor(), impl::format::contiguous)
                                             : value_type::none());
   }
   const bool summed = of.key.sizes[0] == 1 && of.query.sizes[0] != 1;

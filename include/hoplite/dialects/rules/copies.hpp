@@ -37,7 +37,7 @@ inline value_type clone(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(0);
   const impl::format wanted = impl::format_of(in, self.rank(), impl::format::preserve);
-  return in ? impl::in_format(self, wanted) : value_type();
+  return in ? impl::in_format(in, self, wanted) : value_type();
 }
 
 /// (self, src)
@@ -55,14 +55,14 @@ inline value_type contiguous(shape_call& call) {
   if (!in) return {};
   if (wanted == impl::format::preserve) wanted = impl::format::contiguous;
   call.is_view = impl::has_format(self, wanted) ? truth::yes : impl::copies_unless_lucky(self);
-  return call.is_view == truth::yes ? self : impl::in_format(self, wanted);
+  return call.is_view == truth::yes ? self : impl::in_format(in, self, wanted);
 }
 
 /// Takes `dtype`, `device` and `memory_format` by name.
 inline value_type to_copy(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(0);
-  tensor_type result = impl::in_format(self, impl::format_of(in, self.rank(), impl::format::preserve));
+  tensor_type result = impl::in_format(in, self, impl::format_of(in, self.rank(), impl::format::preserve));
   result.dtype = in.dtype_or(in.find("dtype"), self.dtype);
   result.device = in.device_or(in.find("device"), self.device);
   return in ? std::move(result) : value_type();
@@ -74,7 +74,7 @@ inline value_type to(shape_call& call) {
   const tensor_type& self = in.tensor(0);
   const tensor_type& model = in.given(in.find("other")) ? in.tensor(in.find("other")) : self;
   const impl::format wanted = impl::format_of(in, self.rank(), impl::format::preserve);
-  tensor_type result = impl::in_format(self, wanted);
+  tensor_type result = impl::in_format(in, self, wanted);
   result.dtype = in.dtype_or(in.find("dtype"), model.dtype);
   result.device = in.device_or(in.find("device"), model.device);
   const bool converts = in.flag(in.find("copy")) || result.dtype != self.dtype || result.device != self.device;

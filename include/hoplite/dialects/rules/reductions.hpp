@@ -39,7 +39,7 @@ inline const tensor_type& with_axis_checked(reader& in) {
   return self;
 }
 
-inline tensor_type along_axis(reader& in) { return in_format(with_axis_checked(in), format::contiguous); }
+inline tensor_type along_axis(reader& in) { return in_format(in, with_axis_checked(in), format::contiguous); }
 
 }  // namespace hoplite::detail::inferring
 

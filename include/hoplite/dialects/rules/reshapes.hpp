@@ -104,6 +104,7 @@ inline value_type reshaped(reader& in, shape_call& call, const tensor_type& self
   if (viewable == truth::yes) return result;
   if (!must_be_view) {
     call.is_view = viewable;
+    if (viewable == truth::maybe) in.assume("that it is a copy, though some sizes may make it a view");
     return fresh(self, std::move(result.sizes));
   }
   if (viewable == truth::no) return in.refuse("no view of ", self, " has the sizes ", result.sizes, "; use reshape");

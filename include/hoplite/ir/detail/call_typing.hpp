@@ -176,6 +176,7 @@ class call_typer {
     const auto is_lazy = [&](node_id value) { return scope_.is_lazy(value); };
     call.new_symbol = new_symbol;
     call.is_lazy = is_lazy;
+    call.on_assumption = scope_.host().on_assumption;
     call.defaults = scope_.host().defaults.value_or(call.defaults);
     value_type type = op.def.rule(call);
     if (!call.problem.empty()) scope_.refuse(call.problem);

@@ -99,6 +99,7 @@ struct typing_host {
   bool in_subgraph = false;
   /// In place of the table's.
   std::optional<tensor_defaults> defaults{};
+  function_ref<void(std::string_view)> on_assumption{};
 
   sym new_symbol(node_id owner, std::uint32_t number, interval range, bool real) const {
     const sym symbol = new_integer(owner, number, range);

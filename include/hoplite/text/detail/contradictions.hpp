@@ -105,13 +105,16 @@ class contradiction_finder {
       return sym::symbol(concat("u_", owner.index, '_', number), range);
     };
     const auto name_of = [&](node_id value) { return std::string(graph_.name(value)); };
-    const typing::typing_host host{&ops_,   {type_of, memory_of},  call_of, inputs_of, type_of, run_body, new_symbol,
-                                   name_of, body != graph::entry()};
+    bool knows_strides = !recast;
+    const auto assumed = [&](std::string_view) { knows_strides = false; };
+    typing::typing_host host{&ops_, {type_of, memory_of}, call_of, inputs_of, type_of, run_body, new_symbol, name_of};
+    host.in_subgraph = body != graph::entry();
+    host.on_assumption = assumed;
     const value_type& annotation = graph_.type(node);
     value_type result = typing::call_typer(host, node, op).infer(op, graph_.arguments(node), &annotation).type;
     if (annotation.is_unknown()) {
       inferred_.emplace(node.index, std::move(result));
-    } else if (contradicts(annotation, result, {!recast, !recast && promises_strides(node, result)})) {
+    } else if (contradicts(annotation, result, {!recast, knows_strides && promises_strides(node, result)})) {
       report(body, concat(graph_.name(node), " is annotated ", annotation, ", but ",
                           op.role == role::getitem ? "that item is " : concat(op.name, " gives "), result));
     }

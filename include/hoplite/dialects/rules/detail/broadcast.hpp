@@ -159,6 +159,7 @@ class elementwise {
     result_.dtype = element;
     result_.strides = elementwise_strides(result_.sizes, as_span(tensors_));
     if (depends_on_a_size_of_one()) return {};
+    for (const tensor_type* tensor : tensors_) follow_order(in_, *tensor);
     std::vector<tensor_type> converted;
     for (std::size_t i = 0; i < tensors_.size(); ++i) {
       if (!promoted_[i] || tensors_[i]->dtype == computed_in || !is_expanded(*tensors_[i])) continue;

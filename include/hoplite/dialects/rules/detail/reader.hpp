@@ -32,6 +32,11 @@ class reader {
     return {};
   }
 
+  bool reports_assumptions() const { return static_cast<bool>(call_.on_assumption); }
+  void assume(std::string_view what) const {
+    if (reports_assumptions()) call_.on_assumption(what);
+  }
+
   dtype default_dtype() const { return call_.defaults.floating(); }
   device default_device() const { return call_.defaults.place(); }
   /// The call's annotation, if it is a tensor's.
@@ -250,6 +255,7 @@ inline value_type leading(const reader& in, const shape_call& call, std::vector<
 inline value_type run_on(shape_call& call, shape_rule rule, argument_span arguments) {
   shape_call inner{call.op, arguments, call.type_of};
   inner.defaults = call.defaults;
+  inner.on_assumption = call.on_assumption;
   value_type result = rule(inner);
   return inner.problem.empty() ? std::move(result) : call.refuse(inner.problem);
 }

@@ -16,6 +16,21 @@ namespace hoplite::detail::inferring {
 /// strides rightly.
 inline std::int64_t hint(const sym& value) { return value.is_constant() ? value.constant() : symbolic_hint(value); }
 
+/// For a result that follows the order of `operand`'s strides, which `hint` picks if they are unrelated symbols.
+inline void follow_order(const reader& in, const tensor_type& operand) {
+  const dims& steps = operand.strides;
+  const auto is_symbolic = [](const sym& step) { return !step.is_constant(); };
+  if (!in.reports_assumptions() || std::ranges::count_if(steps, is_symbolic) < 2 || is_dense(operand)) return;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (!is_symbolic(steps[i]) || !is_symbolic(steps[j]) || is_unit(operand.sizes[i]) || is_unit(operand.sizes[j]))
+        continue;
+      if (!provably_less_equal(steps[i], steps[j]) && !provably_less_equal(steps[j], steps[i]))
+        return in.assume(concat("an order of ", steps[j], " and ", steps[i]));
+    }
+  }
+}
+
 /// Dense strides, with the dimensions in `inner_first` order.
 inline dims strides_in_order(const dims& sizes, const axis_list& inner_first) {
   dims strides(sizes.size(), 1);
@@ -154,7 +169,8 @@ inline format format_of(reader& in, std::size_t rank, format fallback) {
   return in.require(rank == needed, name, " needs rank ", needed, ", not ", rank) ? format::channels_last : fallback;
 }
 
-inline tensor_type in_format(const tensor_type& like, format wanted) {
+inline tensor_type in_format(const reader& in, const tensor_type& like, format wanted) {
+  if (wanted == format::preserve) follow_order(in, like);
   return wanted == format::preserve ? preserved(like) : fresh(like, like.sizes, wanted == format::channels_last);
 }
 

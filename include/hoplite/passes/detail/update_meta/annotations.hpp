@@ -43,6 +43,14 @@ inline value_type with_annotated_dtypes(const value_type& type, const value_type
   return value_type::of_tuple(std::move(items));
 }
 
+/// Where a rule can only assume strides, the tracer saw them.
+inline value_type with_traced_strides(const value_type& inferred, const tensor_type& traced) {
+  if (!inferred.is_tensor() || !same_sizes(inferred.tensor(), traced)) return inferred;
+  tensor_type result = inferred.tensor();
+  result.strides = traced.strides;
+  return result;
+}
+
 inline bool returns_one_tensor(const op_info& op) {
   return !op.returns_several() && !op.results.empty() && op.results[0].is_tensor();
 }

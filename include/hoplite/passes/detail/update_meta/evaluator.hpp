@@ -159,10 +159,19 @@ class evaluator {
       return symbol_for(owner, number, range, owner == node ? in.body : body_id{});
     };
     const auto name_of = [&](node_id value) { return source_.name(value); };
-    const typing_host host{&source_.ops(), {type_of, memory_of},       call_of, inputs_of, declared, run, new_symbol,
-                           name_of,        in.body != source_.entry(), defaults};
+    bool keeps_annotation = false;
+    const auto assumed = [&](std::string_view what) {
+      const annotation_check<Source> check{source_, in, node};
+      keeps_annotation = previous != nullptr && previous->is_tensor() && check.is_unchanged();
+      if (!keeps_annotation) check.report("its strides assume ", what);
+    };
+    typing_host host{&source_.ops(), {type_of, memory_of}, call_of, inputs_of, declared, run, new_symbol, name_of};
+    host.in_subgraph = in.body != source_.entry();
+    host.defaults = defaults;
+    host.on_assumption = assumed;
     typed result{{}, {node, 0, false}};
     if (op != nullptr) result = call_typer(host, node, *op).infer(*op, source_.arguments(node), previous);
+    if (keeps_annotation) result.type = with_traced_strides(result.type, previous->tensor());
     enter_undeclared(in, node, calls);
     if (!calls.empty()) in.calls[node] = std::move(calls);
     return result;
