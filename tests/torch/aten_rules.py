@@ -168,7 +168,7 @@ RULES = {
     "resize": "resize_ resize_as_",
     "view_copy<reshape>": "view_copy.default",
     "like<0>": "put _conj_physical",
-    "cpu_layout<like<0>>": "log_sigmoid_backward",
+    "cpu_layout<pointwise_into<like<0>, 1, 0>>": "log_sigmoid_backward",
     "cpu_layout<pointwise_into<like<0>, 0, 1>>": "_prelu_kernel",
     "cpu_layout<pointwise_into<contiguous_like<1>, 1, 2, 0>>": """mse_loss_backward smooth_l1_loss_backward
         huber_loss_backward""",

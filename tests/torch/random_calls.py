@@ -423,6 +423,7 @@ FAMILIES = [
     ("convolution conv1d conv2d conv3d", convolutions),
     ("layer_norm batch_norm group_norm rms_norm", normalizations),
     ("nll_loss", losses),
+    ("binary_cross_entropy", lambda call: {name: call.tensor() for name in ("self", "target")}),
     ("softmax_backward", softmax_gradients),
     ("fused", optimizers),
     ("searchsorted bucketize", searches),

@@ -73,7 +73,7 @@ inline value_type multiply_add(shape_call& call) {
 
 /// Booleans become int64. The powers of a number are contiguous.
 inline value_type power(shape_call& call) {
-  const value_type result =
+  value_type result =
       impl::pointwise(call, [](const impl::reader&, dtype type) { return type == dtype::b8 ? dtype::i64 : type; });
   if (!result.is_tensor() || impl::reader(call).is_tensor(call.arguments[0])) return result;
   return impl::fresh(result.tensor(), result.tensor().sizes);

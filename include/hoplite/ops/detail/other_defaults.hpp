@@ -40,7 +40,7 @@ std::optional<tensor_defaults> defaults_explaining(const value_type& annotation,
 
 /// "the default dtype f64", for what `other` adds to `stated`.
 inline std::string describe_added(const tensor_defaults& stated, const tensor_defaults& other) {
-  const std::string of_dtype = other.dtype != stated.dtype ? concat("the default dtype ", other.floating()) : "";
+  std::string of_dtype = other.dtype != stated.dtype ? concat("the default dtype ", other.floating()) : "";
   if (other.device == stated.device) return of_dtype;
   return concat(of_dtype, of_dtype.empty() ? "" : " and ", "the default device ", other.place());
 }

@@ -95,7 +95,7 @@ class call_placer {
 
   /// The result copies its base's whole storage, unless the base overlaps itself or is lazy: then it is dense, at 0.
   placement kept_layout(node_id node, const op_info& op, argument_span arguments) const {
-    const placement kept = places_.placement_of(arguments[0]);
+    placement kept = places_.placement_of(arguments[0]);
     if (!arguments[0].is_value()) return kept;
     if (kept.offset == 0) {
       const value_type& base = graph_.type(arguments[0].node());
