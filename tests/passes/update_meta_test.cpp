@@ -1034,8 +1034,9 @@ TEST_CASE("PyTorch's own annotations get no warning") {
     if (file.path().extension() != ".fx" || file.file_size() > 40'000) continue;
     CAPTURE(file.path().filename());
     const module m = hoplite_test::read_file(file.path());
-    CHECK(m.warnings == std::vector<std::string>{});
-    CHECK(check_annotations(m) == std::vector<std::string>{});
+    const std::vector<std::string> contradictions = check_annotations(m);
+    CAPTURE(m.warnings, contradictions);
+    CHECK((m.warnings.empty() && contradictions.empty()));
   }
 }
 
