@@ -1,4 +1,4 @@
-"""Real process groups inside one process, for the twins of collectives."""
+"""Real process groups inside one process, for the collectives."""
 
 import functools
 import os
@@ -13,7 +13,7 @@ from twin_samples import Call, mapped, tensors
 
 
 @functools.cache
-def _groups(device: str) -> list[Any]:
+def groups(device: str) -> list[Any]:
     """Two gloo ranks on loopback. NCCL allows one rank to a GPU."""
     os.environ |= {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
     store, size = dist.HashStore(), 2 if device == "cpu" else 1
@@ -36,7 +36,7 @@ def _groups(device: str) -> list[Any]:
 def collect(overload: Any, pure: Any, values: Call) -> Any:
     """The last rank calls `overload`. The other calls `pure` on other numbers, as a rank that kept its copy would."""
     device = tensors(values)[0].device.type
-    *others, last = range(len(_groups(device)))
+    *others, last = range(len(groups(device)))
     theirs = mapped(values[:-1], lambda t: t + t)
     result = overload(*values[:-1], f"{device}{last}")
     for tensor in tensors([result, [pure(*theirs, f"{device}{rank}") for rank in others]]):

@@ -259,11 +259,15 @@ def resized(call: Call, old: int, new: int) -> Call:
     return [[new if n == old else n for n in value] if is_sizes(value) else mapped(value, resize) for value in call]
 
 
-def with_other_sizes(calls: list[Call]) -> Iterator[Call]:
+def with_other_sizes(op: Operator, calls: list[Call]) -> Iterator[Call]:
     """Only a batch changes where there are indices, which not every kernel checks."""
     yield from calls
     full = [call for call in calls if tensors(call) and tensors(call)[0].numel() > 1]
     for turn, call in enumerate(spread(full, 3)):
+        # Scales that no longer fit the sizes make an upsampling kernel read beyond its input.
+        call = [
+            None if each.name.startswith("scales") else value for each, value in zip(op.arguments, call, strict=True)
+        ]
         shape = tensors(call)[0].shape
         sizes = [size for size in shape if size > 1]
         if not all(t.is_floating_point() for t in tensors(call)):

@@ -62,16 +62,23 @@ def jobs_for(ops: Mapping[str, Operator], only: str = "") -> list[Job]:
         torch.default_generator.manual_seed(0)
         seen = recorded.get(op.name, [])
         if "elementwise" not in op.traits and op.name not in written:
-            seen = list(samples.with_other_sizes(seen))
+            seen = list(samples.with_other_sizes(op, seen))
         return [*written.get(op.name, []), *samples.from_schema(op), *seen]
 
     return [Job(ops[name], [(op, call) for op in pure for call in calls(op)]) for name, pure in twins.items()]
 
 
+def is_erratic(op: Operator, call: Call) -> bool:
+    """Even the pure form of these CPU kernels uses memory that it shouldn't, so there is nothing to compare with."""
+    has_16_bits = any(t.element_size() == 2 for t in tensors(call))
+    return op.among("adaptive_max_pool3d_backward") or (op.among("_fused_sgd") and has_16_bits)
+
+
 def on_device(op: Operator, call: Call, device: str) -> Iterator[Call]:
     """A bad index ends a CUDA context, so the CPU sees each call first. A GPU also takes numbers from CPU tensors."""
     if device == "cpu":
-        yield call
+        if not is_erratic(op, call):
+            yield call
         return
     with contextlib.suppress(NotImplementedError):
         if op.text("effects") != "collective":

@@ -328,9 +328,8 @@ class Trials:
         try:
             fresh = self.call_twin(operands, targets)
         except REFUSALS as problem:
-            self.fail(
-                case, f"raises '{textwrap.shorten(str(problem), 70, placeholder='')}'", views, operands, sharing.how
-            )
+            message = textwrap.shorten(str(problem).partition(' "/')[0], 70, placeholder="")  # without a source's path
+            self.fail(case, f"raises '{message}'", views, operands, sharing.how)
             return None
         is_moved = not all(map(is_same_view, targets, views))
         if is_moved or lengths != [buffer.untyped_storage().nbytes() for buffer in buffers]:

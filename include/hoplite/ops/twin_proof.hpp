@@ -19,7 +19,7 @@ enum class written_layouts : std::uint8_t {
 
 /// What an operand may share with the tensor that an element-wise twin writes. Each includes those before it.
 enum class operand_overlap : std::uint8_t {
-  none,
+  none,          ///< nor may it be the written tensor itself when that is empty
   identical,     ///< the same sizes, offset and strides, those of dimensions of size 1 too
   same_elements  ///< the same element at each index
 };
