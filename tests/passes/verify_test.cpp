@@ -353,6 +353,27 @@ TEST_CASE("verify needs types only for the results that are used") {
   CHECK(verify(plain.graph, wrapped('1').graph, plain.ops).verdict == verdict::differs);
 }
 
+TEST_CASE("verify takes a result that may alias for a computed one where it is no mere copy") {
+  const auto returning = [](const std::string& lines) {
+    return hoplite_test::read(
+        "# op: t::found(Tensor x) -> Tensor[]\n# traits: t::found may_alias = 'x'\n"
+        "# op: t::scaled(Tensor x, Tensor by) -> Tensor\n# traits: t::scaled may_alias = 'x'\n"
+        "class M(torch.nn.Module):\n  def forward(self, x: \"f32[3][1]cpu\", y: \"f32[3][1]cpu\"):\n" +
+        lines + "\n    return (r,)");
+  };
+  const auto verdict_of = [&](const std::string& before, const std::string& after) {
+    const module original = returning(before);
+    return verify(original.graph, returning(after).graph, original.ops).verdict;
+  };
+  const std::string r = "    r: \"f32[3][1]cpu\" = ";
+  const std::string found = "    all = torch.ops.t.found.default(x)\n" + r;
+  CHECK(verdict_of(found + "all[0]", found + "all[0]") == verdict::same);
+  CHECK(verdict_of(found + "all[0]", found + "all[1]") == verdict::differs);
+  const std::string scaled = r + "torch.ops.t.scaled.default";
+  CHECK(verdict_of(scaled + "(x, y)", scaled + "(x, y)") == verdict::same);
+  CHECK(verdict_of(scaled + "(x, y)", scaled + "(x, x)") == verdict::differs);
+}
+
 TEST_CASE("verify sees a race with a collective, element by element") {
   const auto program = [](bool waits_first, int row) {
     return drawing([=](sketch& s) {

@@ -48,7 +48,7 @@ class computation {
     if (ruled_.type.is_scalar() && ruled_.type.scalar().is_constant() && !op_.has_effect) return folded();
     const bool only_views = std::all_of(op_.aliases.begin(), op_.aliases.end(),
                                         [](const result_alias& alias) { return alias.kind >= result_alias::view; });
-    if (!only_views || op_.has_effect || !op_.written.empty()) take_arguments();
+    if (!only_views || computes_its_copy() || op_.has_effect || !op_.written.empty()) take_arguments();
     std::vector<value> results;
     std::size_t slot = 0;
     for (std::size_t i = 0; i < op_.results.size(); ++i) results.push_back(result(i, slot));
@@ -86,6 +86,17 @@ class computation {
                                    std::any_of(op_.parameters.begin(), op_.parameters.end(), is_target_list));
   }
 
+  /// Whether a `may_alias` result, when it is no view, holds something else than its operand's elements.
+  bool computes_its_copy() const {
+    if (op_.def.may_alias.empty() || op_.results.empty()) return false;
+    bool reads_another = false;
+    for (std::size_t i = 0; i < op_.parameters.size(); ++i) {
+      const bool is_read = at_.tensor_at(i) != nullptr && !op_.shape_only[i];
+      reads_another = reads_another || (is_read && i != op_.aliases[0].parameter);
+    }
+    return reads_another || op_.results[0].list || op_.results.size() > 1;
+  }
+
   void take_arguments() {
     foreach_ = is_foreach();
     for (std::size_t i = 0; i < pure_.parameters.size(); ++i) {
@@ -99,7 +110,7 @@ class computation {
   value result(std::size_t position, std::size_t& slot) {
     const result_alias alias = op_.aliases[position];
     const value_type& declared = result_type(op_, at_.declared, position);
-    if (alias.kind == result_alias::fresh) {
+    if (alias.kind == result_alias::fresh || (alias.kind == result_alias::maybe && op_.results[0].list)) {
       const std::size_t own = slot++;
       return fresh(result_type(pure_, ruled_.type, op_.pure ? own : position), declared, own, access::every_item);
     }
@@ -113,6 +124,7 @@ class computation {
     const bool could_view = shape->dtype == operand.tensor->dtype && shape->same_strides(*operand.tensor);
     if (ruled_.is_view == truth::yes) return view_of(run_, at_, operand, ruled, declared);
     if (ruled_.is_view == truth::maybe && could_view && run_.choose(family_.root, 2) == 0) return operand;
+    if (computes_its_copy()) return fresh(ruled, declared, op_.results.size(), access::every_item);
     return converted(*operand.tensor, *shape);
   }
 
