@@ -16,8 +16,10 @@ import twin_evidence
 from aten_rules import RULES, WRITERS_WITH_RULES
 from twin_evidence import Domain, Layouts
 
-NAMESPACES = ("aten", "prims", "_c10d_functional")
-REGISTERING_MODULES = ("torch._inductor.inductor_prims", "torch.distributed._functional_collectives")
+NAMESPACES = """aten prims _c10d_functional _c10d_functional_autograd c10d_functional c10d _dtensor symm_mem fsdp
+    inductor profiler""".split()
+REGISTERING_MODULES = """torch._inductor.inductor_prims torch.distributed._functional_collectives
+    torch.distributed.tensor torch.distributed.fsdp""".split()
 IN_PLACE_GUESTS = {f"aten::{name}" for name in facts.IN_PLACE}
 
 
@@ -91,6 +93,10 @@ def _declare_aliases_and_writes(op: Operator) -> None:
         op.traits["aliases"] = op.arguments[0].name
     if not op.written and op.among(facts.MAY_ALIAS):
         op.traits["may_alias"] = op.arguments[0].name
+    if op.among(facts.MAY_ALIAS_SECOND):
+        op.traits["may_alias"] = op.arguments[1].name
+    if op.among(facts.WRITES_SELF):
+        op.traits["also_writes"] = "self"
     for names, flag in facts.WRITES_STATISTICS.items():
         if op.among(names):
             op.traits |= {"also_writes": "running_mean, running_var", "also_writes_if": flag}
@@ -100,11 +106,11 @@ def _declare_aliases_and_writes(op: Operator) -> None:
 
 
 def _effect(op: Operator) -> str:
-    if op.base.startswith("_c10d_functional::") and not op.among("_c10d_functional::_wrap_tensor_autograd"):
+    if op.among(facts.COLLECTIVES) and not op.among(facts.NOT_COLLECTIVES):
         return "collective"
     if op.among(facts.RANDOM) or ("nondeterministic_seeded" in op.tags and not op.among(facts.NOT_RANDOM)):
         return "random"
-    return "assertion" if op.among(facts.ASSERTIONS) else ""
+    return "assertion" if op.among(facts.ASSERTIONS) else "ordered" if op.among(facts.ORDERED) else ""
 
 
 def _declare(op: Operator) -> None:
@@ -118,7 +124,7 @@ def _declare(op: Operator) -> None:
         "addresses_storage": op.among(facts.ADDRESSES_STORAGE),
         "transforms": op.among(facts.TRANSFORMS),
         "effects": _effect(op),
-        "asynchronous": op.among(facts.ASYNCHRONOUS),
+        "asynchronous": op.among(facts.ASYNCHRONOUS) and not op.among(facts.NOT_COLLECTIVES),
         "waits_for": op.pick(facts.WAITS_FOR),
         "role": next((role for name, role in facts.ROLES.items() if op.among(name)), ""),
     }
@@ -249,6 +255,12 @@ def _derive_rules(ops: Mapping[str, Operator]) -> None:
             op.traits.setdefault("rule", "written")
 
 
+def overload_named(name: str) -> Any:
+    space, _, rest = name.partition("::")
+    base, _, overload = rest.partition(".")
+    return getattr(getattr(getattr(torch.ops, space), base), overload or "default")
+
+
 def operators(with_evidence: bool = True) -> dict[str, Operator]:
     """By name, in an order that puts a twin's own pure operator before others that borrow it."""
     for module in REGISTERING_MODULES:
@@ -257,10 +269,8 @@ def operators(with_evidence: bool = True) -> dict[str, Operator]:
     by_base: dict[str, list[Operator]] = defaultdict(list)
     names = {*torch._C._dispatch_get_all_op_names(), *(f"aten::{name}" for name in facts.OUTSIDE_DISPATCHER.split())}
     for name in sorted(names, key=lambda name: (name in IN_PLACE_GUESTS, name)):
-        space, _, rest = name.partition("::")
-        base, _, overload = rest.partition(".")
-        if space in NAMESPACES:
-            op = ops[name] = Operator(name, getattr(getattr(getattr(torch.ops, space), base), overload or "default"))
+        if name.partition("::")[0] in NAMESPACES:
+            op = ops[name] = Operator(name, overload_named(name))
             by_base[op.base].append(op)
             _declare(op)
     for op in ops.values():

@@ -69,7 +69,7 @@ RULES = {
     "div_mode": "div.*_mode divide.*_mode",
     "where": "where.self where.Scalar*",
     "masked_fill": "masked_fill",
-    "native_dropout": "native_dropout",
+    "fresh_unless_empty<native_dropout>": "native_dropout",
     "index": "index _unsafe_index",
     "index_put": "index_put _unsafe_index_put _index_put_impl",
     "masked_index": "_unsafe_masked_index",
@@ -178,7 +178,7 @@ RULES = {
         _ctc_loss_backward glu_backward _pdist_backward adaptive_max_pool3d_backward fractional_max_pool?d_backward
         re*_pad1d_backward""",
     "cpu_layout<contiguous_like<2>>": "_segment_reduce_backward",
-    "cpu_layout<format_like<0>>": "channel_shuffle",
+    "fresh_unless_empty<cpu_layout<format_like<0>>>": "channel_shuffle",
     "cpu_layout<format_like<1>>": "adaptive_max_pool2d_backward re*_pad[23]d_backward",
     "cpu_layout<pointwise_of<1, 2, 0>>": "_prelu_kernel_backward",
     "in_dtype_of<1, pointwise_of<2, 1>>": "soft_margin_loss_backward",

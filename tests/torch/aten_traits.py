@@ -61,13 +61,15 @@ ROLES = {
 
 # The result is a view of the first argument, though the schema shows a fresh tensor.
 HIDDEN_VIEWS = """_unsafe_view unsafe_split unsafe_split_with_sizes unsafe_chunk lift data atleast_1d.default
-    atleast_2d.default atleast_3d.default _c10d_functional::wait_tensor _c10d_functional::_wrap_tensor_autograd"""
+    atleast_2d.default atleast_3d.default *c10d_functional::wait_tensor _c10d_functional::_wrap_tensor_autograd"""
 
-# The result is the first argument, a view of it, or a copy.
+# The result is the first argument, a view of it, or a copy. The items of a list may share that copy, as `where`'s do.
 MAY_ALIAS = """reshape reshape_as flatten ravel contiguous to type_as _cast_* chalf resolve_conj resolve_neg
     conj_physical pin_memory coalesce _autocast_to_* dropout feature_dropout alpha_dropout feature_alpha_dropout
     sum_to_size to_dense to_dense_backward to_sparse* _to_sparse* dequantize.self diff _reshape_from_tensor
+    where.default nonzero_numpy cumprod_backward native_dropout *channel_shuffle fake_quantize_*_cachemask_backward
     prims::device_put prims::inductor_force_stride_order prims::inductor_lookup_seed"""
+MAY_ALIAS_SECOND = "cummaxmin_backward"
 
 # These change a tensor's size or storage, may alias several arguments, or work on what strides can't describe.
 OPAQUE = """resize_ resize_as_ set_ set set_data is_set_to _resize_output_ *sparse_resize* resize_as_sparse_ _coalesced_
@@ -76,8 +78,9 @@ OPAQUE = """resize_ resize_as_ set_ set set_data is_set_to _resize_output_ *spar
     flatten_dense_tensors unflatten_dense_tensors dequantize.tensors _saturate_weight_to_fp16 _cudnn_rnn_flatten_weight
     *sparse_*_tensor* _nested_* _make_dual _unpack_dual _add_batch_dim _remove_batch_dim _test_* _foobar
     _pad_packed_sequence _pack_padded_sequence to_mkldnn_backward _lazy_clone histogramdd _convolution_double_backward
-    prims::resize prims::as_strided _c10d_functional::isend _c10d_functional::irecv
-    _c10d_functional::batch_p2p_ops"""
+    prims::resize prims::as_strided *c10d_functional::isend *c10d_functional::irecv *c10d_functional::batch_p2p_ops
+    c10d::*_ c10d::send symm_mem::* fsdp::all_gather_copy_in inductor::_alloc_from_pool inductor::_reinterpret_tensor
+    inductor::accumulate_grad_ inductor::resize_storage_bytes_"""
 
 # The running statistics change though the schema doesn't say so; the value is the flag that turns that on.
 WRITES_STATISTICS = {
@@ -85,6 +88,9 @@ WRITES_STATISTICS = {
     "instance_norm": "use_input_stats",
     "batch_norm_update_stats batch_norm_gather_stats batch_norm_gather_stats_with_counts": "",
 }
+
+# It zeroes a lone observation that has weights.
+WRITES_SELF = "cov"
 
 # In-place operators whose result doesn't depend on what `self` held.
 OVERWRITES_SELF = """copy_ fill_ zero_ _foreach_copy_ _foreach_zero_ uniform_ normal_ bernoulli_ random_ exponential_
@@ -123,12 +129,16 @@ RANDOM = """prims::inductor_seed prims::inductor_seeds prims::inductor_random pr
     prims::uniform"""
 # Tagged for their `dropout_p`, which these kernels refuse unless it is 0.
 NOT_RANDOM = "_scaled_dot_product_flash_attention_for_cpu"
+COLLECTIVES = "*c10d_functional*::* c10d::* _dtensor::* symm_mem::*"
+NOT_COLLECTIVES = "_c10d_functional::_wrap_tensor_autograd c10d::check_for_nan _dtensor::mesh_get_process_group"
+# PyTorch marks these with `has_side_effect`.
+ORDERED = "profiler::_record_function_enter* fsdp::copy_"
 ASSERTIONS = "_assert_* _functional_assert_* *sym_constrain_range* _linalg_check_errors"
 
 # Collectives return at once, and use their tensors until a wait: `wait_tensor`, or that of the `Work` they return.
-ASYNCHRONOUS = """_c10d_functional::all_* _c10d_functional::reduce_* _c10d_functional::broadcast* _c10d_functional::i*
-    _c10d_functional::batch_p2p_ops c10d::*"""
-WAITS_FOR = {"tensor": "_c10d_functional::wait_tensor"}
+ASYNCHRONOUS = """*c10d_functional*::all_* *c10d_functional*::reduce_* *c10d_functional::broadcast* *c10d_functional::i*
+    *c10d_functional::batch_p2p_ops c10d::*"""
+WAITS_FOR = {"tensor": "_c10d_functional::wait_tensor", "self": "c10d_functional::wait_tensor"}
 
 # Pure operators that clone their first argument and then update it, so that their in-place twin saves a copy.
 COPIES_BASE = """index_put _unsafe_index_put _index_put_impl index_add index_copy index_fill index_reduce scatter

@@ -31,7 +31,7 @@ TITLES = {
     "scalars": "Sizes, strides and values as symbolic scalars.",
     "effects": "Assertions, random operators, collectives and effect tokens.",
     "swept": "The domains in which a sweep of PyTorch's kernels found twins to be right.",
-    "others": "Every ATen, prims and _c10d_functional operator that the other headers of this folder leave out.",
+    "others": "The operators of ATen, prims and the distributed packages that the other headers here leave out.",
 }
 
 

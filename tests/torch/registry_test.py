@@ -1,18 +1,26 @@
-"""Runs PyTorch's own sample calls, and checks that each operator does only what hoplite declares of it.
+"""Runs PyTorch's sample calls and made-up ones, and checks that each operator does only what hoplite declares of it.
 
 `generate_aten_table.py --check` ties the declarations judged here to the headers.
 """
 
 import contextlib
+import functools
 import itertools
+import os
+import resource
+import signal
 import sys
 import warnings
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import registry_samples
 import torch
-from aten_registry import Operator, is_written, operators
+import twin_samples
+from aten_registry import Operator, is_written, operators, overload_named
+from torch._C._distributed_c10d import Work
 from torch._prims_common import clone_preserve_strides
 from torch.testing._internal.common_methods_invocations import (
     foreach_binary_op_db,
@@ -24,9 +32,15 @@ from torch.testing._internal.common_methods_invocations import (
 )
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
+from twin_ranks import groups
+from twin_samples import bound, spread
+from twin_sweep import FORK, received
+from twin_trials import REFUSALS, invoke
 
 SAMPLES_PER_FUNCTION = 25
 CALLS_PER_OPERATOR = 60
+SHRUNK_PER_OPERATOR = 4
+SECONDS_PER_TRIAL = 30
 FOREACH = [
     *foreach_unary_op_db,
     *foreach_binary_op_db,
@@ -35,12 +49,13 @@ FOREACH = [
     *foreach_other_op_db,
 ]
 Call = dict[str, Any]
+Trial = Callable[[], list[str]]
 
 
 def tensors(tree: Any) -> list[torch.Tensor]:
-    """Those that have memory."""
+    """Those that have a storage."""
     strided = (t for t in tree_leaves(tree) if isinstance(t, torch.Tensor) and t.layout == torch.strided)
-    return [t for t in strided if t.numel() and not t._is_zerotensor()]
+    return [t for t in strided if not t._is_zerotensor()]
 
 
 def copied(tree: Any) -> Any:
@@ -62,12 +77,13 @@ def names(op: Operator, trait: str) -> list[str]:
     return op.text(trait).replace(",", " ").split()
 
 
-def seeded(op: Operator, values: list[Any], call: Call) -> Any:
-    """Twins may name their parameters differently, so `values` go by position."""
+def named(op: Operator, values: list[Any]) -> Call:
+    return {formal.name: value for formal, value in zip(op.arguments, values, strict=True)}
+
+
+def seeded(op: Operator, call: Call) -> Any:
     torch.default_generator.manual_seed(0)
-    positional = [value for value, formal in zip(values, op.arguments, strict=False) if not formal.kwarg_only]
-    keywords = {formal.name: value for value, formal in zip(values, op.arguments, strict=False) if formal.kwarg_only}
-    return op.overload(*positional, **keywords, **call)
+    return invoke(op, list(call.values()))
 
 
 def undeclared_writes(op: Operator, before: Call, after: Call) -> Iterator[str]:
@@ -87,10 +103,13 @@ def undeclared_aliases(op: Operator, call: Call, result: Any) -> Iterator[str]:
             if shares(value, call[argument.name]) and not declared:
                 yield f"result {position} aliases {argument.name}"
             is_view = declared and argument.name not in names(op, "may_alias") and not is_written(argument)
-            if is_view and tensors(value) and not shares(value, call[argument.name]):
+            if is_view and any(t.numel() for t in tensors(value)) and not shares(value, call[argument.name]):
                 yield f"result {position} is no view of {argument.name}"
         if formal.alias_info is None and any(shares(value, earlier) for earlier in results[:position]):
             yield f"result {position} aliases an earlier result"
+        storages = [tensor.untyped_storage()._cdata for tensor in tensors(value)]
+        if formal.alias_info is None and not hidden and len(set(storages)) < len(storages):
+            yield f"result {position} has items that share a storage"
 
 
 def undeclared_reads(op: Operator, call: Call, expected: Any) -> Iterator[str]:
@@ -98,46 +117,24 @@ def undeclared_reads(op: Operator, call: Call, expected: Any) -> Iterator[str]:
         poisoned = copied(call)
         for tensor in tensors(poisoned[name]):
             tensor.fill_(7)
-        if not same(expected, seeded(op, list(poisoned.values()), {}), 1e-4):
+        if not same(expected, seeded(op, poisoned), 1e-4):
             yield f"reads {name}"
 
 
-def unequal_twins(op: Operator, ops: dict[str, Operator], call: Call, expected: Any) -> Iterator[str]:
-    results = list(expected) if len(op.schema.returns) > 1 else [expected]
-    if twin := ops.get(op.text("in_place")):
-        values = list(copied(call).values())
-        targets = [value for value, formal in zip(values, twin.arguments, strict=True) if is_written(formal)]
-        layouts = [[(t.shape, t.dtype) for t in tensors(each)] for each in (targets, results[-len(targets) :])]
-        if layouts[0] == layouts[1] and all(t.is_contiguous() for t in tensors(targets)):
-            seeded(twin, values, {})
-            if not same(targets, results[-len(targets) :], 1e-4):
-                yield f"differs from {twin.name}"
-    if twin := ops.get(op.text("out")):
-        outs = tree_map_only(torch.Tensor, lambda t: torch.full_like(t, 7), results)
-        seeded(twin, list(copied(call).values()), {each.name: out for each, out in zip(twin.outs, outs, strict=True)})
-        if not same(outs, results, 1e-4):
-            yield f"differs from {twin.name}"
-
-
-def order_dependence(op: Operator, ops: dict[str, Operator], call: Call, expected: Any) -> Iterator[str]:
-    """An element-wise twin may write the very tensor that it reads."""
-    if "elementwise" not in op.traits or "effects" in op.traits or len(op.schema.returns) != 1:
-        return
-    layout = [(t.shape, t.stride(), t.dtype) for t in tensors(expected)]
-    alike = [n for n, v in call.items() if layout and [(t.shape, t.stride(), t.dtype) for t in tensors(v)] == layout]
-    for name in alike:
-        if twin := ops.get(op.text("out")):
-            values = copied(call)
-            seeded(twin, list(values.values()), {twin.outs[0].name: values[name]})
-            if not same(values[name], expected, 1e-4):
-                yield f"is not element-wise in {name} as {twin.name}"
-        if (twin := ops.get(op.text("in_place"))) and (first := op.arguments[0].name) in alike:
-            values = copied(call)
-            values[name] = values[first]
-            pure = seeded(op, list(values.values()), {})
-            seeded(twin, list(values.values()), {})
-            if not same(values[first], pure, 1e-4):
-                yield f"is not element-wise in {name} as {twin.name}"
+def audit(op: Operator, call: Call) -> list[str]:
+    """Raises one of REFUSALS if this form has no CPU kernel, or refuses these arguments."""
+    after = copied(call)
+    torch.default_generator.manual_seed(0)
+    state = torch.get_rng_state()
+    result = seeded(op, after)
+    found = [] if "effects" in op.traits or state.equal(torch.get_rng_state()) else ["draws random numbers"]
+    found += undeclared_aliases(op, after, result)
+    with contextlib.suppress(*REFUSALS):
+        found += undeclared_writes(op, call, after)
+        claims_not_to_read = op.traits.keys() & {"shape_only", "overwrites"} and "undefined" not in op.traits
+        if claims_not_to_read and same(result, seeded(op, copied(call))):
+            found += undeclared_reads(op, call, result)
+    return [f"{op.name} {fault}" for fault in found]
 
 
 class Auditor(TorchDispatchMode):
@@ -146,36 +143,17 @@ class Auditor(TorchDispatchMode):
     def __init__(self, ops: dict[str, Operator]) -> None:
         TorchDispatchMode.__init__(self)
         self.ops = ops
-        self.calls: Counter[str] = Counter()
+        self.calls: dict[str, list[list[Any]]] = defaultdict(list)
         self.faults: set[str] = set()
 
     def __torch_dispatch__(self, overload: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         op = self.ops.get(overload.name())
-        if op and "opaque" not in op.traits and self.calls[op.name] < CALLS_PER_OPERATOR:
-            call = {each.name: each.default_value for each in op.arguments}
-            self.audit(op, copied(call | dict(zip(call, args, strict=False)) | (kwargs or {})))
+        if op and "opaque" not in op.traits and len(self.calls[op.name]) < CALLS_PER_OPERATOR:
+            call = copied(bound(op, args, kwargs or {}))
+            with contextlib.suppress(*REFUSALS):
+                self.faults.update(audit(op, named(op, call)))
+                self.calls[op.name].append(call)
         return overload(*args, **(kwargs or {}))
-
-    def audit(self, op: Operator, call: Call) -> None:
-        after = copied(call)
-        torch.default_generator.manual_seed(0)
-        state = torch.get_rng_state()
-        try:
-            result = seeded(op, list(after.values()), {})
-            self.calls[op.name] += 1
-            found = [] if "effects" in op.traits or state.equal(torch.get_rng_state()) else ["draws random numbers"]
-            found += undeclared_aliases(op, after, result)
-            found += undeclared_writes(op, call, after)
-            self.faults.update(f"{op.name} {fault}" for fault in found)
-            if "undefined" not in op.traits and same(result, seeded(op, list(copied(call).values()), {})):
-                for fault in itertools.chain(
-                    undeclared_reads(op, call, result),
-                    unequal_twins(op, self.ops, call, result),
-                    order_dependence(op, self.ops, call, result),
-                ):
-                    self.faults.add(f"{op.name} {fault}")
-        except RuntimeError:  # this form has no CPU kernel, or refuses these arguments
-            pass
 
 
 def run_samples(auditor: Auditor, only: tuple[str, ...] = ()) -> None:
@@ -187,40 +165,133 @@ def run_samples(auditor: Auditor, only: tuple[str, ...] = ()) -> None:
         for train in (False, True) if info.supports_autograd and dtypes[0].is_floating_point else (False,):
             samples = info.sample_inputs("cpu", dtypes[0], requires_grad=train)
             for sample in itertools.islice(samples, SAMPLES_PER_FUNCTION):
-                with contextlib.suppress(RuntimeError, TypeError), torch.inference_mode(not train), auditor:
+                with contextlib.suppress(*REFUSALS), torch.inference_mode(not train), auditor:
                     function = info.op or info.method_variant
                     results = tensors(function(sample.input, *sample.args, **sample.kwargs))
                     if train:
                         torch.autograd.backward(results[:1], [torch.ones_like(t) for t in results[:1]])
 
 
-def notices_missing_traits(ops: dict[str, Operator]) -> bool:
-    """The audit must fail on declarations that are known to be wrong."""
-    wrong: dict[str, dict[str, str | bool]] = {
-        "aten::native_batch_norm": {},
-        "aten::dropout": {},
-        "aten::sin": {"in_place": "aten::cos_", "shape_only": "self", "elementwise": True},
-    }
-    auditor = Auditor(ops | {name: Operator(name, ops[name].overload, traits) for name, traits in wrong.items()})
-    run_samples(auditor, ("native_batch_norm", "nn.functional.dropout", "sin"))
-    return auditor.faults >= {
+def _audit_each(trials: list[Trial], sink: Any) -> None:
+    for stream in (sys.stdout, sys.stderr):  # for what kernels say as they die
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    for trial in trials:
+        signal.alarm(SECONDS_PER_TRIAL)
+        torch.default_generator.manual_seed(0)
+        found = None
+        with contextlib.suppress(*REFUSALS, KeyError), torch.inference_mode():
+            found = trial()
+        sink.send(found)
+
+
+def survived(trials: list[Trial]) -> Iterator[list[str] | None]:
+    """Each trial's faults, or None if its kernel refused it or crashed."""
+    done = 0
+    while done < len(trials):
+        source, sink = FORK.Pipe(duplex=False)
+        worker = FORK.Process(target=_audit_each, args=(trials[done:], sink))
+        worker.start()
+        sink.close()
+        first = done
+        for found in received(source):
+            done += 1
+            yield found
+        worker.join()
+        if done == first:
+            done += 1
+            yield None
+
+
+def on_two_ranks(op: Operator) -> list[str]:
+    def call(rank: int) -> list[str]:
+        before = named(op, registry_samples.of_collective(op, groups("cpu")[rank], f"cpu{rank}"))
+        after = copied(before)
+        result = invoke(op, list(after.values()))
+        for each in tree_leaves(result):
+            if isinstance(each, torch.ScriptObject):
+                Work.unbox(each).wait()
+            else:
+                torch.ops._c10d_functional.wait_tensor(each)
+        return [
+            f"{op.name} {each}"
+            for each in (*undeclared_writes(op, before, after), *undeclared_aliases(op, after, result))
+        ]
+
+    with ThreadPoolExecutor(len(groups("cpu"))) as threads:
+        return [fault for found in threads.map(call, range(2)) for fault in found]
+
+
+def takes_a_group(overload: Any) -> bool:
+    return any(each.name in ("process_group", "group_name", "ranks") for each in overload._schema.arguments)
+
+
+def made_up_trials(op: Operator, seen: list[list[Any]]) -> Iterator[Trial]:
+    if takes_a_group(op.overload):
+        yield functools.partial(on_two_ranks, op)
+    elif op.base.startswith(("aten::", "prims::")) and not op.outs:
+        calls = [call for call in seen if tensors(call) and len(tensors(call)) == len(twin_samples.tensors(call))]
+        small = (each for call in spread(calls, SHRUNK_PER_OPERATOR) for each in registry_samples.shrunk(call))
+        for call in itertools.chain(registry_samples.from_schema(op), small):
+            yield functools.partial(audit, op, named(op, call))
+
+
+def undeclared_effects(ops: dict[str, Operator]) -> Iterator[str]:
+    """In every namespace. The peers of a collective wait for it, so it stays even if its result is unused."""
+    for name in torch._C._dispatch_get_all_op_names():
+        overload, traits = overload_named(name), ops[name].traits if name in ops else {}
+        is_marked = overload in torch.fx.node._side_effectful_functions
+        is_kept = traits.keys() & {"effects", "opaque"} or not (overload._schema.returns or overload._schema.is_mutable)
+        if takes_a_group(overload) and traits.get("effects") != "collective":
+            yield f"{name} is a collective"
+        elif is_marked and not is_kept:
+            yield f"{name} has a side effect"
+
+
+def faults_of(ops: dict[str, Operator], only: tuple[str, ...] = ()) -> set[str]:
+    """A call that makes no sense may spoil the heap for later ones, so each fault is shown again in a new process."""
+    auditor = Auditor(ops)
+    run_samples(auditor, only)
+    audited = [op for op in ops.values() if "opaque" not in op.traits]
+    trials = [(op, trial) for op in audited for trial in made_up_trials(op, auditor.calls[op.name])]
+    outcomes = list(survived([trial for _, trial in trials]))
+    faults = auditor.faults | {fault for fault in undeclared_effects(ops) if not only or fault.split()[0] in ops}
+    for (_, trial), found in zip(trials, outcomes, strict=True):
+        if not faults.issuperset(found or []):
+            faults.update(next(survived([trial])) or [])
+    names = [op.name for (op, _), found in zip(trials, outcomes, strict=True) if found is not None]
+    names += [name for name, calls in auditor.calls.items() for _ in calls]
+    print(f"{len(names)} calls of {len(set(names))} operators")
+    return faults
+
+
+def missed_faults(ops: dict[str, Operator]) -> set[str]:
+    """The audit must find these by itself, once their operators are stripped of their traits."""
+    known = {
         "aten::native_batch_norm writes running_mean",
         "aten::dropout result 0 aliases input",
         "aten::dropout draws random numbers",
-        "aten::sin differs from aten::cos_",
         "aten::sin reads self",
-        "aten::sin is not element-wise in self as aten::cos_",
+        "aten::cumprod_backward result 0 aliases grad",
+        "aten::native_dropout result 0 aliases input",
+        "aten::cov writes self",
+        "aten::where result 0 has items that share a storage",
+        "aten::nonzero_numpy result 0 has items that share a storage",
+        "c10d::allreduce_ writes tensors",
+        "_dtensor::shard_dim_alltoall is a collective",
+        "inductor::accumulate_grad_ has a side effect",
     }
+    bare = {name: Operator(name, ops[name].overload) for name in {fault.split()[0] for fault in known}}
+    bare["aten::sin"].traits["shape_only"] = "self"
+    return known - faults_of(bare, ("native_batch_norm", "nn.functional.dropout", "sin", "cov"))
 
 
 def main() -> int:
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
     ops = operators()
-    auditor = Auditor(ops)
-    run_samples(auditor)
-    faults = sorted(auditor.faults) + ([] if notices_missing_traits(ops) else ["the audit misses planted faults"])
-    print(*faults, f"{auditor.calls.total()} calls of {len(auditor.calls)} operators, {len(faults)} faults", sep="\n")
+    faults = [f"the audit misses that {fault}" for fault in missed_faults(ops)] + sorted(faults_of(ops))
+    print(*faults, f"{len(faults)} faults", sep="\n")
     return 1 if faults else 0
 
 

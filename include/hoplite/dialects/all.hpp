@@ -1,4 +1,4 @@
-// The standard operators, and every other one of ATen, prims and _c10d_functional.
+// The standard operators, and every other one of ATen, prims and PyTorch's distributed packages.
 #pragma once
 
 #include <hoplite/dialects/aten/others.hpp>

@@ -9,6 +9,7 @@
 #include <hoplite/dialects/rules/copies.hpp>
 #include <hoplite/dialects/rules/factories.hpp>
 #include <hoplite/dialects/rules/forms.hpp>
+#include <hoplite/dialects/rules/like.hpp>
 #include <hoplite/dialects/rules/pointwise.hpp>
 #include <hoplite/ops/group.hpp>
 
@@ -56,7 +57,7 @@ struct op_dropout { static constexpr op_def def{
     .may_alias = "input", .effects = effect::random}; };
 struct op_native_dropout { static constexpr op_def def{
     .schema = "aten::native_dropout(Tensor input, float p, bool? train) -> (Tensor, Tensor)",
-    .effects = effect::random, .rule = rules::native_dropout}; };
+    .may_alias = "input", .effects = effect::random, .rule = rules::fresh_unless_empty<rules::native_dropout>}; };
 struct op_normal_functional { static constexpr op_def def{
     .schema = "aten::normal_functional(Tensor self, float mean=0., float std=1., *, Generator? generator=None) -> "
               "Tensor",

@@ -55,6 +55,17 @@ value_type format_like(shape_call& call) {
   return impl::like(call, Position, impl::in_suggested_format);
 }
 
+/// For a kernel that returns its first argument if that has no elements.
+template <shape_rule Rule>
+value_type fresh_unless_empty(shape_call& call) {
+  const argument& self = call.arguments[0];
+  if (self.is_value() && call.type_of(self.node()).is_tensor() &&
+      detail::has_elements(call.type_of(self.node()).tensor())) {
+    call.is_view = truth::no;
+  }
+  return Rule(call);
+}
+
 template <shape_rule Rule>
 value_type made_contiguous(shape_call& call) {
   const value_type result = Rule(call);

@@ -22,7 +22,13 @@ class call_placer {
     const bool scatters = !op.def.scatter_of.empty();
     if (scatters && op.view && places_.checks_views()) check_scatter(node, op, arguments);
     if (scatters || (op.def.keeps_layout && !arguments.empty())) return kept_layout(node, op, arguments);
-    if (op.results.size() != 1) return results_by_schema(op, arguments, {});
+    if (op.results.size() != 1) {
+      placement found = results_by_schema(op, arguments, {});
+      if (!op.def.may_alias.empty() && !found.items.empty() && run_rule(node, op, arguments).is_view == truth::no) {
+        found.items[0] = {};
+      }
+      return found;
+    }
     const result_alias alias = op.aliases[0];
     if (alias.kind == result_alias::fresh) return {.storage = bytes_reached(graph_.type(node))};
     if (alias.kind != result_alias::same || !op.def.restrides.empty()) return view_result(node, op, arguments, alias);
