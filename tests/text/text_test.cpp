@@ -225,6 +225,22 @@ TEST_CASE("where a twin is proven survives printing, and a twin that doesn't say
   }
 }
 
+TEST_CASE("a traits line names each device on which a twin is proven") {
+  op_table ops = hoplite_test::ops();
+  constexpr twin_domain packed{written_layouts::contiguous, operand_overlap::none};
+  ops.add({.schema = "serve::norm_(Tensor(a!) x) -> Tensor(a!)", .proven = {packed, packed, unproven}});
+  const std::string text = print(hoplite_test::read(graph_of("x: $M", "y = torch.ops.serve.norm_(x)\nreturn y"), ops));
+  CHECK(text.find("proven = [('cpu', 'contiguous', 'none', True), ('cuda', 'contiguous', 'none', True)]\n") !=
+        std::string::npos);
+}
+
+TEST_CASE("a result that aliases only an empty operand is read as a new tensor") {
+  const module m = parse(graph_of("x: $M",
+                                  "both = torch.ops.aten.native_dropout.default(x, 0.5, True)\n"
+                                  "y: $M = both[0]\nreturn y"));
+  CHECK(m.graph.type(node_named(m, "y")).tensor().offset == 0);
+}
+
 TEST_CASE("two calls of one kernel may differ in what they write") {
   const std::string call =
       " = $hop.triton_kernel_wrapper_mutation(kernel_idx = 3, constant_args_idx = 0, grid = [], "
