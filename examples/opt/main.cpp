@@ -44,10 +44,10 @@ void run(const options& chosen) {
     remarks = as_lines(explain_keys(work.current(), pipeline(chosen, *chosen.explain).current(), chosen.settings));
   }
   work.run();
-  remarks += statistics();
+  remarks += work.analysis() + statistics();
 
   const bool prints_other_things = chosen.report != report_form::none || chosen.dot || chosen.explain ||
-                                   chosen.cache_stats || !work.report().key.empty();
+                                   chosen.cache_stats || chosen.print_analysis || !work.report().key.empty();
   std::optional<staged_file> output;
   if (chosen.output || !prints_other_things) output.emplace(chosen.output.value_or("-"), work.graph_text());
   print_findings(chosen, work, std::move(remarks));

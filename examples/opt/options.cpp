@@ -41,6 +41,7 @@ void add_reinplace_options(CLI::App& app, options& chosen) {
       ->option_text("NAME")
       ->allow_extra_args(false);
   app.add_flag("--fail-on-copy", chosen.fail_on_copy, "Fail if a copy stays, other than a clone or a copy-back");
+  app.add_flag("--print-analysis", chosen.print_analysis, "Print where each value lives, and why each copy stays");
   app.add_flag("--no-regions", chosen.no_regions, "Treat every buffer as a whole");
   app.add_flag("--reuse-buffers", chosen.reuse_buffers,
                "Also write dead temporaries in place, which lowers peak memory");

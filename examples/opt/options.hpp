@@ -26,6 +26,7 @@ struct options {
 
   std::vector<std::string> donated;
   bool fail_on_copy = false;
+  bool print_analysis = false;
   bool no_regions = false;
   bool no_reorder = false;
   bool reuse_buffers = false;

@@ -78,11 +78,16 @@ void pipeline::run() {
       // do: text has no tuple types, copies a subgraph that two bodies share, and has its offsets inferred anew.
       // It also frees what the last pass erased.
       if (rewritten_) reread();
+      if (next == step::reinplace && chosen_.print_analysis) analysis_ += reinplace_analysis(module_, reinplace_);
       if (next == step::key) {
         report_.key = timed("key", [&] { return key_line(module_, chosen_.settings); });
       } else {
         run_pass(next);
       }
+    }
+    if (chosen_.print_analysis && analysis_.empty()) {
+      if (rewritten_) reread();
+      analysis_ = reinplace_analysis(module_, reinplace_);
     }
     if (chosen_.cache && report_.cache.empty()) run_pass(step::nothing);
     if (chosen_.verify) verify(original);

@@ -23,6 +23,8 @@ class pipeline {
 
   const hoplite::module& current() const { return module_; }
   const hoplite::report& report() const { return report_; }
+  /// Of each graph that `--reinplace` was given, or else of the last one.
+  const std::string& analysis() const { return analysis_; }
 
  private:
   template <class Work>
@@ -41,6 +43,7 @@ class pipeline {
   hoplite::reinplace_params reinplace_;
   hoplite::module module_;
   hoplite::report report_;
+  std::string analysis_;
   bool rewritten_ = false;  ///< since the graph was last read
 };
 

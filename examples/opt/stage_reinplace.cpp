@@ -11,4 +11,9 @@ pass_notes run_reinplace(hoplite::module& source, hoplite::reinplace_params para
   return notes;
 }
 
+std::string reinplace_analysis(const hoplite::module& source, hoplite::reinplace_params params) {
+  params.inputs = source.inputs;
+  return hoplite::print_reinplace_analysis(source.graph, source.ops, params);
+}
+
 }  // namespace opt

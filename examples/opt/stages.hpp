@@ -21,6 +21,7 @@ void name_new_nodes(hoplite::module& source);
 
 pass_notes run_functionalize(hoplite::module& source, hoplite::wrapper_form form);
 pass_notes run_reinplace(hoplite::module& source, hoplite::reinplace_params params);
+std::string reinplace_analysis(const hoplite::module& source, hoplite::reinplace_params params);
 pass_notes run_update_meta(hoplite::module& source);
 hoplite::verify_result run_verify(const hoplite::graph& before, const hoplite::module& after);
 

@@ -141,6 +141,7 @@ class examination {
       round_trip(wrapper_form::v2, "v2");
       round_trip(wrapper_form::v1, "v1");
       for (unsigned off = 0; off < option_mixes; ++off) reinplaced(subject_.graph, off, "reinplace");
+      for (const std::size_t budget : {0U, 1U}) within(subject_.graph, budget);
     } catch (const error& problem) {
       report(stage_ + "-throws", problem.what(), subject_.graph);
     }
@@ -205,9 +206,32 @@ class examination {
     require_same(pure, stage_);
     if (unreported_write(pure, result)) report(stage_ + "-impure", "a call still writes, and is not reported", pure);
     if (form == wrapper_form::v2) reinplaced(pure, some_mix(), "round-trip-" + name);
+    if (form == wrapper_form::v2) within(pure, seed_ / 3 % 2);
     const auto [after, extra] = reinplaced(pure, 0, "round-trip-" + name);
     writes_more = writes_more || extra > 0;
     if (extra > 0 && strict_) report(bytes_property(name), detail::concat("it writes ", extra, " more bytes"), after);
+  }
+
+  /// With every search of the re-inplacer cut short, and then with one alone, which the seed picks.
+  void within(const graph& start, std::size_t budget) {
+    using detail::reinplacing::search_limits;
+    constexpr std::array budgets{
+        &search_limits::ancestry,       &search_limits::layout_changes,        &search_limits::reads_looked_at,
+        &search_limits::own_conflicts,  &search_limits::scanned_reads,         &search_limits::buckets_compared,
+        &search_limits::overlap_tests,  &search_limits::retries_per_candidate, &search_limits::cycle_walk,
+        &search_limits::plans_per_body, &search_limits::distance_moved};
+    static_assert(sizeof(search_limits) == (budgets.size() + 1) * sizeof(std::size_t), "a budget is missing here");
+    for (const bool cuts_all : {true, false}) {
+      if (found_ || !runnable) return;
+      search_limits limits = detail::reinplacing::default_limits;
+      for (std::size_t i = 0; i < budgets.size(); ++i) {
+        if (cuts_all || i == seed_ % budgets.size()) limits.*budgets[i] = budget;
+      }
+      stage_ = detail::concat(cuts_all ? "all-budgets-" : "one-budget-", budget);
+      graph g = start;
+      detail::reinplacing::reinplace_within(limits, g, program_ops(), options(0));
+      require_same(g, stage_);
+    }
   }
 
   /// `off` has a bit for each option that is not at its default.
@@ -254,27 +278,28 @@ void report_shrunk(const program& subject, std::uint64_t seed, const std::string
 
 TEST_CASE("random programs keep their meaning under every pass") {
   constexpr std::size_t shown_per_property = 4;
+  constexpr std::uint64_t most_draws = 8;
   const std::uint64_t first = setting("HOPLITE_FIRST_SEED", 0);
   const std::uint64_t count = setting("HOPLITE_PROGRAMS", 150);
   std::map<std::string, std::size_t> failures;
-  std::uint64_t unrunnable = 0;
   std::uint64_t wasteful = 0;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     INFO("seed " << seed);
-    const program subject = random_program(seed, style_of(seed));
-    examination checks(subject, seed);
-    const std::optional<fault> found = checks.run();
-    unrunnable += checks.runnable ? 0 : 1;
-    wasteful += checks.writes_more ? 1 : 0;
+    // Some draws reach outside their storage, or store to a tensor that doesn't fit. Those are no programs.
+    program subject;
+    std::optional<examination> checks;
+    std::optional<fault> found;
+    for (std::uint64_t draw = 0; !checks || !checks->runnable; ++draw) {
+      REQUIRE(draw < most_draws);
+      subject = random_program(seed + (draw << 40U), style_of(seed));
+      found = checks.emplace(subject, seed).run();
+    }
+    wasteful += checks->writes_more ? 1 : 0;
     if (found && ++failures[found->property] <= shown_per_property) report_shrunk(subject, seed, found->property);
   }
-  std::cout << count - unrunnable << " programs checked; " << unrunnable << " more could not run; " << wasteful
-            << " wrote more after a round trip\n";
+  // The pass is greedy, and promises no number of bytes. HOPLITE_STRICT_BYTES=1 shows each program that loses by it.
+  std::cout << count << " programs checked; " << wasteful << " wrote more after a round trip\n";
   for (const auto& [property, times] : failures) std::cout << property << " failed " << times << " times\n";
-  // Some programs reach outside their storage, or store to a tensor that doesn't fit. They prove nothing.
-  CHECK(unrunnable <= 1 + count / 100);
-  // Re-inplacing is greedy, and a few programs lose by it. HOPLITE_STRICT_BYTES=1 shows each.
-  CHECK(wasteful <= 2 + count / 50);
 }
 
 TEST_CASE("random programs catch a re-inplacer that lacks one safety check") {

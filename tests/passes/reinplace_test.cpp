@@ -1,6 +1,12 @@
+#include <cstdlib>
 #include <filesystem>
+#include <fstream>
 
+#include <hoplite/passes/reinplace.hpp>
+
+#include "passes/reckless_plan.hpp"
 #include "passes/scenario.hpp"
+#include "support/ops.hpp"
 
 using hoplite::copy_cause;
 using hoplite::reinplace_params;
@@ -44,47 +50,50 @@ std::string loop(const std::string& head, const std::string& carries, const std:
 
 }  // namespace
 
-TEST_CASE("R1 to R14 clones, in the written order and at best") {
+TEST_CASE("clones, in the written order and at best") {
   const auto [name, lines, clones, best] = GENERATE(table<std::string, std::string, int, int>({
-      {"R2 size", "a = aten.cos.default(x); p = put(a); e = aten.ones_like.default(a); return (p, e)", 0, 0},
-      {"R3", "a = aten.cos.default(x); p = put(a); return (p, a)", 1, 1},
-      {"R4",
+      {"only its size is read", "a = aten.cos.default(x); p = put(a); e = aten.ones_like.default(a); return (p, e)", 0,
+       0},
+      {"the old value is returned", "a = aten.cos.default(x); p = put(a); return (p, a)", 1, 1},
+      {"an alias is read later",
        "c = aten.cos.default(x); a = aten.alias.default(c); p = put(a); d = aten.cos.default(c); "
        "r = aten.add.Tensor(p, d); return (r,)",
        1, 0},
-      {"R5", "p = put(x); return (p,)", 1, 1},
-      {"R6", "a = aten.cos.default(x); p = put(a); return (p,)", 0, 0},
-      {"R7", "p = put(x); c = aten.copy_.default(x, p); return (x,)", 0, 0},
-      {"R10", "s = aten.select.int(x, 0, 0); r = bump(x); n = r[1]; c = aten.copy_.default(x, n); return ()", 0, 0},
-      {"R11", "w = aten.select.int(x, 0, 2); r = bump(x); n = r[1]; c = aten.copy_.default(x, n); return (w,)", 0, 0},
-      {"R12",
+      {"an input", "p = put(x); return (p,)", 1, 1},
+      {"a temporary", "a = aten.cos.default(x); p = put(a); return (p,)", 0, 0},
+      {"an input that is copied back", "p = put(x); c = aten.copy_.default(x, p); return (x,)", 0, 0},
+      {"a dead view", "s = aten.select.int(x, 0, 0); r = bump(x); n = r[1]; c = aten.copy_.default(x, n); return ()", 0,
+       0},
+      {"a view that is returned",
+       "w = aten.select.int(x, 0, 2); r = bump(x); n = r[1]; c = aten.copy_.default(x, n); return (w,)", 0, 0},
+      {"a view that is read before the store",
        "w = aten.select.int(x, 0, 2); r = bump(x); n = r[1]; u = aten.mul.Tensor(w, 10); "
        "c = aten.copy_.default(x, n); return (u,)",
        1, 0},
-      {"R13", "w = aten.select.int(x, 0, 2); r = bump(x); n = r[1]; return ()", 0, 0},
-      {"R14 disjoint",
+      {"a dead update", "w = aten.select.int(x, 0, 2); r = bump(x); n = r[1]; return ()", 0, 0},
+      {"a disjoint view is returned",
        "a = aten.cos.default(x); w = aten.select.int(a, 0, 2); r = v2(t.bump.default, _x_base_index = 0, _x_size = (), "
        "_x_stride = (), _x_storage_offset = 0, _all_bases = [a]); n = r[1]; s = aten.sum.default(n); return (w, s)",
        1, 0},
-      {"R14 overlapping",
+      {"an overlapping view is returned",
        "a = aten.cos.default(x); w = aten.select.int(a, 0, 0); r = v2(t.bump.default, _x_base_index = 0, _x_size = (), "
        "_x_stride = (), _x_storage_offset = 0, _all_bases = [a]); n = r[1]; return (w, n)",
        1, 1},
-      {"R24 dead by the overwrite",
+      {"dead by the overwrite",
        "r = bump(x); n = r[1]; s = aten.sum.default(n); c = aten.copy_.default(x, y); return (s,)", 0, 0},
-      {"R24 alive after it", "r = bump(x); n = r[1]; c = aten.copy_.default(x, y); return (n,)", 1, 1},
-      {"R24 read after it",
+      {"alive after the overwrite", "r = bump(x); n = r[1]; c = aten.copy_.default(x, y); return (n,)", 1, 1},
+      {"read after the overwrite",
        "r = bump(x); n = r[1]; c = aten.copy_.default(x, y); s = aten.add.Tensor(n, x); return (s,)", 1, 1},
-      {"R25",
+      {"through views",
        "a = aten.view.default(x, [2, 2]); p = put(a); b = aten.view.default(p, [4]); c = aten.copy_.default(x, b); "
        "return ()",
        0, 0},
-      {"R25 stored turned",
+      {"stored turned",
        "a = aten.view.default(x, [2, 2]); p = put(a); b = aten.t.default(p); c = aten.copy_.default(a, b); return ()",
        1, 1},
-      {"R25 attribute", "a: \"f32[4][1]cpu\" = self.state; p = put(a); s = aten.sum.default(p); return (s,)", 1, 1},
-      {"R25 attribute stored", "a: \"f32[4][1]cpu\" = self.state; p = put(a); c = aten.copy_.default(a, p); return ()",
-       0, 0},
+      {"an attribute", "a: \"f32[4][1]cpu\" = self.state; p = put(a); s = aten.sum.default(p); return (s,)", 1, 1},
+      {"an attribute that is stored",
+       "a: \"f32[4][1]cpu\" = self.state; p = put(a); c = aten.copy_.default(a, p); return ()", 0, 0},
   }));
   INFO(name);
   const auto on = BOTH_GRAPH_TYPES;
@@ -97,7 +106,7 @@ TEST_CASE("R1 to R14 clones, in the written order and at best") {
   CHECK(tuned.count("v2(") == 0);
 }
 
-TEST_CASE("R8 and R9 undefined contents are not copied") {
+TEST_CASE("undefined contents are not copied") {
   const std::string call = GENERATE("v1(t.foo.default, x = o, y = y)",
                                     "v2(t.foo.default, _x_base_index = 0, _y_base_index = 1, _all_bases = [o, y])");
   scenario s(program("o = aten.empty_like.default(x); r = " + call +
@@ -111,7 +120,7 @@ TEST_CASE("R8 and R9 undefined contents are not copied") {
   CHECK(result.calls.at(0).missed_bytes == 16);
 }
 
-TEST_CASE("R15 to R19 round trips keep no clone") {
+TEST_CASE("round trips keep no clone") {
   const std::string lines = GENERATE(
       "a = aten.empty_like.default(x); b = aten.empty_like.default(x); c = t.sin_cos.default(x, a, b); "
       "q = aten.mul.Tensor(x, x); return (a, b, q)",
@@ -125,7 +134,7 @@ TEST_CASE("R15 to R19 round trips keep no clone") {
   CHECK(missed(result) == 0);
 }
 
-TEST_CASE("R19 and R27 a list of views") {
+TEST_CASE("a list of views is written in place") {
   const std::string lines =
       "p = aten.select.int(x, 0, 0); q = aten.select.int(x, 0, 1); c = t.bump_all.default([p, q]); return ()";
   scenario v1(program(lines));
@@ -138,7 +147,7 @@ TEST_CASE("R19 and R27 a list of views") {
                       "c = t.bump_all([as_strided, as_strided_1])\nreturn ()"));
 }
 
-TEST_CASE("R21 a kernel's fresh output needs no clone") {
+TEST_CASE("a kernel's fresh output needs no clone") {
   const std::string call =
       "k = hop.triton_kernel_wrapper_functional(kernel_idx = 0, constant_args_idx = 0, grid = [(1, 1, 1)], "
       "tma_descriptor_metadata = {}, kwargs = {'in': x, 'out': o}, tensors_to_clone = ['out']); n = k['out']; ";
@@ -151,7 +160,7 @@ TEST_CASE("R21 a kernel's fresh output needs no clone") {
   CHECK(needed.copies() == 1);
 }
 
-TEST_CASE("R22 two candidates on one storage") {
+TEST_CASE("two candidates on one storage") {
   scenario same(program("r = v1(t.sin_cos.default, x = y, a = x, b = x); a = r[1]; b = r[2]; s = aten.sum.default(b); "
                         "c = aten.copy_.default(x, a); return (s,)"),
                 BOTH_GRAPH_TYPES);
@@ -167,7 +176,7 @@ TEST_CASE("R22 two candidates on one storage") {
   CHECK(merged.count("aten.ones_like(") == 2);
 }
 
-TEST_CASE("R23 a call's own read counts") {
+TEST_CASE("a call's own read counts") {
   scenario s(program("c = aten.clone.default(x); r = t.reverse.default(x, c); w = aten.copy_.default(x, c); return ()"),
              BOTH_GRAPH_TYPES);
   s.round_trip();
@@ -183,7 +192,7 @@ TEST_CASE("R23 a call's own read counts") {
   CHECK(result.kept_copies[0].cause == copy_cause::own_argument);
 }
 
-TEST_CASE("R26 nested scatters become one write") {
+TEST_CASE("nested scatters become one write") {
   scenario s(R"(def f(x: "f32[4, 6][6, 1]cpu", v: "f32[6][1]cpu")
     rows = aten.slice.Tensor(x, 0, 1, 3)
     inner = aten.select_scatter.default(rows, v, 0, 0)
@@ -195,7 +204,7 @@ TEST_CASE("R26 nested scatters become one write") {
   CHECK_THAT(s.text(), mentions("select = aten.select.int(rows, 0, 0)\ninner = aten.copy_(select, v)\nreturn ()"));
 }
 
-TEST_CASE("R26 a collective goes in place, under with_effects too") {
+TEST_CASE("a collective goes in place, under with_effects too") {
   const std::string call =
       GENERATE("r: \"f32[4][1]cpu\" = torch.ops._c10d_functional.all_reduce.default(a, 'sum', '0')",
                "k = torch.ops.prims._make_token.default(); e = hop.with_effects(k, "
@@ -206,7 +215,7 @@ TEST_CASE("R26 a collective goes in place, under with_effects too") {
   CHECK(s.count("all_reduce_") == 1);
 }
 
-TEST_CASE("R28 and Q16 a kept copy names its bytes, its read and its cause") {
+TEST_CASE("a kept copy names its bytes, its read and its cause") {
   scenario s(program("a = aten.cos.default(x); p = put(a); both = aten.add.Tensor(p, a); return (both,)"));
   const reinplace_result result = s.reinplace();
   REQUIRE(result.kept_copies.size() == 1);
@@ -218,7 +227,7 @@ TEST_CASE("R28 and Q16 a kept copy names its bytes, its read and its cause") {
   CHECK(kept.reason == "p updates a, whose old value both still needs");
 }
 
-TEST_CASE("Q13 a reader that was moved up is ordered before the write") {
+TEST_CASE("a reader that was moved up is ordered before the write") {
   scenario s(program("p = put(x); old = aten.sum.default(x); c = aten.copy_.default(x, p); return (old,)"));
   const reinplace_result result = s.reinplace();
   CHECK_THAT(s.text(), mentions("old = aten.sum(x)\np = aten.index_put_("));
@@ -279,7 +288,7 @@ TEST_CASE("many pending readers of one buffer are told apart") {
   CHECK(s.count("aten.copy_(") == 0);
 }
 
-TEST_CASE("whole updates") {
+TEST_CASE("a view, an update and its scatters become one write") {
   const auto [lines, wanted] = GENERATE(table<std::string, std::string>({
       {"v = aten.slice.Tensor(x, 0, 1); a = aten.mul.Tensor(v, 2); b = aten.add.Tensor(a, z); c = aten.copy.default(v, "
        "b); "
@@ -318,7 +327,7 @@ TEST_CASE("a write at an offset that depends on data needs no copy") {
   CHECK(s.round_trip().kept_copies.empty());
 }
 
-TEST_CASE("loops") {
+TEST_CASE("a loop updates its carries in place where it can") {
   const std::string stored = "r = w[1]; c = aten.copy_.default(x, r); return ()";
   const std::string updates = "p = put(a); return (m, p)";
   const auto on = BOTH_GRAPH_TYPES;
@@ -412,7 +421,7 @@ TEST_CASE("a shared body is cloned for the caller that cannot give its operand a
   CHECK(s.count("aten.copy_(") == 0);
 }
 
-TEST_CASE("Q14 a subgraph that only reads an operand doesn't pin it") {
+TEST_CASE("a subgraph that only reads an operand doesn't pin it") {
   scenario s(
       program("a = aten.cos.default(x); g = self.g; r = hop.invoke_subgraph(g, 'g', a); s = r[0]; p = put(a); "
               "return (p, s); def g(a: \"f32[4][1]cpu\"); s = aten.sum.default(a); return (s,)"));
@@ -505,4 +514,110 @@ TEST_CASE("graphs that are easy to get wrong, or to leave a copy in") {
     hoplite_test::reinplace(m, {});
     CHECK(hoplite_test::verify(before.graph, m.graph, m.ops, {.inputs = m.inputs}).message.empty());
   }
+}
+
+TEST_CASE("the printed analysis is that of the golden files") {
+  // To take a change in behaviour: run with HOPLITE_UPDATE_GOLDEN=1, and read the diff.
+  const std::filesystem::path data(HOPLITE_TEST_DATA);
+  std::size_t compared = 0;
+  for (const auto& golden : std::filesystem::recursive_directory_iterator(data / "analysis")) {
+    if (!golden.is_regular_file()) continue;
+    INFO(golden.path());
+    const std::filesystem::path graph =
+        data / golden.path().lexically_relative(data / "analysis").replace_extension(".fx");
+    hoplite::module m = hoplite_test::read_file(graph);
+    if (!graph.string().ends_with(".fun.fx")) hoplite_test::functionalize(m);
+    hoplite_test::name_nodes(m);
+    const std::string printed = hoplite::print_reinplace_analysis(m.graph, m.ops, {.inputs = m.inputs});
+    if (std::getenv("HOPLITE_UPDATE_GOLDEN") != nullptr) std::ofstream(golden.path()) << printed;
+    CHECK(printed == hoplite_test::file_text(golden.path()));
+    ++compared;
+  }
+  CHECK(compared > 0);
+}
+
+TEST_CASE("the brute-force check names the invariant that a reckless plan breaks") {
+  const auto [invariant, lines] = GENERATE(table<std::string, std::string>({
+      {"Ownership", "p = put(x); s = aten.sum.default(p); return (s,)"},
+      {"Reads", "a = aten.cos.default(x); p = put(a); s = aten.add.Tensor(a, p); return (s,)"},
+      {"Reads",
+       "a = aten.cos.default(x); v = aten.select.int(a, 0, 1); p = aten.index_put.default(a, [i], v); return (p,)"},
+      {"Writes", "p = put(x); c = aten.copy_.default(x, y); s = aten.sum.default(p); return (s,)"},
+      {"Writes",
+       "c = aten.cos.default(z); a = aten.expand.default(c, [4]); p = put(a); q = aten.copy_.default(x, p); return ()"},
+      {"Layout", "a = aten.neg.default(i); p = aten.div.Tensor(a, 2); c = aten.sum.default(p); return (c,)"},
+      {"Outputs", "p = put(x); c = aten.copy_.default(x, p); return (p,)"},
+  }));
+  INFO(lines);
+  scenario s(program(lines));
+  CHECK_THROWS_WITH(hoplite_test::check_reckless_plan(s.m), mentions(invariant + " "));
+  s.reinplace({.reuse_buffers = true});
+}
+
+TEST_CASE("a twin is used only where it is proven") {
+  const auto [proof, columns, rows, whole] = GENERATE(table<hoplite::written_layouts, int, int, int>({
+      {hoplite::written_layouts::none, 0, 0, 0},
+      {hoplite::written_layouts::all_contiguous, 0, 0, 0},
+      {hoplite::written_layouts::contiguous, 0, 1, 0},
+      {hoplite::written_layouts::dense, 0, 1, 1},
+      {hoplite::written_layouts::any, 1, 1, 1},
+  }));
+  const auto count_out_forms = [&, layouts = proof](const std::string& view) {
+    hoplite::op_table ops = hoplite_test::ops();
+    ops.add({.schema = "u::f.out(Tensor x, *, Tensor(a!) out) -> Tensor(a!)",
+             .overwrites = "out",
+             .elementwise = true,
+             .proven = {.cpu = {layouts}}});
+    ops.add({.schema = "u::f(Tensor x) -> Tensor", .elementwise = true, .out = "u::f.out"});
+    hoplite::module m = hoplite_test::read(R"(
+class f(torch.nn.Module):
+    def forward(self, buf: "f32[4, 4][4, 1]cpu", small: "f32[2, 2][2, 1]cpu", x: "f32[2, 2][1, 2]cpu"):
+        flat = torch.ops.aten.select.int(buf, 0, 1)
+        top = torch.ops.aten.slice.Tensor(buf, 0, 0, 2)
+        y: "f32[2, 2][1, 2]cpu" = torch.ops.u.f.default(x)
+        part: )" + view + R"(
+        store = torch.ops.aten.copy_.default(part, y)
+        return ()
+)",
+                                           ops);
+    hoplite_test::update_meta(m);
+    return static_cast<int>(hoplite_test::reinplace(m).in_place.size());
+  };
+  CHECK(count_out_forms(R"("f32[2, 2][4, 1]cpu" = torch.ops.aten.slice.Tensor(top, 1, 0, 2))") == columns);
+  CHECK(count_out_forms(R"("f32[2, 2][2, 1]cpu" = torch.ops.aten.view.default(flat, [2, 2]))") == rows);
+  CHECK(count_out_forms(R"("f32[2, 2][1, 2]cpu" = torch.ops.aten.t.default(small))") == whole);
+}
+
+TEST_CASE("an input is not written while a collective reads it") {
+  hoplite::module m = hoplite_test::read_file(HOPLITE_TEST_DATA "/faults/write_before_wait.fun.fx");
+  const bool reorders = GENERATE(true, false);
+  hoplite_test::reinplace(m, {.reorder = reorders});
+  const std::string text = hoplite_test::print(m);
+  CHECK(text.find(reorders ? "aten.add_.Tensor(x" : "aten.add.out(x") != std::string::npos);
+  CHECK(text.find("aten.add") > text.find("wait_tensor.default("));
+}
+
+TEST_CASE("a loop that may make no trip returns no input that was written early") {
+  scenario s(loop("p = put(x); c = aten.copy_.default(x, p)", "(n, p, y), (i, z)", "r = w[1]; return (r,)",
+                  "d = aten.flip.default(a, [0]); return (m, d, b)"));
+  const reinplace_result result = s.reinplace();
+  CHECK(s.count("aten.index_put_(x") == 1);
+  REQUIRE(result.kept_copies.size() == 1);
+  CHECK(result.kept_copies[0].cause == copy_cause::escapes);
+}
+
+TEST_CASE("what real kernels showed to be wrong stays as it must") {
+  const auto [name, kept] = GENERATE(table<std::string, std::string>({
+      {"windows_input.fun", "aten.neg.default(v)"},
+      {"windows_out.fun", "aten.neg.default(v)"},
+      {"windows_past_budget.fun", "aten.neg.default(v32)"},
+      {"channels_last_silent", "aten.clone.default(w"},
+      {"conj_from_subgraph", "aten.clone.default(o)"},
+      {"view_copy_offset", "aten.clone.default(s)"},
+      {"index_put_empty", "aten.index_put.default(t"},
+      {"update_after_no_trip.fun", "aten.add_.Tensor(x, 1)"},
+  }));
+  hoplite::module m = hoplite_test::read_file(HOPLITE_TEST_DATA "/faults/" + name + ".fx");
+  hoplite_test::reinplace(m, {.reuse_buffers = GENERATE(false, true)});
+  CHECK_THAT(hoplite_test::print(m), mentions(kept));
 }

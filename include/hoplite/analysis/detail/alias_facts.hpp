@@ -26,6 +26,7 @@ struct value_facts {
   bool is_derived : 1 = false;    ///< a root that may really be another value's memory
   bool is_entangled : 1 = false;  ///< an input that may overlap another, where one of the two is written
   bool is_unruly : 1 = false;     ///< a root that an opaque call is given, or that is seen through a transforming view
+  bool is_restrided : 1 = false;  ///< a root under which a tensor's sizes or strides are changed in place
   bool has_effect : 1 = false;
   bool writes : 1 = false;
   bool allocates_out : 1 = false;  ///< a call that fills an empty `out` of its own, as its pure twin would a new tensor
@@ -91,6 +92,7 @@ class fact_recorder {
   void note_write(node_id call, node_id value, bool reshapes = false) {
     if (!has_storage(ir_.type(value))) return;
     at(call).writes = true;
+    if (reshapes) at(at(value).root).is_restrided = true;
     body_.writes.push_back({call, value, reshapes});
   }
 

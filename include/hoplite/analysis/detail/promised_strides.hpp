@@ -18,15 +18,22 @@ namespace hoplite::detail {
 class promised_strides {
  public:
   explicit promised_strides(const alias_analysis& aliases)
-      : aliases_(aliases), ir_(aliases.ir()), promised_(ir_.node_limit(), true) {
+      : aliases_(aliases), ir_(aliases.ir()), promised_(ir_.node_limit(), true), dense_(ir_.node_limit(), true) {
     // Callers first, each taking back the promise of the inputs that it feeds with anything else.
     for (auto body = ir_.bodies().rbegin(); body != ir_.bodies().rend(); ++body) {
-      for (const node_id node : ir_.nodes(*body)) promised_[node.index] = follows_from_operands(node);
+      for (const node_id input : ir_.inputs(*body)) note(input, (*this)[input], dense_[input.index]);
+      for (const node_id node : ir_.nodes(*body)) note(node, follows_from_operands(node), fills_new_memory(node));
       for (const node_id call : aliases[*body].calls) pass_to_subgraphs(call);
     }
   }
 
   bool operator[](node_id value) const { return promised_[value.index]; }
+
+  /// Whether the value is dense, though perhaps in another order of its dimensions than its type says.
+  bool is_surely_dense(node_id value) const {
+    const tensor_type* type = tensor_of(ir_.type(value));
+    return ((*this)[value] || dense_[value.index]) && type != nullptr && is_dense(*type);
+  }
 
   /// Whether a new tensor that `op` makes, of type `made`, has that layout. `holds(value)` says so of an operand.
   template <class TypeOf, class Holds>
@@ -50,6 +57,26 @@ class promised_strides {
   }
 
  private:
+  /// A dense tensor with one dimension has no order to pick.
+  void note(node_id value, bool is_promised, bool is_dense_if_typed_so) {
+    promised_[value.index] = is_promised;
+    dense_[value.index] = is_dense_if_typed_so;
+    const tensor_type* type = tensor_of(ir_.type(value));
+    if (is_promised || type == nullptr || type->offset != 0) return;
+    if (std::count_if(type->sizes.begin(), type->sizes.end(), std::not_fn(is_unit)) <= 1)
+      promised_[value.index] = is_surely_dense(value);
+  }
+
+  /// Whether the value is all of a kernel's new tensor.
+  bool fills_new_memory(node_id node) const {
+    const value_facts& facts = aliases_[node];
+    if (facts.link == link_kind::root) return ir_.op(node) != nullptr && !ir_.op(node)->def.opaque;
+    const tensor_type* type = tensor_of(ir_.type(node));
+    const tensor_type* parent = tensor_of(ir_.type(facts.parent));
+    return !(*this)[facts.parent] && type != nullptr && is_surely_dense(facts.parent) &&
+           provably_equal(byte_count(*type), byte_count(*parent));
+  }
+
   bool follows_from_operands(node_id node) const {
     const op_info* op = ir_.op(node);
     if (op == nullptr || op->def.opaque) return false;
@@ -63,28 +90,38 @@ class promised_strides {
     if (aliases_.flow(call) == nullptr) {
       for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
         if (!leaf.is(argument_kind::subgraph)) return;
-        for (const node_id input : ir_.inputs(leaf.body())) promised_[input.index] = false;
+        for (const node_id input : ir_.inputs(leaf.body())) promised_[input.index] = dense_[input.index] = false;
       });
       return;
     }
     for (const binding_flow& subgraph : aliases_.flow(call)->subgraphs) {
       const std::span<const node_id> inputs = ir_.inputs(subgraph.binding.body());
       for (std::size_t i = 0; i < inputs.size(); ++i) {
-        if (!hands_over(subgraph.binding.inputs[i], inputs[i])) promised_[inputs[i].index] = false;
+        const bound_input& bound = subgraph.binding.inputs[i];
+        if (!hands_over(bound, inputs[i])) promised_[inputs[i].index] = false;
+        const bool is_whole = bound.kind == slot_kind::capture || bound.kind == slot_kind::carry;
+        if (!is_whole || !bound.operand->is_value() || !is_surely_dense(bound.operand->node()))
+          dense_[inputs[i].index] = false;
       }
     }
   }
 
   bool hands_over(const bound_input& bound, node_id input) const {
-    if (bound.kind != slot_kind::capture || !bound.operand->is_value()) return false;
+    if ((bound.kind != slot_kind::capture && bound.kind != slot_kind::slice) || !bound.operand->is_value())
+      return false;
     const tensor_type* given = tensor_of(ir_.type(bound.operand->node()));
     const tensor_type* taken = tensor_of(ir_.type(input));
-    return (*this)[bound.operand->node()] && given != nullptr && taken != nullptr && same_layout(*given, *taken);
+    if (!(*this)[bound.operand->node()] || given == nullptr || taken == nullptr) return false;
+    if (bound.kind == slot_kind::capture) return same_layout(*given, *taken);
+    // A slice is at another offset on each run, and is typed with the strides of all but the first dimension.
+    return given->rank() == taken->rank() + 1 &&
+           std::equal(taken->strides.begin(), taken->strides.end(), given->strides.begin() + 1);
   }
 
   const alias_analysis& aliases_;
   const ir_index& ir_;
   std::vector<bool> promised_;
+  std::vector<bool> dense_;
 };
 
 }  // namespace hoplite::detail

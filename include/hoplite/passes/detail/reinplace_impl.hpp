@@ -6,14 +6,16 @@
 
 namespace hoplite::detail::reinplacing {
 
-HOPLITE_DECL graph_plan plan_reinplace(edit_plan& plan, const reinplace_params& params, host_abilities host) {
-  planner plans(plan, params, host);
+HOPLITE_DECL graph_plan plan_reinplace(edit_plan& plan, const reinplace_params& params, const plan_request& asked) {
+  planner plans(plan, params, asked);
+  const std::vector<plan_id> chosen = plans.run();
   graph_plan whole;
-  whole.chosen = plans.run();
-  whole.reports.reserve(whole.chosen.size());
-  for (const std::size_t i : whole.chosen) {
-    whole.reports.push_back(std::move(plans[i].report));
-    whole.decisions.insert(whole.decisions.end(), plans[i].decisions.begin(), plans[i].decisions.end());
+  whole.reports.reserve(chosen.size());
+  for (const plan_id each : chosen) {
+    whole.chosen.push_back(each.index);
+    whole.reports.push_back(std::move(plans[each].report));
+    whole.decisions.insert(whole.decisions.end(), plans[each].listed.begin(), plans[each].listed.end());
+    whole.analysis += plans[each].analysis;
   }
   return whole;
 }

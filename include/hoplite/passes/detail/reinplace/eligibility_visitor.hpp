@@ -1,112 +1,94 @@
-// The visitor that decides each call's targets when the schedule reaches it, and places its results.
+// The visitor that drafts each call's decision when the schedule reaches it, and commits it unless it would rather
+// wait.
 #pragma once
 
-#include <hoplite/passes/detail/reinplace/eligibility.hpp>
-#include <hoplite/passes/detail/reinplace/existing_order.hpp>
-#include <hoplite/passes/detail/reinplace/fallbacks.hpp>
-#include <hoplite/passes/detail/reinplace/placer.hpp>
-#include <hoplite/passes/detail/reinplace/subgraph_offers.hpp>
 #include <unordered_map>
+#include <vector>
+
+#include <hoplite/passes/detail/reinplace/commit.hpp>
+#include <hoplite/passes/detail/reinplace/decide.hpp>
+#include <hoplite/passes/detail/reinplace/existing_order.hpp>
+#include <hoplite/passes/detail/reinplace/subgraphs.hpp>
 
 namespace hoplite::detail::reinplacing {
 
 template <class Planner>
-class eligibility_visitor : body_context {
+class eligibility_visitor {
  public:
   eligibility_visitor(body_state& state, edit_plan& plan, Planner& planner)
-      : body_context(state),
-        placer_(state, plan),
+      : state_(state),
+        facts_(state.facts),
+        committer_(state, plan),
         planner_(planner),
-        retries_left_(retries_per_target * (state.facts.target_count + 64)) {
-    placer_.place_inputs();
-    existing_order(state).add_edges();
+        retries_left_(facts_.limits.retries_per_candidate * (state.contents.candidates.count + spare_candidates)),
+        has_given_up_(state.contents.candidates.count) {
+    committer_.place_inputs();
+    existing_order(facts_, state.body, state.order).add_edges();
   }
 
-  /// Returns a reader that the call would rather wait for, or none once its targets are decided.
+  /// Returns a reader that the call would rather wait for, or none once its draft is complete.
   node_id discover_vertex(node_id node, const dataflow_graph&) {
-    const std::span<const target> targets = outline_.targets_of(node);
-    const std::size_t copied_before = state_.copied_operands.size();
-    ++state_.attempt;
-    for (const target& each : targets) state_[each].is_spoiled = false;
-    for (const target& each : targets) {
-      const node_id reader = eligibility(state_, each).decide();
-      note_output(each);
-      if (!reader || !state_.params.reorder || retries_left_ < targets.size() || !is_worth_waiting(each)) continue;
-      retries_left_ -= targets.size();
-      state_.copied_operands.resize(copied_before);
-      waiting_[node.index] = &each;
-      return reader;
+    start_draft(node);
+    const bool stores =
+        draft_.candidates.empty() ? is_store(facts_.ir, node) : static_cast<bool>(draft_.candidates[0].source);
+    if (stores || !draft_.candidates.empty()) {
+      decider decide(state_, draft_);
+      for (const candidate& each : draft_.candidates) {
+        const objection& found = decide.try_base(each);
+        if (found && waits(each, found)) return found.reader;
+      }
+      decide.settle_the_rest();
+      if (stores) decide.choose_store_form();
     }
-    if (!targets.empty()) fallbacks(state_).settle(node, targets, copied_before);
-    if (aliases_[node].flow != nowhere) {
-      subgraph_offers<Planner>(state_, planner_).choose_plans(node, targets);
-    } else if (aliases_[node].has_effect) {
-      for_each_leaf(ir_.arguments(node), [&](const argument& leaf) {
-        if (leaf.is(argument_kind::subgraph))
-          state_.callees.push_back({node, &leaf, planner_.plan(leaf.body(), {.observes_aliasing = true})});
-      });
-    }
+    if (facts_.aliases.flow(node) != nullptr || facts_.aliases[node].has_effect)
+      subgraph_chooser<Planner>(state_, draft_, planner_).run();
     return {};
   }
 
-  void finish_vertex(node_id node, const dataflow_graph&) {
-    for (const read& each : outline_.reads_of(node)) {
-      if (places_.of(each.value).space != nowhere) places_.note_use(places_.of(each.value).space, node);
-    }
-    for (const target& each : outline_.targets_of(node)) note_taken(each);
-    if (aliases_[node].link != link_kind::root || (has_role(ir_.op(node), role::getitem) && !aliases_[node].has_effect))
-      return;
-    placer_.place_result(node, node);
-    placer_.place_items(node);
-  }
+  void finish_vertex(node_id, const dataflow_graph&) { committer_.commit(draft_); }
 
-  /// Lowest for what saves least: the program's own clone, then an element-wise call, then a result with no home.
   std::pair<int, std::int64_t> cost_of_giving_up(node_id node) const {
-    const target& waiting = *waiting_.at(node.index);
-    const int rank = waiting.kind == target_kind::clone ? 0
-                     : !waiting.saves_copy              ? 1
-                     : state_.is_headed_home(waiting)   ? 3
-                                                        : 2;
-    return {rank, constant_bytes(outline_.layout(waiting.base))};
+    return profit(state_).cost_of_giving_up(*waiting_.at(node.index));
   }
 
-  void give_up(node_id node) { state_[*waiting_.at(node.index)].has_given_up = true; }
+  void give_up(node_id node) { has_given_up_[offset_of(*waiting_.at(node.index))] = true; }
 
  private:
-  /// Bounds the work of calls that wait for one reader after another.
-  static constexpr std::size_t retries_per_target = 16;
+  /// Lets a small body retry as if it had this many more candidates.
+  static constexpr std::size_t spare_candidates = 64;
 
-  /// Moving a reader can raise peak memory, so it must save a copy.
-  bool is_worth_waiting(const target& each) const {
-    if (!each.saves_copy) return state_.is_headed_home(each);
-    const op_info* factory = factory_of(outline_, state_.body, each.base);
-    return factory == nullptr || !factory->def.undefined || each.kind == target_kind::operand;
+  std::size_t offset_of(const candidate& each) const {
+    return state_.contents.candidates.offset_of(facts_.candidates.id_of(each));
   }
 
-  /// Keeps the call's later targets from putting another output in the same buffer.
-  void note_output(const target& each) {
-    const auto escapes = [&](node_id value) { return value && outline_[value].escape != stays_inside; };
-    if (state_[each].takes_base() &&
-        (escapes(each.result) || (outline_.has_views_of_results(each.call) && escapes(each.call))))
-      places_.buffer(places_.of(each.base).space).taken_for_output = state_.attempt;
+  void start_draft(node_id node) {
+    draft_.call = node;
+    draft_.candidates = facts_.candidates_of(node);
+    draft_.verdicts.clear();
+    draft_.verdicts.resize(draft_.candidates.size());
+    draft_.given.copied_operands.clear();
+    draft_.given.callees.clear();
+    draft_.store = store_form::copy;
   }
 
-  void note_taken(const target& each) {
-    const decision& made = state_[each];
-    if (!made.takes_base()) return;
-    const std::uint32_t home = places_.of(each.base).space;
-    const bool is_written_later = target_site(state_, each).is_result_written();
-    if (made.what == outcome::in_place || is_written_later) places_.note_write(home, each.call);
-    if (is_written_later) places_[home].is_frozen = places_.buffer(home).has_writes = true;
-    // A collective, like `copy`, writes all of its operand in either form.
-    if (each.saves_copy && !each.overwrites && (!aliases_[each.call].has_effect || each.kind != target_kind::twin))
-      places_[home].saved_a_copy = true;
+  bool waits(const candidate& each, const objection& found) {
+    const bool would_help = found.by == objector::reads && found.cause == copy_cause::later_read && found.reader;
+    if (!would_help || !state_.params.reorder || has_given_up_[offset_of(each)] ||
+        retries_left_ < draft_.candidates.size() || !profit(state_).is_worth_waiting(each))
+      return false;
+    retries_left_ -= draft_.candidates.size();
+    waiting_[each.call.index] = &each;
+    return true;
   }
 
-  placer placer_;
+  body_state& state_;
+  const graph_facts& facts_;
+  committer committer_;
   Planner& planner_;
+  decision draft_;
   std::size_t retries_left_;
-  std::unordered_map<std::uint32_t, const target*> waiting_;
+  std::vector<bool> has_given_up_;
+  std::unordered_map<std::uint32_t, const candidate*> waiting_;
 };
 
 }  // namespace hoplite::detail::reinplacing

@@ -6,29 +6,32 @@
 #include <queue>
 #include <vector>
 
-#include <hoplite/passes/detail/reinplace/outline.hpp>
+#include <hoplite/passes/detail/reinplace/facts.hpp>
 
 namespace hoplite::detail::reinplacing {
+
+/// Counts the nodes that were settled before one. Every edge leads to a later turn.
+using turn = std::uint32_t;
 
 /// Nodes are visited in program order, except that one may wait for another: for an operand, an ordering edge, or a
 /// reader that its visitor wants to run first. A body in which nothing waits costs one sweep.
 class schedule {
  public:
-  schedule(const graph_outline& outline, body_id body)
-      : outline_(outline), ir_(outline.ir), body_(body), values_(ir_.values(body)), states_(values_.size()) {
-    edges_.reserve(values_.size());
-    for (std::size_t i = 0; i < ir_.inputs(body).size(); ++i) states_[i].is_done = true;
+  schedule(const graph_facts& facts, body_id body)
+      : facts_(facts), ir_(facts.ir), body_(body), values_(ir_.values(body)), states_(values_.size()) {
+    lists_.reserve(values_.size());
+    for (const node_id input : ir_.inputs(body)) states_[place_of(input)].done_at = ++now_;
   }
 
-  bool is_done(node_id node) const { return states_[ir_.position(node)].is_done; }
+  bool is_done(node_id node) const { return turn_of(node) != 0; }
+  turn turn_of(node_id node) const { return states_[place_of(node)].done_at; }
+  turn now() const { return now_; }
 
-  /// `after` must not be done yet.
+  /// `after` must not be done before `before`.
   void add_edge(node_id before, node_id after) {
     if (before == after) return;
-    state& later = states_[ir_.position(after)];
-    edges_.push_back({ir_.position(before), later.first_edge});
-    later.first_edge = static_cast<std::uint32_t>(edges_.size() - 1);
-    moves_nodes_ = moves_nodes_ || ir_.position(before) > ir_.position(after);
+    lists_.push(states_[place_of(after)].predecessors, place_of(before));
+    moves_nodes_ = moves_nodes_ || place_of(before) > place_of(after);
   }
 
   /// The visitor's `discover_vertex` returns a node to wait for, or none; then `finish_vertex` is called. When waits
@@ -36,109 +39,105 @@ class schedule {
   template <class Visitor>
   void run(Visitor& visitor) {
     const dataflow_graph g(ir_, body_);
-    for (auto at = static_cast<std::uint32_t>(ir_.inputs(body_).size()); at < values_.size(); ++at) {
-      if (!outline_[values_[at]].is_live) continue;
-      attempt(at, visitor, g);
+    for (const node_id node : ir_.nodes(body_)) {
+      if (!facts_.is_live[node]) continue;
+      attempt(place_of(node), visitor, g);
       drain(visitor, g);
     }
     while (waiting_ > 0) {
-      const std::uint32_t loser = choose_loser(visitor);
-      visitor.give_up(values_[loser]);
+      const place loser = choose_loser(visitor);
+      visitor.give_up(node_at(loser));
       wake(loser);
       drain(visitor, g);
     }
   }
 
-  /// Program order, except that each node pulls ahead of itself whatever it must follow.
-  template <class Visit>
-  void for_each_in_final_order(Visit visit) {
-    std::vector<std::pair<std::uint32_t, bool>> stack;
-    for (auto at = static_cast<std::uint32_t>(ir_.inputs(body_).size()); at < values_.size(); ++at) {
-      if (!outline_[values_[at]].is_live) continue;
+  /// The live nodes in program order, except that each pulls ahead of itself whatever it must follow.
+  large_vector<node_id> final_order() const {
+    large_vector<node_id> order;
+    order.reserve(values_.size());
+    std::vector<bool> is_placed(moves_nodes_ ? values_.size() : 0);
+    std::fill_n(is_placed.begin(), moves_nodes_ ? ir_.inputs(body_).size() : 0, true);
+    std::vector<std::pair<place, bool>> stack;
+    for (const node_id node : ir_.nodes(body_)) {
+      if (!facts_.is_live[node]) continue;
       if (!moves_nodes_) {
-        visit(values_[at]);
+        order.push_back(node);
         continue;
       }
-      for (stack.emplace_back(at, false); !stack.empty();) {
+      for (stack.emplace_back(place_of(node), false); !stack.empty();) {
         const auto [next, is_expanded] = stack.back();
-        if (is_expanded || is_emitted(next)) {
+        if (is_expanded || is_placed[next.index]) {
           stack.pop_back();
-          if (!is_emitted(next)) visit(values_[next]);
-          states_[next].is_emitted = true;
+          if (!is_placed[next.index]) order.push_back(node_at(next));
+          is_placed[next.index] = true;
           continue;
         }
         stack.back().second = true;
         const auto first = static_cast<std::ptrdiff_t>(stack.size());
-        for_each_predecessor(next, [&](std::uint32_t before) {
-          if (!is_emitted(before)) stack.emplace_back(before, false);
+        for_each_predecessor(next, [&](place before) {
+          if (!is_placed[before.index]) stack.emplace_back(before, false);
         });
         std::sort(stack.begin() + first, stack.end(), std::greater<>());
       }
     }
+    return order;
   }
 
  private:
-  /// How far to follow waits in search of a cycle, before settling for the earliest waiter.
-  static constexpr int longest_walk = 256;
-
-  struct link {
-    std::uint32_t position;
-    std::uint32_t next;
-  };
+  /// A node's position in program order.
+  using place = id<struct place_tag>;
+  using earliest_first = std::priority_queue<place, std::vector<place>, std::greater<>>;
 
   struct state {
-    std::uint32_t first_edge = nowhere;
-    std::uint32_t first_waiter = nowhere;
-    std::uint32_t waits_for = nowhere;
+    list_pool<place>::list predecessors{};
+    list_pool<place>::list waiters{};
+    place waits_for{};
+    turn done_at = 0;
     std::uint32_t walk = 0;
-    bool is_done = false;
     bool is_parked = false;  ///< it waits by its visitor's choice
-    bool is_emitted = false;
   };
 
-  using earliest_first = std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>>;
-
-  bool is_emitted(std::uint32_t at) const { return states_[at].is_emitted || at < ir_.inputs(body_).size(); }
+  place place_of(node_id node) const { return place(ir_.position(node)); }
+  node_id node_at(place at) const { return values_[at.index]; }
 
   template <class Visit>
-  void for_each_predecessor(std::uint32_t at, Visit visit) const {
-    const value_facts& facts = outline_.aliases[values_[at]];
-    if (facts.link != link_kind::root) visit(ir_.position(facts.parent));
-    for_each_value(ir_.arguments(values_[at]), [&](node_id operand) { visit(ir_.position(operand)); });
-    for (std::uint32_t edge = states_[at].first_edge; edge != nowhere; edge = edges_[edge].next)
-      visit(edges_[edge].position);
+  void for_each_predecessor(place at, Visit visit) const {
+    const value_facts& alias = facts_.aliases[node_at(at)];
+    if (alias.link != link_kind::root) visit(place_of(alias.parent));
+    for_each_value(ir_.arguments(node_at(at)), [&](node_id operand) { visit(place_of(operand)); });
+    lists_.for_each(states_[at].predecessors, visit);
   }
 
   template <class Visitor>
-  void attempt(std::uint32_t at, Visitor& visitor, const dataflow_graph& g) {
+  void attempt(place at, Visitor& visitor, const dataflow_graph& g) {
     if (waiting_ > 0 || !ready_.empty()) {
-      std::uint32_t latest = nowhere;
-      for_each_predecessor(at, [&](std::uint32_t before) {
-        if (!states_[before].is_done && (latest == nowhere || before > latest)) latest = before;
+      place latest;
+      for_each_predecessor(at, [&](place before) {
+        if (states_[before].done_at == 0 && (!latest || before > latest)) latest = before;
       });
-      if (latest != nowhere) return wait(at, latest);
+      if (latest) return wait(at, latest);
     }
-    if (const node_id reader = visitor.discover_vertex(values_[at], g)) {
-      wait(at, ir_.position(reader));
+    if (const node_id reader = visitor.discover_vertex(node_at(at), g)) {
+      wait(at, place_of(reader));
       states_[at].is_parked = true;
       return parked_.push(at);
     }
-    states_[at].is_done = true;
-    visitor.finish_vertex(values_[at], g);
-    for (std::uint32_t waiter = states_[at].first_waiter; waiter != nowhere; waiter = edges_[waiter].next) {
-      if (states_[edges_[waiter].position].waits_for == at) wake(edges_[waiter].position);
-    }
+    states_[at].done_at = ++now_;
+    visitor.finish_vertex(node_at(at), g);
+    lists_.for_each(states_[at].waiters, [&](place waiter) {
+      if (states_[waiter].waits_for == at) wake(waiter);
+    });
   }
 
-  void wait(std::uint32_t at, std::uint32_t on) {
+  void wait(place at, place on) {
     states_[at].waits_for = on;
-    edges_.push_back({at, states_[on].first_waiter});
-    states_[on].first_waiter = static_cast<std::uint32_t>(edges_.size() - 1);
+    lists_.push(states_[on].waiters, at);
     ++waiting_;
   }
 
-  void wake(std::uint32_t at) {
-    states_[at].waits_for = nowhere;
+  void wake(place at) {
+    states_[at].waits_for = {};
     states_[at].is_parked = false;
     --waiting_;
     ready_.push(at);
@@ -147,7 +146,7 @@ class schedule {
   template <class Visitor>
   void drain(Visitor& visitor, const dataflow_graph& g) {
     while (!ready_.empty()) {
-      const std::uint32_t at = ready_.top();
+      const place at = ready_.top();
       ready_.pop();
       attempt(at, visitor, g);
     }
@@ -155,36 +154,36 @@ class schedule {
 
   /// Everything that isn't done waits by now, so following waits must come to a cycle, and it has a parked node.
   template <class Visitor>
-  std::uint32_t choose_loser(const Visitor& visitor) {
+  place choose_loser(const Visitor& visitor) {
     while (!states_[parked_.top()].is_parked) parked_.pop();
     ++walks_;
-    std::uint32_t at = parked_.top();
-    for (int steps = 0; states_[at].walk != walks_; at = states_[at].waits_for) {
-      if (++steps > longest_walk) return parked_.top();
+    place at = parked_.top();
+    for (std::size_t steps = 0; states_[at].walk != walks_; at = states_[at].waits_for) {
+      if (++steps > facts_.limits.cycle_walk) return parked_.top();
       states_[at].walk = walks_;
     }
-    std::uint32_t loser = nowhere;
-    const auto rank = [&](std::uint32_t of) { return std::pair(visitor.cost_of_giving_up(values_[of]), of); };
-    const std::uint32_t start = at;
+    place loser;
+    const auto rank = [&](place of) { return std::pair(visitor.cost_of_giving_up(node_at(of)), of); };
+    const place start = at;
     do {
       // One that waits for an earlier node would have gone in place in the written order, so it is not to blame.
-      if (states_[at].waits_for > at && states_[at].is_parked && (loser == nowhere || rank(at) < rank(loser)))
-        loser = at;
+      if (states_[at].waits_for > at && states_[at].is_parked && (!loser || rank(at) < rank(loser))) loser = at;
       at = states_[at].waits_for;
     } while (at != start);
-    return loser == nowhere ? parked_.top() : loser;
+    return loser ? loser : parked_.top();
   }
 
-  const graph_outline& outline_;
+  const graph_facts& facts_;
   const ir_index& ir_;
   body_id body_;
   std::span<const node_id> values_;
-  large_vector<state> states_;
-  large_vector<link> edges_;  ///< the lists of ordering edges, and of waiters
+  id_vector<place, state> states_;
+  list_pool<place> lists_;
   earliest_first ready_;
   earliest_first parked_;
   std::size_t waiting_ = 0;
   std::uint32_t walks_ = 0;
+  turn now_ = 0;
   bool moves_nodes_ = false;
 };
 
