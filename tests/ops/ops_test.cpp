@@ -155,6 +155,13 @@ TEST_CASE("twins are linked both ways, and a batch with one fault adds nothing")
   CHECK((ops[ops[pure].in_place].pure == pure && ops[ops[pure].out].pure == pure));
   CHECK_THROWS_WITH(ops.add(defs[1]), mentions("declared twice"));
 
+  op_table shipped = hoplite_test::ops();
+  const op_def own{.schema = "inductor::accumulate_grad_(Tensor(a!) variable, Tensor new_grad) -> ()"};
+  REQUIRE(shipped.find("inductor::accumulate_grad_"));
+  const op_id added = shipped.add(own);
+  CHECK(shipped.find("inductor::accumulate_grad_") == added);
+  CHECK_THROWS_WITH(shipped.add(own), mentions("declared twice"));
+
   const op_id twin = ops[pure].in_place;
   CHECK(ops.redefine({.schema = "a::inc_(Tensor(a!) x) -> ()"}) == twin);
   CHECK((!ops[pure].in_place && !ops[twin].pure));

@@ -110,6 +110,13 @@ class Passes(Case):
         self.assertEqual(self.report(graph, "--reinplace")["kept_copies"], [])
         self.assertNotEqual(self.report(graph, "--reinplace", "--no-reorder")["kept_copies"], [])
 
+    def test_the_analysis_prints_with_or_without_the_pass(self):
+        graph = DATA / "inplace/reader_after_write.fun.fx"
+        golden = (DATA / "analysis/inplace/reader_after_write.fun.txt").read_text()
+        self.assertEqual(self.output(graph, "--print-analysis"), golden)
+        self.assertEqual(self.output(graph, "--reinplace", "--print-analysis", "-o", self.out), golden)
+        self.assertIn("index_put_", self.out.read_text())
+
     def test_fail_on_copy_names_the_read(self):
         read = self.report(NEEDS_COPY, "--reinplace")["kept_copies"][0]["read"]
         self.refused(f"forced by the read in {read}", NEEDS_COPY, "--reinplace", "--fail-on-copy", "-o", self.out)

@@ -100,6 +100,8 @@ FACTORIES = """empty empty_strided empty_permuted empty_like zeros zeros_like on
     new_empty_strided new_zeros new_ones new_full scalar_tensor arange range eye linspace.default logspace.default
     tril_indices triu_indices *_window prims::iota prims::empty* prims::full prims::full_like prims::scalar_tensor"""
 UNDEFINED = "empty empty_strided empty_permuted empty_like new_empty new_empty_strided prims::empty*"
+# Structured kernels: one function lays out the result for every device.
+RETURNS_CONTIGUOUS = "mm.default addmm.default bmm.default baddbmm.default"
 
 SHAPE_ONLY = {
     "self": """empty_like zeros_like ones_like full_like rand_like randn_like randint_like new_* sym_size sym_stride

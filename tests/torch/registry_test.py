@@ -121,6 +121,14 @@ def undeclared_reads(op: Operator, call: Call, expected: Any) -> Iterator[str]:
             yield f"reads {name}"
 
 
+def broken_promises(op: Operator, call: Call) -> Iterator[str]:
+    if "returns_contiguous" not in op.traits:
+        return
+    turned = tree_map_only(torch.Tensor, lambda t: t.mT.contiguous().mT if t.dim() > 1 and tensors(t) else t, call)
+    if not all(t.is_contiguous() for each in (call, turned) for t in tensors(seeded(op, copied(each)))):
+        yield "returns a tensor that is not contiguous"
+
+
 def audit(op: Operator, call: Call) -> list[str]:
     """Raises one of REFUSALS if this form has no CPU kernel, or refuses these arguments."""
     after = copied(call)
@@ -131,6 +139,7 @@ def audit(op: Operator, call: Call) -> list[str]:
     found += undeclared_aliases(op, after, result)
     with contextlib.suppress(*REFUSALS):
         found += undeclared_writes(op, call, after)
+        found += broken_promises(op, call)
         claims_not_to_read = op.traits.keys() & {"shape_only", "overwrites"} and "undefined" not in op.traits
         if claims_not_to_read and same(result, seeded(op, copied(call))):
             found += undeclared_reads(op, call, result)

@@ -10,6 +10,8 @@ namespace hoplite {
 inline op_table all_ops() {
   op_table ops = standard_ops();
   ops.add(detail::other_aten_ops);
+  ops.allow_redeclaring(
+      "c10d, c10d_functional, _c10d_functional_autograd, _dtensor, symm_mem, fsdp, inductor, profiler");
   return ops;
 }
 

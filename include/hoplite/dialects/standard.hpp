@@ -35,6 +35,7 @@ inline op_table standard_ops() {
   }
   op_table ops;
   ops.add(defs);
+  ops.allow_redeclaring("streams");
   return ops;
 }
 

@@ -147,6 +147,8 @@ struct op_def {
   bool asynchronous = false;
   /// It returns once the asynchronous calls that write this argument's storage are done.
   std::string_view waits_for{};
+  /// Its one result is new and contiguous, whatever layouts its operands have. Other kernels' strides are a guess.
+  bool returns_contiguous = false;
 };
 
 }  // namespace hoplite

@@ -42,7 +42,7 @@ class op_table {
     rollback unless_done{this, first};
     for (const auto& def : defs) {
       op_info info = resolve(def, op_id{infos_.size()});
-      if (find(info.name)) fail(info.name, ": declared twice");
+      if (by_name_.contains(info.name)) fail(info.name, ": declared twice");
       infos_.push_back(std::move(info));
       by_name_.emplace(infos_.back().name, infos_.back().id);
     }
@@ -54,6 +54,15 @@ class op_table {
   op_id add(const op_def& def) {
     add(std::array{def});
     return infos_.back().id;
+  }
+
+  /// Lets a later `add` declare these namespaces' operators again, under new ids that `find` then gives. A table that
+  /// grows can so keep working for programs that had declared its new operators themselves.
+  void allow_redeclaring(std::string_view namespaces) {
+    for (const op_info& info : infos_) {
+      if (detail::lists_name(namespaces, info.name.substr(0, info.name.find(':'))))
+        fallbacks_.insert(by_name_.extract(info.name));
+    }
   }
 
   /// Adds the operator, or replaces the one of that name under its old id. It is then no other's in-place, `out` or
@@ -93,8 +102,9 @@ class op_table {
 
   /// By a name such as `aten::add.Tensor` or `aten::mm`. An id that tests false if there is none.
   op_id find(std::string_view name) const {
-    const auto found = by_name_.find(name);
-    return found == by_name_.end() ? op_id{} : found->second;
+    if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
+    const auto found = fallbacks_.find(name);
+    return found == fallbacks_.end() ? op_id{} : found->second;
   }
   op_id find(role wanted) const { return by_role_[static_cast<std::size_t>(wanted)]; }
 
@@ -231,6 +241,7 @@ class op_table {
   arena strings_;
   std::vector<op_info> infos_;
   std::unordered_map<std::string_view, op_id> by_name_;
+  std::unordered_map<std::string_view, op_id> fallbacks_;  ///< those that may be declared again
   std::array<op_id, detail::role_count> by_role_{};
   tensor_defaults defaults_;
 };

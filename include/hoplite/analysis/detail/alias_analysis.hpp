@@ -21,8 +21,8 @@ class alias_analysis {
       visit_in_program_order(dataflow_graph(ir, body), view_base_visitor(ir, body, facts_));
       summarize(body);
     }
-    entangle_shared(inputs);
-    for (auto body = ir.bodies().rbegin(); body != ir.bodies().rend(); ++body) entangle_callees(*body);
+    note_shared_inputs(inputs);
+    for (auto body = ir.bodies().rbegin(); body != ir.bodies().rend(); ++body) pass_overlaps_to_callees(*body);
   }
 
   const ir_index& ir() const { return ir_; }
@@ -52,19 +52,20 @@ class alias_analysis {
   void summarize(body_id body) {
     body_summary& summary = facts_.summaries[body.index];
     summary.written.assign(ir_.inputs(body).size(), false);
-    // The inputs and attributes in each group that has derived members.
+    // The inputs and attributes in each group that has members that only may alias.
     std::unordered_map<std::uint32_t, small_vector<node_id, 2>> externals;
     for (const node_id value : ir_.values(body)) {
       summary.has_effect = summary.has_effect || at(value).has_effect;
       if (at(value).is_external && !(*this)[body].links.empty()) externals[group(body, value)].push_back(value);
     }
     const auto for_each_external = [&](node_id value, auto visit) {
-      if (at(root(value)).is_external && !at(root(value)).is_derived) return visit(root(value));
-      if (!at(root(value)).is_derived) return;
+      if (at(root(value)).is_external && !at(root(value)).may_alias) return visit(root(value));
+      if (!at(root(value)).may_alias) return;
       for (const node_id external : externals[group(body, value)]) visit(external);
     };
     for (const write_fact& write : (*this)[body].writes) {
-      const bool reshapes_root = write.reshapes && (at(root(write.value)).is_unruly || is_same_object(write.value));
+      const bool reshapes_root =
+          write.reshapes && (at(root(write.value)).has_unknown_aliases || is_same_object(write.value));
       if (write.reshapes && !reshapes_root) continue;
       for_each_external(write.value, [&](node_id external) {
         if (is_input(body, external)) summary.written[ir_.position(external)] = true;
@@ -75,7 +76,7 @@ class alias_analysis {
     for (const node_id node : ir_.nodes(body)) {
       for_each_overreached_root(ir_, facts_, node, [&](node_id reached) {
         has_overreach_ = true;
-        summary.is_opaque = summary.is_opaque || is_input(body, reached) || at(reached).is_derived;
+        summary.is_opaque = summary.is_opaque || is_input(body, reached) || at(reached).may_alias;
       });
     }
     if (body == ir_.entry()) return;
@@ -92,7 +93,7 @@ class alias_analysis {
       });
       const tensor_type* returned = tensor_of(ir_.type(output.node()));
       const tensor_type* whole = tensor_of(ir_.type(root(output.node())));
-      flow.is_input = is_input(body, root(output.node())) && !at(root(output.node())).is_unruly &&
+      flow.is_input = is_input(body, root(output.node())) && !at(root(output.node())).has_unknown_aliases &&
                       returned != nullptr && whole != nullptr && same_layout(*returned, *whole);
       groups.back() = group(body, output.node());
       const auto first = std::find(groups.begin(), groups.end(), groups.back());
@@ -107,8 +108,8 @@ class alias_analysis {
     return (*this)[value].link == link_kind::root;
   }
 
-  void entangle(body_id body, std::size_t a, std::size_t b) {
-    at(ir_.inputs(body)[a]).is_entangled = at(ir_.inputs(body)[b]).is_entangled = true;
+  void note_overlap(body_id body, std::size_t a, std::size_t b) {
+    at(ir_.inputs(body)[a]).may_overlap_input = at(ir_.inputs(body)[b]).may_overlap_input = true;
     facts_.bodies[body.index].groups.join(a, b);
   }
 
@@ -118,7 +119,7 @@ class alias_analysis {
     return first == nullptr || second == nullptr || overlap(*first, *second) != truth::no;
   }
 
-  void entangle_shared(const input_facts& given) {
+  void note_shared_inputs(const input_facts& given) {
     const std::span<const node_id> inputs = ir_.inputs(ir_.entry());
     const auto check = [&](std::size_t position) {
       if (position >= inputs.size()) fail("there is no input ", position, ": the graph has ", inputs.size());
@@ -129,13 +130,13 @@ class alias_analysis {
       for (const std::size_t a : shared) {
         if (!summary(ir_.entry()).written[a]) continue;
         for (const std::size_t b : shared) {
-          if (a != b && may_overlap(inputs[a], inputs[b])) entangle(ir_.entry(), a, b);
+          if (a != b && may_overlap(inputs[a], inputs[b])) note_overlap(ir_.entry(), a, b);
         }
       }
     }
   }
 
-  void entangle_callees(body_id caller) {
+  void pass_overlaps_to_callees(body_id caller) {
     for (const node_id call : (*this)[caller].calls) {
       if ((*this)[caller].is_recast || (ir_.op(call) != nullptr && recasts(*unwrap(ir_, call).op))) {
         for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
@@ -144,12 +145,12 @@ class alias_analysis {
       }
       if (flow(call) != nullptr) {
         if (flow(call)->written.empty() && !any_writes(*flow(call))) continue;
-        for (const binding_flow& subgraph : flow(call)->subgraphs) entangle_operands(caller, call, subgraph);
+        for (const binding_flow& subgraph : flow(call)->subgraphs) pass_overlaps_of_operands(caller, call, subgraph);
         continue;
       }
       for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
         if (!leaf.is(argument_kind::subgraph)) return;
-        for (std::size_t i = 0; i < ir_.inputs(leaf.body()).size(); ++i) entangle(leaf.body(), 0, i);
+        for (std::size_t i = 0; i < ir_.inputs(leaf.body()).size(); ++i) note_overlap(leaf.body(), 0, i);
       });
     }
   }
@@ -162,14 +163,14 @@ class alias_analysis {
   }
 
   /// One subgraph's feedback, a loop body's, also decides what its sibling, the loop's test, is given.
-  void entangle_operands(body_id caller, node_id call, const binding_flow& subgraph) {
+  void pass_overlaps_of_operands(body_id caller, node_id call, const binding_flow& subgraph) {
     const auto& inputs = subgraph.binding.inputs;
     const body_id callee = subgraph.binding.body();
     for (std::size_t a = 0; a < inputs.size(); ++a) {
       if (!summary(callee).written[a] || !shares_operand(inputs[a])) continue;
       for (std::size_t b = 0; b < inputs.size(); ++b) {
         if (a == b || !shares_operand(inputs[b])) continue;
-        if (can_meet(caller, call, inputs[a].operand, inputs[b].operand)) entangle(callee, a, b);
+        if (can_meet(caller, call, inputs[a].operand, inputs[b].operand)) note_overlap(callee, a, b);
       }
     }
   }
@@ -213,8 +214,8 @@ class alias_analysis {
       if (root(a.node()) == root(b.node())) return may_overlap(a.node(), b.node());
       const value_facts& first = (*this)[root(a.node())];
       const value_facts& second = (*this)[root(b.node())];
-      const bool linked =
-          first.is_derived || second.is_derived || first.is_unruly || (first.is_entangled && second.is_entangled);
+      const bool linked = first.may_alias || second.may_alias || first.has_unknown_aliases ||
+                          (first.may_overlap_input && second.may_overlap_input);
       return linked && group(caller, a.node()) == group(caller, b.node());
     }
     const base_view first = base_view::decode(a);

@@ -22,10 +22,11 @@ struct value_facts {
   std::uint32_t flow = nowhere;
   std::uint32_t uses = 0;  ///< by anything but getitem
   link_kind link = link_kind::root;
-  bool is_external : 1 = false;   ///< a root that outlives the body: an input or an attribute
-  bool is_derived : 1 = false;    ///< a root that may really be another value's memory
-  bool is_entangled : 1 = false;  ///< an input that may overlap another, where one of the two is written
-  bool is_unruly : 1 = false;     ///< a root that an opaque call is given, or that is seen through a transforming view
+  bool is_external : 1 = false;        ///< a root that outlives the body: an input or an attribute
+  bool may_alias : 1 = false;          ///< a root that may really be another value's memory
+  bool may_overlap_input : 1 = false;  ///< an input that may overlap another, where one of the two is written
+  bool has_unknown_aliases : 1 =
+      false;                      ///< a root that an opaque call is given, or that is seen through a transforming view
   bool is_restrided : 1 = false;  ///< a root under which a tensor's sizes or strides are changed in place
   bool has_effect : 1 = false;
   bool writes : 1 = false;
@@ -34,9 +35,9 @@ struct value_facts {
   bool is_read_whole : 1 = false;    ///< a tuple with an item that cannot be told from the others
 };
 
-/// `derived`, a root, may be a view of `source`, which comes before it.
+/// `alias`, a root, may be a view of `source`, which comes before it.
 struct maybe_link {
-  node_id derived;
+  node_id alias;
   node_id source;
   bool only_on_zero_trips = false;
 };
@@ -48,7 +49,7 @@ struct write_fact {
 };
 
 struct body_facts {
-  std::vector<maybe_link> links;   ///< in the order of `derived`
+  std::vector<maybe_link> links;   ///< in the order of `alias`
   std::vector<write_fact> writes;  ///< in program order
   std::vector<node_id> calls;      ///< those that take subgraphs
   bool allocates_out = false;
@@ -82,9 +83,9 @@ class fact_recorder {
     at(node).link = link;
   }
 
-  void derive(node_id node, node_id source, bool only_on_zero_trips = false) {
+  void link_may_alias(node_id node, node_id source, bool only_on_zero_trips = false) {
     if (!has_storage(ir_.type(node)) || !has_storage(ir_.type(source))) return;
-    at(node).is_derived = true;
+    at(node).may_alias = true;
     body_.links.push_back({node, source, only_on_zero_trips});
     body_.groups.join(ir_.position(node), ir_.position(at(source).root));
   }

@@ -47,7 +47,7 @@ class distinct_elements {
     const truth repeats = self_overlaps(*type);
     if (repeats != truth::maybe) return {repeats == truth::no ? truth::yes : truth::no};
     const value_facts& facts = aliases_[value];
-    if (facts.link == link_kind::root) return facts.is_external || facts.is_derived ? evidence{} : examine_new(value);
+    if (facts.link == link_kind::root) return facts.is_external || facts.may_alias ? evidence{} : examine_new(value);
     if (facts.link != link_kind::view) return {.same_as = facts.parent};
 
     const op_info& op = *ir_.op(value);

@@ -36,10 +36,10 @@ class layout_demands {
     if (body != ir_.entry()) at(value).unit_strides = true;
   }
 
-  /// `derived` may be a view of `source`, and is typed with the offset that it then has.
-  void note_may_alias(node_id derived, node_id source) {
+  /// `alias` may be a view of `source`, and is typed with the offset that it then has.
+  void note_may_alias(node_id alias, node_id source) {
     demand_offset(source);
-    if ((*this)[derived].unit_strides) at(source).unit_strides = true;
+    if ((*this)[alias].unit_strides) at(source).unit_strides = true;
   }
 
   /// `result` is made from `base` by a call that may come to write it in place.

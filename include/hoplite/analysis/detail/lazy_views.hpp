@@ -47,7 +47,7 @@ class lazy_views {
     auto link = links.begin();
     for (const node_id node : ir_.nodes(body)) {
       if (transforms(node)) mark(node);
-      for (; link != links.end() && link->derived == node; ++link) {
+      for (; link != links.end() && link->alias == node; ++link) {
         if ((*this)[link->source]) mark(node);
       }
       const bool is_item = has_role(ir_.op(node), role::getitem);

@@ -40,6 +40,8 @@ class promised_strides {
   static bool is_promised_by(const op_info& op, argument_span arguments, const value_type& made, TypeOf type_of,
                              Holds holds) {
     if (op.role == role::empty_strided || op.role == role::new_empty_strided || op.role == role::attribute) return true;
+    if (op.def.returns_contiguous) return made.is_tensor() && is_contiguous(made.tensor());
+    if (op.role == role::clone && arguments.size() > 1 && names_a_format(arguments[1])) return true;
     if (op.role == role::clone || op.role == role::copy || op.def.keeps_layout || !op.def.scatter_of.empty())
       return arguments[0].is_value() && holds(arguments[0].node());
     if (!made.is_tensor() || (!op.def.factory && !op.def.elementwise)) return false;
@@ -57,6 +59,10 @@ class promised_strides {
   }
 
  private:
+  static bool names_a_format(const argument& given) {
+    return given.has_text() && given.text() != "torch.preserve_format";
+  }
+
   /// A dense tensor with one dimension has no order to pick.
   void note(node_id value, bool is_promised, bool is_dense_if_typed_so) {
     promised_[value.index] = is_promised;

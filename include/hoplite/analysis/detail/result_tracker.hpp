@@ -25,16 +25,16 @@ class result_tracker : protected fact_recorder {
     if (is_view == truth::yes && !remakes && !is_same_tensor(result, operand.node())) is_view = truth::maybe;
 
     if (is_view == truth::maybe) {
-      for_each_value(operand, [&](node_id each) { derive(result, each); });
+      for_each_value(operand, [&](node_id each) { link_may_alias(result, each); });
       // Its type is that of a copy, which says nothing of the elements that a view would repeat.
       const tensor_type* source = operand.is_value() ? tensor_of(ir_.type(operand.node())) : nullptr;
-      if (source != nullptr && repeats_elements(*source)) at(result).is_unruly = true;
+      if (source != nullptr && repeats_elements(*source)) at(result).has_unknown_aliases = true;
       // An `out=` argument that the call resizes.
       if (alias.kind == result_alias::same && operand.is_value()) mark_reshaped(call, operand.node());
     } else if (is_view == truth::yes) {
       const link_kind whole = alias.kind == result_alias::same ? link_kind::same : link_kind::echo;
       attach(result, operand.node(), remakes ? link_kind::view : whole);
-      if (op.def.transforms) at(at(result).root).is_unruly = true;
+      if (op.def.transforms) at(at(result).root).has_unknown_aliases = true;
     }
   }
 
@@ -44,11 +44,11 @@ class result_tracker : protected fact_recorder {
     }
     bool views_base = false;
     for (const argument* operand : flow.operands) {
-      if (operand->is_value()) derive(result, operand->node(), flow.only_on_zero_trips);
+      if (operand->is_value()) link_may_alias(result, operand->node(), flow.only_on_zero_trips);
       views_base = views_base || !operand->is_value();
     }
-    if (flow.views_attribute) at(result).is_external = at(result).is_unruly = true;
-    if ((flow.has_sibling || views_base) && result != call) derive(result, call);
+    if (flow.views_attribute) at(result).is_external = at(result).has_unknown_aliases = true;
+    if ((flow.has_sibling || views_base) && result != call) link_may_alias(result, call);
     at(call).views_own_bases = at(call).views_own_bases || views_base;
   }
 
@@ -73,11 +73,11 @@ class result_tracker : protected fact_recorder {
   void finish_body() {
     for_each_value(ir_.outputs(body_id_), [&](node_id output) { ++at(output).uses; });
     for (const node_id call : ir_.nodes(body_id_)) {
-      if ((at(call).uses > 0 || at(call).is_read_whole) && !ir_.type(call).is_tensor()) derive_whole(call);
+      if ((at(call).uses > 0 || at(call).is_read_whole) && !ir_.type(call).is_tensor()) link_whole(call);
     }
     for (const node_id tuple : tuples_) link_items(tuple);
     const auto by_position = [&](const maybe_link& a, const maybe_link& b) {
-      return ir_.position(a.derived) < ir_.position(b.derived);
+      return ir_.position(a.alias) < ir_.position(b.alias);
     };
     if (!std::is_sorted(body_.links.begin(), body_.links.end(), by_position)) {
       sort_stably(body_.links.begin(), body_.links.end(), by_position);
@@ -92,7 +92,7 @@ class result_tracker : protected fact_recorder {
   }
 
   void mark_reshaped(node_id call, node_id operand) {
-    at(at(operand).root).is_unruly = true;
+    at(at(operand).root).has_unknown_aliases = true;
     for (auto write = body_.writes.rbegin(); write != body_.writes.rend(); ++write) {
       if (write->call != call || write->value != operand) continue;
       write->reshapes = true;
@@ -128,18 +128,20 @@ class result_tracker : protected fact_recorder {
       const op_info& wrapped = *unwrap(ir_, tuple).op;
       const bool is_base = index < wrapped.aliases.size() && wrapped.aliases[index].kind == result_alias::same;
       if (!is_base || wrapped.def.out_tagged) return;
-      derive(item, tuple);
+      link_may_alias(item, tuple);
       at(tuple).views_own_bases = true;
     }
   }
 
-  void derive_whole(node_id call) {
+  void link_whole(node_id call) {
     if (at(call).link != link_kind::root || ir_.op(call) == nullptr) return;
-    const auto from = [&](const argument& operand) { for_each_value(operand, [&](node_id v) { derive(call, v); }); };
+    const auto from = [&](const argument& operand) {
+      for_each_value(operand, [&](node_id v) { link_may_alias(call, v); });
+    };
     if (at(call).flow != nowhere) {
       for (const result_flow& result : facts_.flows[at(call).flow].results) {
         for (const argument* operand : result.operands) from(*operand);
-        if (result.views_attribute) at(call).is_external = at(call).is_unruly = true;
+        if (result.views_attribute) at(call).is_external = at(call).has_unknown_aliases = true;
       }
     } else if (ir_.op(call)->returns_several()) {
       for (const result_alias& alias : ir_.op(call)->aliases) {
@@ -151,14 +153,14 @@ class result_tracker : protected fact_recorder {
   void link_items(node_id tuple) {
     const value_facts& whole = at(tuple);
     if (whole.link != link_kind::root) return;
-    const bool all = whole.uses > 0 || whole.is_read_whole || whole.is_derived || whole.is_external;
+    const bool all = whole.uses > 0 || whole.is_read_whole || whole.may_alias || whole.is_external;
     if (!all && !whole.views_own_bases) return;
-    // A result that may view a new base was derived from the tuple; so then are the bases.
+    // A result that may view a new base was linked to the tuple; so then are the bases.
     const call_flow* flow = whole.flow != nowhere ? &facts_.flows[whole.flow] : nullptr;
     const std::size_t first_base = all ? 0 : first_base_result(unwrap(ir_, tuple), flow);
     for (node_id item = whole.first_item; item; item = at(item).next_item) {
       const bool is_base = static_cast<std::size_t>(ir_.arguments(item)[1].as_integer()) >= first_base;
-      if (at(item).link == link_kind::root && is_base) derive(item, tuple);
+      if (at(item).link == link_kind::root && is_base) link_may_alias(item, tuple);
     }
   }
 

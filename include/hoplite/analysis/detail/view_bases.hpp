@@ -45,8 +45,8 @@ class view_base_visitor : public dataflow_visitor, result_tracker {
     for_each_value(ir_.arguments(node), [&](node_id operand) {
       if (!has_storage(ir_.type(operand))) return;
       note_write(node, operand, true);
-      derive(node, operand);
-      at(at(operand).root).is_unruly = true;
+      link_may_alias(node, operand);
+      at(at(operand).root).has_unknown_aliases = true;
       first = first ? first : at(operand).root;
       body_.groups.join(ir_.position(first), ir_.position(at(operand).root));
     });

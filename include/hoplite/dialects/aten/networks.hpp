@@ -42,7 +42,7 @@ struct op_private_scaled_dot_product_flash_attention_for_cpu_backward { static c
     .rule = rules::flash_attention_cpu_backward}; };
 struct op_addmm { static constexpr op_def def{
     .schema = "aten::addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor",
-    .in_place = "aten::addmm_", .out = "aten::addmm.out", .rule = rules::addmm}; };
+    .in_place = "aten::addmm_", .out = "aten::addmm.out", .rule = rules::addmm, .returns_contiguous = true}; };
 struct op_addmm_in_place { static constexpr op_def def{
     .schema = "aten::addmm_(Tensor(a!) self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> "
               "Tensor(a!)",
@@ -62,7 +62,7 @@ struct op_addmm_dtype_out { static constexpr op_def def{
     .overwrites = "out", .rule = rules::written, .proven = {unproven, swept::contiguous_apart, unproven}}; };
 struct op_bmm { static constexpr op_def def{
     .schema = "aten::bmm(Tensor self, Tensor mat2) -> Tensor",
-    .out = "aten::bmm.out", .rule = rules::mm}; };
+    .out = "aten::bmm.out", .rule = rules::mm, .returns_contiguous = true}; };
 struct op_bmm_out { static constexpr op_def def{
     .schema = "aten::bmm.out(Tensor self, Tensor mat2, *, Tensor(a!) out) -> Tensor(a!)",
     .overwrites = "out", .rule = rules::out<rules::mm>,
@@ -103,7 +103,7 @@ struct op_max_pool2d_with_indices_out { static constexpr op_def def{
     .proven = {swept::any_apart_nonempty, swept::all_contiguous_apart_nonempty, unproven}}; };
 struct op_mm { static constexpr op_def def{
     .schema = "aten::mm(Tensor self, Tensor mat2) -> Tensor",
-    .out = "aten::mm.out", .rule = rules::mm}; };
+    .out = "aten::mm.out", .rule = rules::mm, .returns_contiguous = true}; };
 struct op_mm_out { static constexpr op_def def{
     .schema = "aten::mm.out(Tensor self, Tensor mat2, *, Tensor(a!) out) -> Tensor(a!)",
     .overwrites = "out", .rule = rules::out<rules::mm>, .proven = {swept::any_apart, swept::any_apart, unproven}}; };

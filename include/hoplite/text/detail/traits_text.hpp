@@ -45,6 +45,7 @@ inline constexpr auto flag_traits = std::to_array<trait_field<bool>>({
     {"opaque", &op_def::opaque},
     {"copies_base", &op_def::copies_base},
     {"asynchronous", &op_def::asynchronous},
+    {"returns_contiguous", &op_def::returns_contiguous},
 });
 
 // Each lists an enumeration's names in order.

@@ -85,10 +85,10 @@ class storage_choice {
     const tensor_type* type = tensor_of(ir_.type(root));
     if (lazy_[root]) {
       pin(root, " may be seen through a transforming view, such as a lazy conjugate");
-    } else if (aliases_[root].is_unruly) {
+    } else if (aliases_[root].has_unknown_aliases) {
       pin(root,
           " is resized, is given to a call whose writes are not declared, or may be a view that repeats elements");
-    } else if (aliases_[root].is_entangled) {
+    } else if (aliases_[root].may_overlap_input) {
       pin(root, " may overlap another input of its graph");
     } else if (type == nullptr) {
       pin(root, " has no tensor type: run update_meta (--update-meta) first");
@@ -123,7 +123,7 @@ class storage_choice {
   void pin_hidden_readers() {
     std::vector<node_id> members;
     for (const maybe_link& link : aliases_[body_].links) {
-      members.insert(members.end(), {link.derived, aliases_.root(link.source)});
+      members.insert(members.end(), {link.alias, aliases_.root(link.source)});
     }
     const auto order = [&](node_id root) { return std::pair(birth(root), ir_.position(root)); };
     std::sort(members.begin(), members.end(), [&](node_id a, node_id b) { return order(a) < order(b); });
@@ -135,12 +135,12 @@ class storage_choice {
       for (; next != members.end() && birth(*next) < ir_.position(write.call); ++next) {
         auto& [all, derived] = all_and_derived[aliases_.group(body_, *next)];
         admit(all, *next);
-        if (aliases_[*next].is_derived) admit(derived, *next);
+        if (aliases_[*next].may_alias) admit(derived, *next);
       }
       const auto group = all_and_derived.find(aliases_.group(body_, write.value));
       if (group == all_and_derived.end()) continue;
-      const bool is_derived = aliases_[aliases_.root(write.value)].is_derived;
-      check_write(write, is_derived ? group->second.first : group->second.second);
+      const bool may_alias = aliases_[aliases_.root(write.value)].may_alias;
+      check_write(write, may_alias ? group->second.first : group->second.second);
     }
     pin_returned_aliases();
     pin_with_derived();
@@ -151,7 +151,7 @@ class storage_choice {
     std::unordered_map<std::uint32_t, node_id> pinned;
     for (const write_fact& write : aliases_[body_].writes) {
       const node_id root = aliases_.root(write.value);
-      if ((aliases_[root].is_derived || aliases_[root].is_unruly) && reason(root) != nullptr)
+      if ((aliases_[root].may_alias || aliases_[root].has_unknown_aliases) && reason(root) != nullptr)
         pinned.emplace(aliases_.group(body_, root), root);
     }
     for (const write_fact& write : aliases_[body_].writes) {
@@ -188,11 +188,11 @@ class storage_choice {
     for (auto link = links.rbegin(); link != links.rend(); ++link) {
       // After zero trips the top graph's outputs may be copies. A caller may go on to write a subgraph's.
       if (link->only_on_zero_trips && body_ == ir_.entry()) continue;
-      if (!of(link->derived).is_returned && !reaches_output[ir_.position(link->derived)]) continue;
+      if (!of(link->alias).is_returned && !reaches_output[ir_.position(link->alias)]) continue;
       const node_id source = aliases_.root(link->source);
       reaches_output[ir_.position(source)] = true;
       if (aliases_[source].is_external && of(source).writes > 0 && !of(source).is_settled) {
-        pin(source, " may share memory with ", ir_.name(link->derived), ", which is returned");
+        pin(source, " may share memory with ", ir_.name(link->alias), ", which is returned");
       }
     }
   }

@@ -56,7 +56,8 @@ void for_each_trait(const op_info& info, Visit&& visit) {
   const auto& [schema, cacheable, op_version, cacheable_with, unkeyed, overwrites, also_writes, also_writes_if,
                shape_only, aliases, may_alias, elementwise, factory, undefined, keeps_layout, addresses_storage,
                transforms, out_tagged, opaque, effects, copies_base, in_place, out, scatter_of, restrides, op_role,
-               subgraphs, wrapped_names, lists_writes_in, rule, proven, asynchronous, waits_for] = info.def;
+               subgraphs, wrapped_names, lists_writes_in, rule, proven, asynchronous, waits_for, returns_contiguous] =
+      info.def;
   const auto flag = [&](std::string_view name, bool value) { visit(name, value ? "true" : ""); };
   const auto number = [&](std::string_view name, int value) { visit(name, value != 0 ? std::to_string(value) : ""); };
   visit("name", info.name);
@@ -93,6 +94,7 @@ void for_each_trait(const op_info& info, Visit&& visit) {
   visit("proven", spell_proof(proven));
   flag("asynchronous", asynchronous);
   visit("waits_for", waits_for);
+  flag("returns_contiguous", returns_contiguous);
 }
 
 /// Calls `visit(id)` for each operator that a pass may put in this one's place; the id is false where there is none.

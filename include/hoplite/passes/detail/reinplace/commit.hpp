@@ -24,7 +24,7 @@ class committer {
     small_vector<allocation_id, 16> first_of(inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       if (!facts_[inputs[i]].is_tracked && !is_donated[i]) continue;
-      const bool may_overlap = aliases_[inputs[i]].is_entangled;
+      const bool may_overlap = aliases_[inputs[i]].may_overlap_input;
       const group_id group = facts_.group(state_.body, inputs[i]);
       const allocation_id at = memory_.allocate(
           {.root = inputs[i], .group = group, .is_external = !is_donated[i] || may_overlap, .may_alias = may_overlap});
@@ -125,7 +125,7 @@ class committer {
                                          .may_alias = may_alias});
     if (made.takes_base()) join(fresh.allocation, memory_.of(maker->base).allocation);
     const std::vector<maybe_link>& links = aliases_[state_.body].links;
-    for (std::size_t i = version.first_link.index; may_alias && i < links.size() && links[i].derived == result; ++i) {
+    for (std::size_t i = version.first_link.index; may_alias && i < links.size() && links[i].alias == result; ++i) {
       join(fresh.allocation, memory_.of(links[i].source).allocation);
     }
     if (result == call && facts_[call].has_views_of_results) {

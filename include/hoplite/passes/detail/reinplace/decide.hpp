@@ -159,7 +159,7 @@ class decider : body_view {
   /// Whether the value is made by a call that can be told where to put it, and exists only to be stored.
   bool has_out_form(node_id value) const {
     const value_facts& alias = aliases_[value];
-    if (ir_.op(value) == nullptr || alias.link != link_kind::root || alias.is_derived || alias.has_effect) return false;
+    if (ir_.op(value) == nullptr || alias.link != link_kind::root || alias.may_alias || alias.has_effect) return false;
     if (facts_.only_read(value) == nullptr || facts_[value].is_viewed || facts_[value].is_blank ||
         state_.contents.is_written(facts_.group(state_.body, value)) || state_.contents.end_of(value) != value)
       return false;

@@ -111,7 +111,7 @@ class fact_finder {
   bool has_live_view_of_base(node_id wrapper) const {
     const auto first_base = static_cast<std::int64_t>(first_base_result(unwrap(ir_, wrapper), aliases_.flow(wrapper)));
     for (node_id item = aliases_[wrapper].first_item; item; item = aliases_[item].next_item) {
-      if (facts_.is_live[item] && aliases_[item].is_derived && ir_.arguments(item)[1].as_integer() < first_base)
+      if (facts_.is_live[item] && aliases_[item].may_alias && ir_.arguments(item)[1].as_integer() < first_base)
         return true;
     }
     return false;
@@ -119,7 +119,7 @@ class fact_finder {
 
   /// What befalls a value befalls all that it may alias.
   void follow_links(node_id node) {
-    for (; links_left_ > 0 && links_[links_left_ - 1].derived == node; --links_left_) {
+    for (; links_left_ > 0 && links_[links_left_ - 1].alias == node; --links_left_) {
       if (!facts_.is_live[node]) continue;
       node_facts& own = facts_[node];
       node_facts& source = facts_.version(links_[links_left_ - 1].source);
@@ -137,7 +137,7 @@ class fact_finder {
     added.chain = facts_.candidates.id_of(added);
     // A pure call copies all of its base's storage. That can show only in a graph that looks outside its tensors.
     const bool owns_storage = added.base == aliases_.root(added.base) && !aliases_[added.base].is_external &&
-                              !aliases_[added.base].is_derived && !added.keeps_layout;
+                              !aliases_[added.base].may_alias && !added.keeps_layout;
     added.overreaches = added.overreaches || (aliases_.has_overreach() && !owns_storage);
     const bool has_views = facts_[added.call].has_views_of_results;
     if (has_views) facts_.demands.demand_offset(added.base);
@@ -238,7 +238,7 @@ class fact_finder {
 
   void sort_existing_writes() {
     for (const node_id input : ir_.inputs(body_id_)) {
-      if (aliases_[input].is_entangled) facts_[input].is_tracked = true;
+      if (aliases_[input].may_overlap_input) facts_[input].is_tracked = true;
     }
     const std::vector<write_fact>& writes = aliases_[body_id_].writes;
     if (writes.empty()) return;

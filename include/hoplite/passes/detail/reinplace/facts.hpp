@@ -179,7 +179,9 @@ struct graph_facts {
     return first && !reads[first].next ? &reads[first] : nullptr;
   }
 
-  bool has_unknown_aliases(node_id value) const { return aliases[aliases.root(value)].is_unruly || is_lazy[value]; }
+  bool has_unknown_aliases(node_id value) const {
+    return aliases[aliases.root(value)].has_unknown_aliases || is_lazy[value];
+  }
 
   const promised_strides& promised() const {
     if (!promises) promises.emplace(aliases);
@@ -191,7 +193,7 @@ struct graph_facts {
   bool can_be_cut(body_id body, const maybe_link& link) const {
     const tensor_type* type = layout(link.source);
     return link.only_on_zero_trips && adds_nodes && body == ir.entry() && type != nullptr && type->offset == 0 &&
-           is_dense(*type) && !aliases[aliases.root(link.source)].is_derived &&
+           is_dense(*type) && !aliases[aliases.root(link.source)].may_alias &&
            !bodies[body].is_written(group(body, link.source));
   }
 

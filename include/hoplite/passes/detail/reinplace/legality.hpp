@@ -14,12 +14,12 @@ namespace hoplite::detail::reinplacing {
 ///     return sum(last)      # observes it
 inline bool is_identity_unobserved(const body_state& state, node_id call, node_id result) {
   const graph_facts& facts = state.facts;
-  if (!result || !facts.aliases[result].is_derived) return true;
+  if (!result || !facts.aliases[result].may_alias) return true;
   if (state.request.observes_aliasing && facts[result].escapes) return false;
   const std::span<const existing_write> writes =
       state.contents.writes_after(facts.group(state.body, result), facts.ir.position(call));
   const auto is_through_alias = [&](const existing_write& each) {
-    return facts.aliases[facts.aliases.root(each.fact->value)].is_derived;
+    return facts.aliases[facts.aliases.root(each.fact->value)].may_alias;
   };
   if (std::any_of(writes.begin(), writes.end(), is_through_alias)) return false;
   if (writes.empty() || facts[result].last_read < writes[0].position) return true;
@@ -136,11 +136,11 @@ class legality : body_view {
     if (proposed.is_result_written) return is_callers(proposed) ? read_only : unknown;
 
     const allocation& home = memory_[proposed.allocation];
-    if (aliases_[home.root].is_entangled) return unknown;
+    if (aliases_[home.root].may_overlap_input) return unknown;
     const write_fact& next = *proposed.later_writes[0].fact;
     if (!has_role(ir_.op(next.call), role::copy_into) || aliases_.root(next.value) != home.root)
       return {objector::ownership, copy_cause::later_read, next.call};
-    if (next.value == home.root && !aliases_[home.root].is_derived) return {};
+    if (next.value == home.root && !aliases_[home.root].may_alias) return {};
     for (const region& part : proposed.parts) {
       if (!lies_in(state_, proposed, part, {facts_.layout(next.value)}))
         return {objector::ownership, home.is_external ? copy_cause::read_only : copy_cause::later_read, next.call};

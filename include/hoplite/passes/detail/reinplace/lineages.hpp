@@ -28,7 +28,7 @@ inline void find_offers(graph_facts& facts, body_id body) {
   const auto offer_for = [&](node_id value) -> input_offer* {
     const node_id root = facts.lineage_of(value).root;
     const bool is_free =
-        ir.position(root) < offers.size() && !facts.aliases[root].is_entangled && !facts.has_unknown_aliases(root);
+        ir.position(root) < offers.size() && !facts.aliases[root].may_overlap_input && !facts.has_unknown_aliases(root);
     return is_free ? &offers[ir.position(root)] : nullptr;
   };
   for (const candidate& each : facts.candidates[facts.bodies[body].candidates]) {

@@ -28,7 +28,7 @@ class subgraph_candidate_finder : candidate_list {
  private:
   /// Whether a subgraph writes the operand, or memory that it may share. It would then have to see that write.
   bool may_be_written(const call_flow& flow, const argument* operand) const {
-    const auto is_unsure = [&](node_id root) { return aliases_[root].is_derived || aliases_[root].is_entangled; };
+    const auto is_unsure = [&](node_id root) { return aliases_[root].may_alias || aliases_[root].may_overlap_input; };
     const node_id root = aliases_.root(operand->node());
     return std::any_of(flow.written.begin(), flow.written.end(), [&](const argument* written) {
       if (!written->is_value()) return false;

@@ -59,7 +59,7 @@ class subgraph_chooser : body_view {
     if (!version.escapes || (version.made_by && draft_[facts_.candidates[version.made_by]].what != outcome::pure))
       return;
     const std::vector<maybe_link>& links = aliases_[state_.body].links;
-    for (std::size_t i = version.first_link.index; i < links.size() && links[i].derived == result; ++i) {
+    for (std::size_t i = version.first_link.index; i < links.size() && links[i].alias == result; ++i) {
       if (facts_.can_be_cut(state_.body, links[i]) && !legality(state_, draft_).may_return_operand(links[i].source))
         add_once(draft_.given.copied_operands, links[i].source);
     }

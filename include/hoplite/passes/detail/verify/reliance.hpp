@@ -15,6 +15,7 @@ inline bool guesses_strides(const call& at, const layout& result) {
   const auto is_long = [](std::int64_t size) { return size > 1; };
   if (result.count() == 0 || std::count_if(result.sizes.begin(), result.sizes.end(), is_long) < 2) return false;
   if (op.role == role::empty_strided || op.role == role::new_empty_strided) return false;
+  if (op.def.returns_contiguous) return false;
   if (op.role == role::clone && at.arguments.size() > 1 && !at.arguments[1].is_none()) return false;
   const bool copies =
       op.role == role::clone || op.role == role::copy || op.def.keeps_layout || !op.def.scatter_of.empty();
