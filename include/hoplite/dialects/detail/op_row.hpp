@@ -29,6 +29,7 @@ struct op_row {
   twin_proof proven{};
   bool asynchronous = false;
   const char* waits_for = "";
+  bool returns_contiguous = false;
 
   constexpr operator op_def() const {
     return {.schema = schema,
@@ -52,7 +53,8 @@ struct op_row {
             .rule = rule,
             .proven = proven,
             .asynchronous = asynchronous,
-            .waits_for = waits_for};
+            .waits_for = waits_for,
+            .returns_contiguous = returns_contiguous};
   }
 };
 
