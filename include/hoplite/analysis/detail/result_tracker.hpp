@@ -28,7 +28,8 @@ class result_tracker : protected fact_recorder {
       for_each_value(operand, [&](node_id each) { link_may_alias(result, each); });
       // Its type is that of a copy, which says nothing of the elements that a view would repeat.
       const tensor_type* source = operand.is_value() ? tensor_of(ir_.type(operand.node())) : nullptr;
-      if (source != nullptr && repeats_elements(*source)) at(result).has_unknown_aliases = true;
+      if (source != nullptr && repeats_elements(*source))
+        at(result).has_unknown_aliases = at(result).may_repeat_elements = true;
       // An `out=` argument that the call resizes.
       if (alias.kind == result_alias::same && operand.is_value()) mark_reshaped(call, operand.node());
     } else if (is_view == truth::yes) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <hoplite/analysis/detail/alias_analysis.hpp>
-#include <hoplite/analysis/detail/lazy_views.hpp>
+#include <hoplite/analysis/detail/hidden_layouts.hpp>
 
 namespace hoplite::detail::functionalizing {
 

@@ -49,7 +49,7 @@ class candidate_finder : candidate_list {
  private:
   /// A copy with repeated elements is made from a run of the storage, whose length must be a constant.
   bool can_be_copied(const argument& item) const {
-    return is_tensor(item) &&
+    return is_tensor(item) && !facts_.may_repeat[item.node()] &&
            (is_static(*facts_.layout(item.node())) || !repeats_elements(*facts_.layout(item.node())));
   }
 

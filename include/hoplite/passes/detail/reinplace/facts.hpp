@@ -10,9 +10,9 @@
 #include <vector>
 
 #include <hoplite/analysis/detail/distinct_elements.hpp>
+#include <hoplite/analysis/detail/hidden_layouts.hpp>
 #include <hoplite/analysis/detail/in_flight.hpp>
 #include <hoplite/analysis/detail/layout_demand.hpp>
-#include <hoplite/analysis/detail/lazy_views.hpp>
 #include <hoplite/analysis/detail/liveness.hpp>
 #include <hoplite/analysis/detail/promised_strides.hpp>
 #include <hoplite/passes/detail/reinplace/limits.hpp>
@@ -157,6 +157,7 @@ struct graph_facts {
         is_live(analysis),
         is_distinct(analysis),
         is_lazy(analysis),
+        may_repeat(analysis),
         demands(analysis),
         nodes(ir.node_limit()),
         bodies(ir.body_limit()) {}
@@ -180,7 +181,7 @@ struct graph_facts {
   }
 
   bool has_unknown_aliases(node_id value) const {
-    return aliases[aliases.root(value)].has_unknown_aliases || is_lazy[value];
+    return aliases[aliases.root(value)].has_unknown_aliases || is_lazy[value] || may_repeat[value];
   }
 
   const promised_strides& promised() const {
@@ -219,6 +220,7 @@ struct graph_facts {
   liveness is_live;
   distinct_elements is_distinct;
   lazy_views is_lazy;
+  hidden_repeats may_repeat;
   layout_demands demands;
   mutable std::optional<promised_strides> promises;  ///< found on first need
   id_vector<node_id, node_facts> nodes;

@@ -25,8 +25,11 @@ inline bool is_identity_unobserved(const body_state& state, node_id call, node_i
   if (writes.empty() || facts[result].last_read < writes[0].position) return true;
   if (writes.size() > 1 || !is_store(facts.ir, writes[0].fact->call)) return false;
   const argument_span store = facts.ir.arguments(writes[0].fact->call);
-  return facts[result].last_read == writes[0].position ||
-         (store[1].node() == result && region{facts.layout(result)}.coincides({facts.layout(store[0].node())}));
+  // A store that may overlap its source does the same either way only if it is onto itself.
+  const node_id source = store[1].node();
+  const bool is_onto_itself = region{facts.layout(source)}.coincides({facts.layout(store[0].node())});
+  if (facts[result].last_read != writes[0].position) return source == result && is_onto_itself;
+  return is_onto_itself || facts.group(state.body, source) != facts.group(state.body, result);
 }
 
 /// For the writes of one call, given what `draft` has settled of its others.

@@ -1,0 +1,87 @@
+// What a value may really be, though its type cannot say so: a lazy view, or a view that repeats elements.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include <hoplite/analysis/detail/alias_analysis.hpp>
+
+namespace hoplite::detail {
+
+/// The storages that may hold a node that `IsSource` picks: it follows may-alias links, into subgraphs and out of them.
+template <class IsSource>
+class may_be {
+ public:
+  explicit may_be(const alias_analysis& aliases) : aliases_(aliases), ir_(aliases.ir()) {
+    std::vector<bool> has_source(ir_.body_limit());
+    for (const body_id body : ir_.bodies()) {
+      const std::span<const node_id> nodes = ir_.nodes(body);
+      const std::vector<node_id>& calls = aliases[body].calls;
+      has_source[body.index] =
+          std::any_of(nodes.begin(), nodes.end(), [&](node_id node) { return is_source(node); }) ||
+          std::any_of(calls.begin(), calls.end(), [&](node_id call) { return calls_any(call, has_source); });
+    }
+    if (!has_source[ir_.entry().index]) return;
+    is_reached_.resize(ir_.node_limit());
+    for (auto body = ir_.bodies().rbegin(); body != ir_.bodies().rend(); ++body) spread(*body, has_source);
+  }
+
+  bool operator[](node_id value) const { return !is_reached_.empty() && is_reached_[aliases_.root(value).index]; }
+
+ private:
+  bool is_source(node_id node) const { return IsSource()(aliases_, node); }
+  void mark(node_id value) { is_reached_[aliases_.root(value).index] = true; }
+
+  bool calls_any(node_id call, const std::vector<bool>& bodies) const {
+    bool found = false;
+    for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
+      found = found || (leaf.is(argument_kind::subgraph) && bodies[leaf.body().index]);
+    });
+    return found;
+  }
+
+  void spread(body_id body, const std::vector<bool>& has_source) {
+    const std::vector<maybe_link>& links = aliases_[body].links;
+    auto link = links.begin();
+    for (const node_id node : ir_.nodes(body)) {
+      if (is_source(node)) mark(node);
+      for (; link != links.end() && link->alias == node; ++link) {
+        if ((*this)[link->source]) mark(node);
+      }
+      const bool is_item = has_role(ir_.op(node), role::getitem);
+      if (!is_item && aliases_.flow(node) == nullptr) continue;
+      bool is_reached = calls_any(node, has_source);
+      for_each_value(ir_.arguments(node), [&](node_id operand) { is_reached = is_reached || (*this)[operand]; });
+      if (!is_reached) continue;
+      mark(node);
+      for_each_leaf(ir_.arguments(node), [&](const argument& leaf) {
+        if (!leaf.is(argument_kind::subgraph)) return;
+        for (const node_id input : ir_.inputs(leaf.body())) mark(input);
+      });
+    }
+  }
+
+  const alias_analysis& aliases_;
+  const ir_index& ir_;
+  std::vector<bool> is_reached_;  ///< by root; empty if the graph has no source
+};
+
+struct transforms_values {
+  bool operator()(const alias_analysis& aliases, node_id node) const {
+    return aliases.ir().op(node) != nullptr && aliases.ir().op(node)->def.transforms;
+  }
+};
+
+///     r = invoke_subgraph(F, c)   # F returns conj(neg(c)), so r may be lazy
+///     b = clone(r)                # resolves it, and so is no mere copy
+using lazy_views = may_be<transforms_values>;
+
+struct hides_repeats {
+  bool operator()(const alias_analysis& aliases, node_id node) const { return aliases[node].may_repeat_elements; }
+};
+
+///     e = expand(x, [2, s0])
+///     r = reshape(e, [-1])        # typed as a copy, but where s0 is 1 it is a view with a stride of 0
+using hidden_repeats = may_be<hides_repeats>;
+
+}  // namespace hoplite::detail
