@@ -43,6 +43,8 @@ def rewired(text: str, dice: random.Random) -> str:
         (i, old, new)
         for i, (line, known) in enumerate(zip(lines, known_at_each(lines), strict=True))
         if STATEMENT.match(line) or line.lstrip().startswith("return")
+        # An annotation doesn't show the offset, so another value of the type may give another answer.
+        if "sym_storage_offset.default" not in line
         for old in dict.fromkeys(re.findall(r"\w+", line))
         if old in known and not known[old].startswith(("i64", "Sym")) and f"copy_.default({old}" not in line
         for new in known

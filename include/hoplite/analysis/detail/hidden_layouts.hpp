@@ -1,4 +1,4 @@
-// What a value may really be, though its type cannot say so: a lazy view, or a view that repeats elements.
+// What a value may really be, though its type cannot say so: lazy, repeating elements, or compacted.
 #pragma once
 
 #include <algorithm>
@@ -40,11 +40,22 @@ class may_be {
     return found;
   }
 
+  /// Whether the node is a copy, strides and all, of a value that is reached.
+  bool copies_one(node_id node) const {
+    const op_info* op = ir_.op(node);
+    if (op == nullptr ||
+        !(op->def.keeps_layout || op->view || wraps_a_call(op->role) || op->role == role::kernel_functional))
+      return false;
+    bool found = false;
+    for_each_value(ir_.arguments(node), [&](node_id operand) { found = found || (*this)[operand]; });
+    return found;
+  }
+
   void spread(body_id body, const std::vector<bool>& has_source) {
     const std::vector<maybe_link>& links = aliases_[body].links;
     auto link = links.begin();
     for (const node_id node : ir_.nodes(body)) {
-      if (is_source(node)) mark(node);
+      if (is_source(node) || (IsSource::survives_copies && copies_one(node))) mark(node);
       for (; link != links.end() && link->alias == node; ++link) {
         if ((*this)[link->source]) mark(node);
       }
@@ -67,6 +78,7 @@ class may_be {
 };
 
 struct transforms_values {
+  static constexpr bool survives_copies = false;
   bool operator()(const alias_analysis& aliases, node_id node) const {
     return aliases.ir().op(node) != nullptr && aliases.ir().op(node)->def.transforms;
   }
@@ -77,11 +89,20 @@ struct transforms_values {
 using lazy_views = may_be<transforms_values>;
 
 struct hides_repeats {
+  static constexpr bool survives_copies = false;
   bool operator()(const alias_analysis& aliases, node_id node) const { return aliases[node].may_repeat_elements; }
 };
 
 ///     e = expand(x, [2, s0])
 ///     r = reshape(e, [-1])        # typed as a copy, but where s0 is 1 it is a view with a stride of 0
 using hidden_repeats = may_be<hides_repeats>;
+
+struct compacts {
+  static constexpr bool survives_copies = true;
+  bool operator()(const alias_analysis& aliases, node_id node) const { return aliases[node].may_be_compacted; }
+};
+
+///     r = while_loop(x[::2])      # typed with a stride of 2; with no trip, PyTorch returns a dense copy
+using compacted_results = may_be<compacts>;
 
 }  // namespace hoplite::detail

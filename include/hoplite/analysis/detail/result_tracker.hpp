@@ -20,6 +20,7 @@ class result_tracker : protected fact_recorder {
     if (alias.kind == result_alias::maybe && operand.is_value()) {
       const auto type_of = [&](node_id value) -> const value_type& { return ir_.type(value); };
       is_view = infer(op, ir_.arguments(call), type_of, &ir_.type(call)).is_view;
+      if (at(at(operand.node()).root).may_be_compacted) is_view = truth::maybe;
     }
     const bool remakes = result == call && !op.has_effect && (op.written.empty() || !op.def.restrides.empty());
     if (is_view == truth::yes && !remakes && !is_same_tensor(result, operand.node())) is_view = truth::maybe;
@@ -43,6 +44,10 @@ class result_tracker : protected fact_recorder {
     if (flow.is_operand && flow.operands[0]->is_value() && is_same_tensor(result, flow.operands[0]->node())) {
       return attach(result, flow.operands[0]->node(), link_kind::echo);
     }
+    const auto& subgraphs = facts_.flows[at(call).flow].subgraphs;
+    const auto repeats = [](const binding_flow& each) { return each.binding.repeats(); };
+    at(result).may_be_compacted = !flow.operands.empty() && std::any_of(subgraphs.begin(), subgraphs.end(), repeats) &&
+                                  ir_.type(result).is_tensor() && !is_dense(ir_.type(result).tensor());
     bool views_base = false;
     for (const argument* operand : flow.operands) {
       if (operand->is_value()) link_may_alias(result, operand->node(), flow.only_on_zero_trips);

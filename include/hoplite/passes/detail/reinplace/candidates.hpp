@@ -47,10 +47,16 @@ class candidate_finder : candidate_list {
   }
 
  private:
-  /// A copy with repeated elements is made from a run of the storage, whose length must be a constant.
+  /// Whether a copy that is laid out by the operand's type is surely the one that a wrapper or a twin would make.
   bool can_be_copied(const argument& item) const {
-    return is_tensor(item) && !facts_.may_repeat[item.node()] &&
-           (is_static(*facts_.layout(item.node())) || !repeats_elements(*facts_.layout(item.node())));
+    if (!is_tensor(item) || facts_.may_repeat[item.node()]) return false;
+    const node_id value = item.node();
+    const tensor_type& type = *facts_.layout(value);
+    const tensor_type* whole = facts_.layout(aliases_.root(value));
+    if (facts_.may_be_compacted[value] && (whole == nullptr || !is_dense(*whole))) return false;
+    if (facts_.is_lazy[value] && (type.offset != 0 || !is_dense(type))) return false;
+    // One with repeated elements is made from a run of the storage, whose length must be a constant.
+    return !repeats_elements(type) || (is_static(type) && facts_.promised()[value]);
   }
 
   bool is_taken_apart(node_id value) const {
@@ -88,8 +94,11 @@ class candidate_finder : candidate_list {
     const argument& source = ir_.arguments(node_)[0];
     if (!is_tensor(source) || !ir_.type(node_).is_tensor()) return;
     const tensor_type& type = ir_.type(node_).tensor();
-    const bool can_be_remade = is_static(type) || type.strides == facts_.layout(source.node())->strides;
-    if (!facts_[node_].is_contents_read && can_be_remade) {
+    const auto can_be_remade = [&] {
+      return is_static(type) ||
+             (type.strides == facts_.layout(source.node())->strides && !facts_.gains_promise(node_, source.node()));
+    };
+    if (!facts_[node_].is_contents_read && can_be_remade()) {
       facts_[node_].is_blank = true;
     } else {
       add_whole(candidate_kind::clone, source, node_);

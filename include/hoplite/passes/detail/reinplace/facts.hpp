@@ -158,6 +158,7 @@ struct graph_facts {
         is_distinct(analysis),
         is_lazy(analysis),
         may_repeat(analysis),
+        may_be_compacted(analysis),
         demands(analysis),
         nodes(ir.node_limit()),
         bodies(ir.body_limit()) {}
@@ -188,6 +189,8 @@ struct graph_facts {
     if (!promises) promises.emplace(aliases);
     return *promises;
   }
+
+  bool gains_promise(node_id clone, node_id source) const { return promised()[clone] && !promised()[source]; }
 
   /// Whether a link says no more than that a loop without a trip may return this operand as an output of the graph.
   /// The loop can then be given a copy, as PyTorch makes one anyway, so the operand itself does not escape.
@@ -221,6 +224,7 @@ struct graph_facts {
   distinct_elements is_distinct;
   lazy_views is_lazy;
   hidden_repeats may_repeat;
+  compacted_results may_be_compacted;
   layout_demands demands;
   mutable std::optional<promised_strides> promises;  ///< found on first need
   id_vector<node_id, node_facts> nodes;

@@ -34,9 +34,10 @@ class read_conflicts : body_view {
       : body_view(state), draft_(draft), twins_(twins), write_(proposed), own_(own) {}
 
   objection find() {
-    if (write_.store || is_empty(*write_.whole.type)) search_operands();
-    for (std::size_t i = 0; !write_.store && i < write_.parts.size(); ++i) {
-      const region& part = write_.parts[i];
+    for (const region& part : write_.parts) {
+      if (write_.store || (is_empty(*part.type) && !write_.of->slot && !write_.of->is_for_subgraph()))
+        search_operands(part);
+      if (write_.store) break;
       const auto passes = [&](const read& pending) { return is_harmless(pending, part); };
       if (!state_.pending.all_of(write_.allocation, state_.params.regions ? part : region{}, passes)) break;
     }
@@ -48,14 +49,13 @@ class read_conflicts : body_view {
  private:
   /// For what no search of the pending reads finds: the operands of a call that has had its turn, and an empty tensor,
   /// which overlaps nothing but which a kernel still refuses to both read and write.
-  void search_operands() {
-    if (write_.of != nullptr && (write_.twin == nullptr || write_.of->slot)) return;
+  void search_operands(const region& part) {
     for (const read& operand : facts_.reads_of(write_.call)) {
-      if (!memory_.may_share(memory_.of(operand.value).allocation, write_.allocation)) continue;
+      if (operand.started_by || !memory_.may_share(memory_.of(operand.value).allocation, write_.allocation)) continue;
       const region read = memory_.region_of(operand.value);
       const bool is_apart = memory_.of(operand.value).allocation == write_.allocation && state_.params.regions &&
-                            !read.may_overlap(write_.whole) && !(is_empty(*read.type) && is_empty(*write_.whole.type));
-      if (!is_apart && !is_harmless_operand(operand, write_.whole)) return;
+                            !read.may_overlap(part) && !(is_empty(*read.type) && is_empty(*part.type));
+      if (!is_apart && !is_harmless_operand(operand, part)) return;
     }
   }
 

@@ -25,11 +25,9 @@ class call_lowering : call_emitter {
     to_.rename(node_, handles_[0]);
     if (outcome_of(scatter) == outcome::shared) {
       // Users then still follow the call that made the contents, such as the wait for a collective.
-      // The source may differ in strides that address nothing, which a view under another dtype still looks at.
+      // The source may differ in the strides of dimensions of size 1, on which the plan has counted.
       const node_id source = to_.name(scatter.source);
-      if (scatter.overwrites &&
-          (!to_.facts.demands[node_].unit_strides || plan_.type(source) == plan_.type(handles_[0])))
-        to_.rename(node_, source);
+      if (scatter.overwrites && plan_.type(source) == plan_.type(handles_[0])) to_.rename(node_, source);
       return;
     }
     const op_info& op = *ir_.op(node_);

@@ -26,9 +26,9 @@ class copier {
 
   /// A new tensor of type `wanted`, at offset 0, with undefined contents. `like` has the same sizes and strides, unless
   /// those are constants.
-  node_id blank(node_id like, const value_type* wanted, node_id id = {}) {
+  node_id blank(node_id like, const value_type* wanted, node_id id = {}, bool may_follow_like = true) {
     const tensor_type& type = wanted->tensor();
-    if (is_dense(type) && type.strides == plan_.type(like).tensor().strides) {
+    if (may_follow_like && is_dense(type) && type.strides == plan_.type(like).tensor().strides) {
       return put(id, role::empty_like, "empty_like", {like}, wanted);
     }
     const argument sizes = argument::list(to_.out.measures(type.sizes, role::size, like));

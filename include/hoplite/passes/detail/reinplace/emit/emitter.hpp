@@ -33,7 +33,8 @@ class emitter {
     if (has_role(op, role::getitem) && alias.link == link_kind::same && has_role(ir_.op(alias.parent), role::getitem)) {
       to_.rename(node, to_.name(alias.parent));
     } else if (facts_[node].is_blank) {
-      to_.rename(node, copier(to_).blank(to_.name(ir_.arguments(node)[0].node()), &ir_.type(node), node));
+      const node_id like = ir_.arguments(node)[0].node();
+      to_.rename(node, copier(to_).blank(to_.name(like), &ir_.type(node), node, !facts_.gains_promise(node, like)));
     } else if (is_store(ir_, node)) {
       emit_store(node);
     } else if (facts_[node].is_lowered) {
