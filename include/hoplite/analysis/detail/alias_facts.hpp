@@ -29,7 +29,7 @@ struct value_facts {
       false;                      ///< a root that an opaque call is given, or that is seen through a transforming view
   bool is_restrided : 1 = false;  ///< a root under which a tensor's sizes or strides are changed in place
   bool may_repeat_elements : 1 = false;  ///< a root typed as a copy, that may be a view of one that repeats them
-  bool may_be_compacted : 1 = false;     ///< a loop's result that is not dense, though a copy of its carry would be
+  bool may_be_compacted : 1 = false;     ///< a loop's result with gaps or an offset, which a copy of its carry lacks
   bool has_effect : 1 = false;
   bool writes : 1 = false;
   bool allocates_out : 1 = false;  ///< a call that fills an empty `out` of its own, as its pure twin would a new tensor

@@ -63,6 +63,9 @@ inline bool repeats_elements(const tensor_type& type) {
   return lattice::repeats_a_point(corner) == truth::yes;
 }
 
+/// Whether a clone would have the same layout.
+inline bool is_compact(const tensor_type& type) { return type.offset == 0 && is_dense(type); }
+
 /// Whether the value is, or may hold, a tensor.
 inline bool has_storage(const value_type& type) { return type.is_tensor() || type.is_unknown() || type.is_tuple(); }
 

@@ -55,7 +55,7 @@ class may_be {
     const std::vector<maybe_link>& links = aliases_[body].links;
     auto link = links.begin();
     for (const node_id node : ir_.nodes(body)) {
-      if (is_source(node) || (IsSource::survives_copies && copies_one(node))) mark(node);
+      if (is_source(node) || copies_one(node)) mark(node);
       for (; link != links.end() && link->alias == node; ++link) {
         if ((*this)[link->source]) mark(node);
       }
@@ -78,7 +78,7 @@ class may_be {
 };
 
 struct transforms_values {
-  static constexpr bool survives_copies = false;
+  static constexpr bool survives_scatters = false;
   bool operator()(const alias_analysis& aliases, node_id node) const {
     return aliases.ir().op(node) != nullptr && aliases.ir().op(node)->def.transforms;
   }
@@ -89,7 +89,7 @@ struct transforms_values {
 using lazy_views = may_be<transforms_values>;
 
 struct hides_repeats {
-  static constexpr bool survives_copies = false;
+  static constexpr bool survives_scatters = false;
   bool operator()(const alias_analysis& aliases, node_id node) const { return aliases[node].may_repeat_elements; }
 };
 
@@ -98,7 +98,7 @@ struct hides_repeats {
 using hidden_repeats = may_be<hides_repeats>;
 
 struct compacts {
-  static constexpr bool survives_copies = true;
+  static constexpr bool survives_scatters = true;
   bool operator()(const alias_analysis& aliases, node_id node) const { return aliases[node].may_be_compacted; }
 };
 

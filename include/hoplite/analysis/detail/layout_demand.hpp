@@ -65,7 +65,8 @@ class layout_demands {
   void note_operand(node_id call, const op_info* op, std::size_t parameter, node_id operand) {
     const tensor_type* type = tensor_of(ir_.type(operand));
     layout_demand& to = at(operand);
-    if (op == nullptr || type == nullptr || op->takes_code || op->role == role::stride) {
+    if (op == nullptr || type == nullptr || op->takes_code || op->role == role::stride ||
+        needs_exact_strides(*op, *type)) {
       to.unit_strides = true;
     } else if (op->def.elementwise || op->def.factory || op->role == role::clone) {
       // The result's strides follow the operand's. Those of a list's items are not told apart.
@@ -82,6 +83,11 @@ class layout_demands {
  private:
   /// Memory formats are for ranks 4 and 5, and a kernel may add a dimension before it picks one.
   static constexpr std::size_t least_rank_with_formats = 3;
+
+  static bool needs_exact_strides(const op_info& op, const tensor_type& operand) {
+    const written_layouts proven = op.def.proven.on(operand.device.kind).layouts;
+    return proven == written_layouts::contiguous || proven == written_layouts::all_contiguous;
+  }
 
   static bool is_store(const op_info& op) {
     return op.role == role::copy || op.role == role::copy_into || !op.def.scatter_of.empty();

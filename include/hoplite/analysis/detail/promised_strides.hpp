@@ -68,7 +68,7 @@ class promised_strides {
     promised_[value.index] = is_promised;
     dense_[value.index] = is_dense_if_typed_so;
     const tensor_type* type = tensor_of(ir_.type(value));
-    if (is_promised || type == nullptr || type->offset != 0) return;
+    if (is_promised || type == nullptr || type->offset != 0 || aliases_[value].link != link_kind::root) return;
     if (std::count_if(type->sizes.begin(), type->sizes.end(), std::not_fn(is_unit)) <= 1)
       promised_[value.index] = is_surely_dense(value);
   }

@@ -20,7 +20,7 @@ class result_tracker : protected fact_recorder {
     if (alias.kind == result_alias::maybe && operand.is_value()) {
       const auto type_of = [&](node_id value) -> const value_type& { return ir_.type(value); };
       is_view = infer(op, ir_.arguments(call), type_of, &ir_.type(call)).is_view;
-      if (at(at(operand.node()).root).may_be_compacted) is_view = truth::maybe;
+      if (is_view == truth::no && may_lose_gaps(at(operand.node()).root)) is_view = truth::maybe;
     }
     const bool remakes = result == call && !op.has_effect && (op.written.empty() || !op.def.restrides.empty());
     if (is_view == truth::yes && !remakes && !is_same_tensor(result, operand.node())) is_view = truth::maybe;
@@ -47,7 +47,7 @@ class result_tracker : protected fact_recorder {
     const auto& subgraphs = facts_.flows[at(call).flow].subgraphs;
     const auto repeats = [](const binding_flow& each) { return each.binding.repeats(); };
     at(result).may_be_compacted = !flow.operands.empty() && std::any_of(subgraphs.begin(), subgraphs.end(), repeats) &&
-                                  ir_.type(result).is_tensor() && !is_dense(ir_.type(result).tensor());
+                                  ir_.type(result).is_tensor() && !is_compact(ir_.type(result).tensor());
     bool views_base = false;
     for (const argument* operand : flow.operands) {
       if (operand->is_value()) link_may_alias(result, operand->node(), flow.only_on_zero_trips);
@@ -91,6 +91,13 @@ class result_tracker : protected fact_recorder {
   }
 
  private:
+  /// Whether a root with gaps may really be the dense copy that a loop without a trip returns, here or in a caller.
+  bool may_lose_gaps(node_id root) {
+    const bool is_passed_in = body_id_ != ir_.entry() && at(root).is_external;
+    return (at(root).may_be_compacted || is_passed_in) && ir_.type(root).is_tensor() &&
+           !is_dense(ir_.type(root).tensor());
+  }
+
   bool is_same_tensor(node_id result, node_id operand) const {
     const value_type& a = ir_.type(result);
     const value_type& b = ir_.type(operand);

@@ -88,6 +88,8 @@ class storage_choice {
     } else if (aliases_[root].has_unknown_aliases) {
       pin(root,
           " is resized, is given to a call whose writes are not declared, or may be a view that repeats elements");
+    } else if (aliases_[root].may_be_compacted) {
+      pin(root, " has gaps or an offset, which it loses if its loop makes no trip");
     } else if (aliases_[root].may_overlap_input) {
       pin(root, " may overlap another input of its graph");
     } else if (type == nullptr) {
@@ -129,25 +131,25 @@ class storage_choice {
     std::sort(members.begin(), members.end(), [&](node_id a, node_id b) { return order(a) < order(b); });
     members.erase(std::unique(members.begin(), members.end()), members.end());
 
-    std::unordered_map<std::uint32_t, std::pair<longest_lived, longest_lived>> all_and_derived;
+    std::unordered_map<std::uint32_t, std::pair<longest_lived, longest_lived>> all_and_aliases;
     auto next = members.begin();
     for (const write_fact& write : aliases_[body_].writes) {
       for (; next != members.end() && birth(*next) < ir_.position(write.call); ++next) {
-        auto& [all, derived] = all_and_derived[aliases_.group(body_, *next)];
+        auto& [all, maybe_views] = all_and_aliases[aliases_.group(body_, *next)];
         admit(all, *next);
-        if (aliases_[*next].may_alias) admit(derived, *next);
+        if (aliases_[*next].may_alias) admit(maybe_views, *next);
       }
-      const auto group = all_and_derived.find(aliases_.group(body_, write.value));
-      if (group == all_and_derived.end()) continue;
+      const auto group = all_and_aliases.find(aliases_.group(body_, write.value));
+      if (group == all_and_aliases.end()) continue;
       const bool may_alias = aliases_[aliases_.root(write.value)].may_alias;
       check_write(write, may_alias ? group->second.first : group->second.second);
     }
     pin_returned_aliases();
-    pin_with_derived();
+    pin_with_aliases();
   }
 
   /// Where a write through a maybe-view stays, re-inplacing could not undo a new version of what it may view.
-  void pin_with_derived() {
+  void pin_with_aliases() {
     std::unordered_map<std::uint32_t, node_id> pinned;
     for (const write_fact& write : aliases_[body_].writes) {
       const node_id root = aliases_.root(write.value);
@@ -175,10 +177,17 @@ class storage_choice {
   bool copies_from(const write_fact& write, node_id other) const {
     if (!has_role(ir_.op(write.call), role::copy_into)) return false;
     const argument& source = ir_.arguments(write.call)[1];
-    if (!source.is_value() || source.node() != other || !aliases_[write.value].is_external) return false;
+    if (!source.is_value() || source.node() != other || !aliases_[write.value].is_external || lazy_[other])
+      return false;
     const tensor_type* from = tensor_of(ir_.type(other));
     const tensor_type* to = tensor_of(ir_.type(write.value));
     return from != nullptr && to != nullptr && same_layout(*from, *to);
+  }
+
+  bool changes_dtype(node_id view) const {
+    const tensor_type* type = tensor_of(ir_.type(view));
+    const tensor_type* whole = tensor_of(ir_.type(aliases_.root(view)));
+    return type != nullptr && whole != nullptr && type->dtype != whole->dtype;
   }
 
   /// An output that may be a view of a written input could not be rebuilt on that input.
@@ -191,7 +200,9 @@ class storage_choice {
       if (!of(link->alias).is_returned && !reaches_output[ir_.position(link->alias)]) continue;
       const node_id source = aliases_.root(link->source);
       reaches_output[ir_.position(source)] = true;
-      if (aliases_[source].is_external && of(source).writes > 0 && !of(source).is_settled) {
+      // Under another dtype it would view a wrapper's base that is not the storage's next version.
+      const bool is_rebuilt = aliases_[source].is_external || changes_dtype(link->source);
+      if (is_rebuilt && of(source).writes > 0 && !of(source).is_settled) {
         pin(source, " may share memory with ", ir_.name(link->alias), ", which is returned");
       }
     }

@@ -196,9 +196,8 @@ struct graph_facts {
   /// The loop can then be given a copy, as PyTorch makes one anyway, so the operand itself does not escape.
   bool can_be_cut(body_id body, const maybe_link& link) const {
     const tensor_type* type = layout(link.source);
-    return link.only_on_zero_trips && adds_nodes && body == ir.entry() && type != nullptr && type->offset == 0 &&
-           is_dense(*type) && !aliases[aliases.root(link.source)].may_alias &&
-           !bodies[body].is_written(group(body, link.source));
+    return link.only_on_zero_trips && adds_nodes && body == ir.entry() && type != nullptr && is_compact(*type) &&
+           !aliases[aliases.root(link.source)].may_alias && !bodies[body].is_written(group(body, link.source));
   }
 
   lineage lineage_of(node_id value) const {

@@ -188,8 +188,9 @@ class legality : body_view {
     if (!is_same_kind(result, *proposed.whole.type)) return false;
 
     const layout_demand demand = facts_.demands[of.result];
-    // With no trip, PyTorch would have returned a dense copy of this carry.
-    if (aliases_[of.result].may_be_compacted && (demand.offset || demand.output_offset)) return false;
+    // With no trip, PyTorch would have returned a dense copy of this carry, at offset 0.
+    if (aliases_[of.result].may_be_compacted && (demand.offset || (demand.output_offset && !is_dense(*result))))
+      return false;
     const placement at = write_builder(state_).place_of_result(proposed);
     const bool is_relocatable = facts_[of.result].is_relocatable;
     if (at.layout != nullptr) return is_relocatable && proposed.allocation && !demand.unit_strides;

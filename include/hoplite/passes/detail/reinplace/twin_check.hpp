@@ -42,7 +42,8 @@ class twin_check : body_view {
   };
 
   bool has_known_unit_strides(node_id value, const tensor_type& type) const {
-    return !memory_.of(value).has_other_unit_strides || std::none_of(type.sizes.begin(), type.sizes.end(), is_unit);
+    return (!memory_.of(value).has_other_unit_strides && !facts_.may_be_compacted[value]) ||
+           std::none_of(type.sizes.begin(), type.sizes.end(), is_unit);
   }
 
   /// The narrowest class that surely holds `type`, a view of `value`'s storage.

@@ -41,7 +41,7 @@ class trials {
     verify_result result;
     std::string unrunnable;
     for (std::size_t trial = 0; trial < 8 * wanted && (result.trials < wanted || !tried_every_way()); ++trial) {
-      const outcome before = execute(before_, trial, false);
+      outcome before = execute(before_, trial, false);
       if (before.run.state == halt::cannot_tell) return stopped(verdict::undecided, before_, before, result.trials);
       if (before.run.state == halt::cannot_run) {
         // Sizes and trip counts are made up, so some may break the graph's own assumptions.
@@ -74,15 +74,20 @@ class trials {
   }
 
   /// Runs the second graph. If that settles the verdict, returns false and leaves it in `result`.
-  bool agrees(const outcome& before, std::size_t trial, verify_result& result) {
+  bool agrees(outcome& before, std::size_t trial, verify_result& result) {
+    std::optional<outcome> with_copies;
+    if (before.run.skipped_loop) {
+      // The original must be right on both kinds of host too, so a race that it has on either is not the rewrite's.
+      std::vector<breach>& others = with_copies.emplace(execute(before_, trial, true)).run.breaches;
+      before.run.breaches.insert(before.run.breaches.end(), others.begin(), others.end());
+      others = before.run.breaches;
+    }
+    if (limits_.exhausted) return true;
     if (!agrees_once(before, trial, result)) return false;
     if (limits_.exhausted) return true;
-    if (before.run.skipped_loop) {
-      const outcome with_copies = execute(before_, trial, true);
-      if (with_copies.run.running() && !agrees_once(with_copies, trial, result)) {
-        result.message += ", if a loop without a trip returns copies of its carries";
-        return false;
-      }
+    if (with_copies && with_copies->run.running() && !agrees_once(*with_copies, trial, result)) {
+      result.message += ", if a loop without a trip returns copies of its carries";
+      return false;
     }
     result.trials += limits_.exhausted ? 0 : 1;
     return true;
