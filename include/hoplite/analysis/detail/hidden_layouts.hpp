@@ -43,9 +43,9 @@ class may_be {
   /// Whether the node is a copy, strides and all, of a value that is reached.
   bool copies_one(node_id node) const {
     const op_info* op = ir_.op(node);
-    if (op == nullptr ||
-        !(op->def.keeps_layout || op->view || wraps_a_call(op->role) || op->role == role::kernel_functional))
-      return false;
+    if (op == nullptr) return false;
+    const bool is_wrapper = wraps_a_call(op->role) || op->role == role::kernel_functional;
+    if (!is_wrapper && !(IsSource::survives_scatters && (op->def.keeps_layout || op->view))) return false;
     bool found = false;
     for_each_value(ir_.arguments(node), [&](node_id operand) { found = found || (*this)[operand]; });
     return found;

@@ -91,10 +91,10 @@ class result_tracker : protected fact_recorder {
   }
 
  private:
-  /// Whether a root with gaps may really be the dense copy that a loop without a trip returns, here or in a caller.
+  /// Only the top graph's inputs surely have their gaps: any other root may stem from the dense copy that a loop
+  /// without a trip returns, here or in a caller.
   bool may_lose_gaps(node_id root) {
-    const bool is_passed_in = body_id_ != ir_.entry() && at(root).is_external;
-    return (at(root).may_be_compacted || is_passed_in) && ir_.type(root).is_tensor() &&
+    return !(body_id_ == ir_.entry() && at(root).is_external) && ir_.type(root).is_tensor() &&
            !is_dense(ir_.type(root).tensor());
   }
 

@@ -53,7 +53,7 @@ class candidate_finder : candidate_list {
     const node_id value = item.node();
     const tensor_type& type = *facts_.layout(value);
     const tensor_type* whole = facts_.layout(aliases_.root(value));
-    if (facts_.may_be_compacted[value] && (whole == nullptr || !is_dense(*whole))) return false;
+    if (facts_.may_be_compacted[value] && (whole == nullptr || !is_compact(*whole))) return false;
     if (facts_.is_lazy[value] && !is_compact(type)) return false;
     // One with repeated elements is made from a run of the storage, whose length must be a constant.
     return !repeats_elements(type) || (is_static(type) && facts_.promised()[value]);
@@ -211,7 +211,6 @@ class candidate_finder : candidate_list {
           layout = &plan_.keep(*decoded)->tensor();
         }
         if (view.form == view_form::as_strided) {
-          if (facts_.may_be_compacted[base]) return false;
           facts_.demands.demand_offset(base);
           if (write_overreaches(facts_.layout(base), layout)) uses[view.base].overreaches = true;
         }

@@ -106,7 +106,10 @@ class control_flow {
     for (auto& entry : carries_) {
       if (!entry.second.tensor) continue;
       const tensor& carry = *entry.second.tensor;
-      const tensor copy = run_.fresh(carry.made_dense());
+      layout cloned = carry.made_dense();
+      // A clone of a dense tensor keeps even the strides of dimensions of size 1.
+      if (carry.same_strides(cloned)) cloned.strides = carry.strides;
+      const tensor copy = run_.fresh(cloned);
       copy.memory->has_guessed_strides = carry.memory->has_guessed_strides;
       run_.move(copy, carry);
       entry.second = value::of(copy);
