@@ -461,8 +461,9 @@ TEST_CASE("verify takes strides on trust only where they are promised or asked f
       s.output(s.neg(form == 0 ? row : s.call("aten::as_strided", base, list(4), list(stride), 4)));
     });
   };
-  rejects(program("aten::mm", 0), program("aten::mm", 1), "strides that no kernel promises");
-  accepts(program("aten::mm", 0), program("aten::mm", 2));
+  rejects(program("aten::matmul", 0), program("aten::matmul", 1), "strides that no kernel promises");
+  accepts(program("aten::matmul", 0), program("aten::matmul", 2));
+  accepts(program("aten::mm", 0), program("aten::mm", 1));
   accepts(program("aten::add.Tensor", 0), program("aten::add.Tensor", 1));
 }
 
