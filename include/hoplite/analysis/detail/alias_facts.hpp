@@ -55,8 +55,9 @@ struct body_facts {
   std::vector<write_fact> writes;  ///< in program order
   std::vector<node_id> calls;      ///< those that take subgraphs
   bool allocates_out = false;
-  bool is_recast = false;  ///< it may run under autocast
-  disjoint_sets groups;    ///< roots that may share memory, by position
+  bool hides_layouts = false;  ///< a value is lazy, may repeat elements or may be compacted
+  bool is_recast = false;      ///< it may run under autocast
+  disjoint_sets groups;        ///< roots that may share memory, by position
 };
 
 struct alias_facts {

@@ -18,7 +18,8 @@ class may_be {
       const std::span<const node_id> nodes = ir_.nodes(body);
       const std::vector<node_id>& calls = aliases[body].calls;
       has_source[body.index] =
-          std::any_of(nodes.begin(), nodes.end(), [&](node_id node) { return is_source(node); }) ||
+          (aliases[body].hides_layouts &&
+           std::any_of(nodes.begin(), nodes.end(), [&](node_id node) { return is_source(node); })) ||
           std::any_of(calls.begin(), calls.end(), [&](node_id call) { return calls_any(call, has_source); });
     }
     if (!has_source[ir_.entry().index]) return;
@@ -104,5 +105,14 @@ struct compacts {
 
 ///     r = while_loop(x[::2])      # typed with a stride of 2; with no trip, PyTorch returns a dense copy
 using compacted_results = may_be<compacts>;
+
+struct hidden_layouts {
+  explicit hidden_layouts(const alias_analysis& aliases)
+      : is_lazy(aliases), may_repeat(aliases), may_be_compacted(aliases) {}
+
+  lazy_views is_lazy;
+  hidden_repeats may_repeat;
+  compacted_results may_be_compacted;
+};
 
 }  // namespace hoplite::detail

@@ -76,7 +76,11 @@ class promised_strides {
   /// Whether the value is all of a kernel's new tensor.
   bool fills_new_memory(node_id node) const {
     const value_facts& facts = aliases_[node];
-    if (facts.link == link_kind::root) return ir_.op(node) != nullptr && !ir_.op(node)->def.opaque;
+    if (facts.link == link_kind::root) {
+      // A `reshape` that copies in a trace may be a view at other sizes.
+      const op_info* op = ir_.op(node);
+      return op != nullptr && !op->def.opaque && (op->aliases.empty() || op->aliases[0].kind == result_alias::fresh);
+    }
     const tensor_type* type = tensor_of(ir_.type(node));
     const tensor_type* parent = tensor_of(ir_.type(facts.parent));
     return !(*this)[facts.parent] && type != nullptr && is_surely_dense(facts.parent) &&

@@ -30,7 +30,7 @@ class result_tracker : protected fact_recorder {
       // Its type is that of a copy, which says nothing of the elements that a view would repeat.
       const tensor_type* source = operand.is_value() ? tensor_of(ir_.type(operand.node())) : nullptr;
       if (source != nullptr && repeats_elements(*source))
-        at(result).has_unknown_aliases = at(result).may_repeat_elements = true;
+        at(result).has_unknown_aliases = at(result).may_repeat_elements = body_.hides_layouts = true;
       // An `out=` argument that the call resizes.
       if (alias.kind == result_alias::same && operand.is_value()) mark_reshaped(call, operand.node());
     } else if (is_view == truth::yes) {
@@ -48,6 +48,7 @@ class result_tracker : protected fact_recorder {
     const auto repeats = [](const binding_flow& each) { return each.binding.repeats(); };
     at(result).may_be_compacted = !flow.operands.empty() && std::any_of(subgraphs.begin(), subgraphs.end(), repeats) &&
                                   ir_.type(result).is_tensor() && !is_compact(ir_.type(result).tensor());
+    if (at(result).may_be_compacted) body_.hides_layouts = true;
     bool views_base = false;
     for (const argument* operand : flow.operands) {
       if (operand->is_value()) link_may_alias(result, operand->node(), flow.only_on_zero_trips);

@@ -65,6 +65,7 @@ class view_base_visitor : public dataflow_visitor, result_tracker {
   void visit_call(node_id node, const op_info& op) {
     const argument_span arguments = ir_.arguments(node);
     at(node).has_effect = op.has_effect;
+    if (op.def.transforms) body_.hides_layouts = true;
     if (op.role == role::kernel_mutation) {
       for_each_pointer(ir_, node, "writes", [&](auto&, const argument& item) { note_write(node, item.node()); });
     }

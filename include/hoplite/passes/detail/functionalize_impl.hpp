@@ -8,14 +8,14 @@ namespace hoplite::detail::functionalizing {
 
 HOPLITE_DECL functionalize_result plan_functionalize(edit_plan& plan, const functionalize_params& params) {
   const alias_analysis aliases(plan.ir(), params.inputs);
-  const lazy_views lazy(aliases);
+  const hidden_layouts hidden(aliases);
   graph_context graph{aliases, plan, params.form};
   const std::vector<bool> is_called_in_flight = bodies_called_in_flight(aliases);
   functionalize_result total;
   std::vector<bool> scratch;
   for (const body_id body : plan.ir().bodies()) {
     if (aliases[body].writes.empty() && !aliases[body].allocates_out) continue;
-    storage_choice choice(aliases, lazy, body);
+    storage_choice choice(aliases, hidden, body);
     const in_flight flights(aliases, body);
     flight_pins(aliases, body, flights, choice).run(is_called_in_flight[body.index]);
     // Some obstacles only show while rewriting. A round pins all that it meets, so there are seldom more than two.

@@ -135,7 +135,7 @@ inline dims elementwise_strides(const dims& sizes, std::span<const tensor_type* 
 
 /// `torch.preserve_format`: a dense tensor's own strides, or else dense ones in the same order.
 inline tensor_type preserved(const tensor_type& like) {
-  const bool keeps = like.rank() > 1 && (is_contiguous(like) || is_dense(like));
+  const bool keeps = like.rank() > 1 ? is_contiguous(like) || is_dense(like) : element_count(like) == 1;
   return {like.dtype, like.device, like.sizes,
           keeps ? like.strides : elementwise_strides(like.sizes, std::array{&like}), 0};
 }

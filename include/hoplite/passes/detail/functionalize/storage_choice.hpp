@@ -14,8 +14,8 @@ namespace hoplite::detail::functionalizing {
 
 class storage_choice {
  public:
-  storage_choice(const alias_analysis& aliases, const lazy_views& lazy, body_id body)
-      : aliases_(aliases), ir_(aliases.ir()), lazy_(lazy), body_(body), storages_(ir_.values(body).size()) {
+  storage_choice(const alias_analysis& aliases, const hidden_layouts& hidden, body_id body)
+      : aliases_(aliases), ir_(aliases.ir()), hidden_(hidden), body_(body), storages_(ir_.values(body).size()) {
     note_uses();
     note_writes();
     if (!aliases[body].links.empty()) pin_hidden_readers();
@@ -83,13 +83,13 @@ class storage_choice {
 
   void check_root(node_id root) {
     const tensor_type* type = tensor_of(ir_.type(root));
-    if (lazy_[root]) {
+    if (hidden_.is_lazy[root]) {
       pin(root, " may be seen through a transforming view, such as a lazy conjugate");
     } else if (aliases_[root].has_unknown_aliases) {
       pin(root,
           " is resized, is given to a call whose writes are not declared, or may be a view that repeats elements");
-    } else if (aliases_[root].may_be_compacted) {
-      pin(root, " has gaps or an offset, which it loses if its loop makes no trip");
+    } else if (hidden_.may_be_compacted[root] && (type == nullptr || !is_compact(*type))) {
+      pin(root, " has gaps or an offset, which it loses if a loop makes no trip");
     } else if (aliases_[root].may_overlap_input) {
       pin(root, " may overlap another input of its graph");
     } else if (type == nullptr) {
@@ -177,7 +177,7 @@ class storage_choice {
   bool copies_from(const write_fact& write, node_id other) const {
     if (!has_role(ir_.op(write.call), role::copy_into)) return false;
     const argument& source = ir_.arguments(write.call)[1];
-    if (!source.is_value() || source.node() != other || !aliases_[write.value].is_external || lazy_[other])
+    if (!source.is_value() || source.node() != other || !aliases_[write.value].is_external || hidden_.is_lazy[other])
       return false;
     const tensor_type* from = tensor_of(ir_.type(other));
     const tensor_type* to = tensor_of(ir_.type(write.value));
@@ -210,7 +210,7 @@ class storage_choice {
 
   const alias_analysis& aliases_;
   const ir_index& ir_;
-  const lazy_views& lazy_;
+  const hidden_layouts& hidden_;
   body_id body_;
   large_vector<storage> storages_;
   disjoint_sets written_together_;

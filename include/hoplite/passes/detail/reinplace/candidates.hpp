@@ -49,12 +49,11 @@ class candidate_finder : candidate_list {
  private:
   /// Whether a copy that is laid out by the operand's type is surely the one that a wrapper or a twin would make.
   bool can_be_copied(const argument& item) const {
-    if (!is_tensor(item) || facts_.may_repeat[item.node()]) return false;
+    if (!is_tensor(item) || facts_.hidden.may_repeat[item.node()] || facts_.hidden.is_lazy[item.node()]) return false;
     const node_id value = item.node();
     const tensor_type& type = *facts_.layout(value);
     const tensor_type* whole = facts_.layout(aliases_.root(value));
-    if (facts_.may_be_compacted[value] && (whole == nullptr || !is_compact(*whole))) return false;
-    if (facts_.is_lazy[value] && !is_compact(type)) return false;
+    if (facts_.hidden.may_be_compacted[value] && (whole == nullptr || !is_compact(*whole))) return false;
     // One with repeated elements is made from a run of the storage, whose length must be a constant.
     return !repeats_elements(type) || (is_static(type) && facts_.promised()[value]);
   }

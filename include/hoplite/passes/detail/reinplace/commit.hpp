@@ -79,12 +79,12 @@ class committer {
   }
 
   void note_taken(const candidate& each, const verdict& made) {
-    const write taken = write_builder(state_).in_place(each);
-    allocation& home = memory_[taken.allocation];
-    memory_.buffer_of(taken.allocation).is_reused = true;
-    if (made.what == outcome::in_place || taken.is_result_written)
-      memory_.note_write(taken.allocation, each.call, state_.order);
-    if (taken.is_result_written) home.has_foreign_writes = memory_.buffer_of(taken.allocation).has_writes = true;
+    const allocation_id at = memory_.of(each.base).allocation;
+    const bool is_result_written = write_builder(state_).is_result_written(each);
+    allocation& home = memory_[at];
+    memory_.buffer_of(at).is_reused = true;
+    if (made.what == outcome::in_place || is_result_written) memory_.note_write(at, each.call, state_.order);
+    if (is_result_written) home.has_foreign_writes = memory_.buffer_of(at).has_writes = true;
     // A collective, like `copy`, writes all of its operand in either form.
     if (each.saves_copy && !each.overwrites && (!aliases_[each.call].has_effect || each.kind != candidate_kind::twin))
       home.saved_a_copy = true;
@@ -110,8 +110,7 @@ class committer {
     const candidate* maker = version.made_by ? &facts_.candidates[version.made_by] : nullptr;
     const verdict made = maker != nullptr ? state_.decided[*maker] : verdict{};
     if (made.takes_base() && !made.may_be_fresh) {
-      const write_builder writes(state_);
-      return place(result, writes.place_of_result(writes.in_place(*maker)), call);
+      return place(result, write_builder(state_).place_of_result(*maker, memory_.region_of(maker->base)), call);
     }
 
     const bool is_copied_carry =

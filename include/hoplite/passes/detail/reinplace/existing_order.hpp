@@ -55,7 +55,7 @@ class existing_order {
     const std::vector<write_fact>& writes = facts_.aliases[body_id_].writes;
     const bool has_reshapes =
         std::any_of(writes.begin(), writes.end(), [](const write_fact& each) { return each.reshapes; });
-    groups_.resize(ir_.values(body_id_).size());
+    groups_.resize(body_.flight ? ir_.values(body_id_).size() : writes.size());
     auto write = writes.begin();
     for (const node_id node : ir_.nodes(body_id_)) {
       if (!facts_.is_live[node]) continue;
@@ -68,16 +68,22 @@ class existing_order {
     }
   }
 
+  /// Without calls in flight only written groups count, and each is kept at the place of its first write.
+  accesses& accesses_to(group_id group) {
+    return groups_[body_.flight ? group.index : body_.write_starts[group.index]];
+  }
+
   void note_read(node_id reader, node_id value) {
     if (!facts_.version(value).is_tracked) return;
     const group_id group = facts_.group(body_id_, value);
     if (!body_.flight && !body_.is_written(group)) return;
-    if (groups_[group].writer) order_.add_edge(groups_[group].writer, reader);
-    readers_.push(groups_[group].readers, reader);
+    accesses& so_far = accesses_to(group);
+    if (so_far.writer) order_.add_edge(so_far.writer, reader);
+    readers_.push(so_far.readers, reader);
   }
 
   void note_write(node_id writer, node_id value) {
-    accesses& group = groups_[facts_.group(body_id_, value)];
+    accesses& group = accesses_to(facts_.group(body_id_, value));
     if (group.writer) order_.add_edge(group.writer, writer);
     readers_.for_each(group.readers, [&](node_id reader) { order_.add_edge(reader, writer); });
     group = {writer};
@@ -88,7 +94,7 @@ class existing_order {
   body_id body_id_;
   const body_contents& body_;
   schedule& order_;
-  id_vector<group_id, accesses> groups_;
+  large_vector<accesses> groups_;
   list_pool<node_id> readers_;
 };
 

@@ -156,9 +156,7 @@ struct graph_facts {
         adds_nodes(may_add_nodes),
         is_live(analysis),
         is_distinct(analysis),
-        is_lazy(analysis),
-        may_repeat(analysis),
-        may_be_compacted(analysis),
+        hidden(analysis),
         demands(analysis),
         nodes(ir.node_limit()),
         bodies(ir.body_limit()) {}
@@ -182,7 +180,7 @@ struct graph_facts {
   }
 
   bool has_unknown_aliases(node_id value) const {
-    return aliases[aliases.root(value)].has_unknown_aliases || is_lazy[value] || may_repeat[value];
+    return aliases[aliases.root(value)].has_unknown_aliases || hidden.is_lazy[value] || hidden.may_repeat[value];
   }
 
   const promised_strides& promised() const {
@@ -221,9 +219,7 @@ struct graph_facts {
   bool adds_nodes;  ///< not for a host that only gets verdicts: no copies of operands then, and no `out` forms
   liveness is_live;
   distinct_elements is_distinct;
-  lazy_views is_lazy;
-  hidden_repeats may_repeat;
-  compacted_results may_be_compacted;
+  hidden_layouts hidden;
   layout_demands demands;
   mutable std::optional<promised_strides> promises;  ///< found on first need
   id_vector<node_id, node_facts> nodes;

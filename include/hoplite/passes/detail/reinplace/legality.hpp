@@ -191,7 +191,7 @@ class legality : body_view {
     // With no trip, PyTorch would have returned a dense copy of this carry, at offset 0.
     if (aliases_[of.result].may_be_compacted && (demand.offset || (demand.output_offset && !is_dense(*result))))
       return false;
-    const placement at = write_builder(state_).place_of_result(proposed);
+    const placement at = write_builder(state_).place_of_result(*proposed.of, proposed.whole);
     const bool is_relocatable = facts_[of.result].is_relocatable;
     if (at.layout != nullptr) return is_relocatable && proposed.allocation && !demand.unit_strides;
     if (demand.unit_strides && at.has_other_unit_strides) return false;
@@ -209,9 +209,13 @@ class legality : body_view {
   ///     view(c, [-1])
   bool loses_promise(const candidate& of) const {
     if (of.keeps_layout || of.is_for_subgraph()) return false;
-    // What is computed from a tensor with one dimension is laid out alike, whatever its stride.
     const node_facts& result = facts_[of.result];
-    const bool is_seen = facts_.layout(of.result)->rank() > 1 || result.is_viewed || state_.needs_offset(of.result);
+    const dims& sizes = facts_.layout(of.result)->sizes;
+    // With one dimension, what is computed from the result is laid out alike whatever its stride. With more, only an
+    // operator that picks the layout itself can promise what its base doesn't.
+    const bool is_seen = std::count_if(sizes.begin(), sizes.end(), std::not_fn(is_unit)) <= 1
+                             ? result.is_viewed || state_.needs_offset(of.result)
+                             : of.kind == candidate_kind::clone || ir_.op(of.call)->def.returns_contiguous;
     return is_seen && facts_.promised()[of.result] && !memory_.has_promised_strides(of.base);
   }
 
@@ -264,7 +268,7 @@ class legality : body_view {
       // The source only may be this result, as after a loop. If it is, it has the layout that it is annotated with.
       return is_last_read && !is_read_from(own, next.position) && stored.coincides({facts_.layout(source)});
     }
-    const placement at = write_builder(state_).place_of_result(proposed);
+    const placement at = write_builder(state_).place_of_result(*proposed.of, proposed.whole);
     return stored.coincides({at.layout != nullptr ? at.layout : facts_.layout(source), at.shift}) &&
            (is_last_read || (proposed.later_writes.size() == 1 && result == own));
   }

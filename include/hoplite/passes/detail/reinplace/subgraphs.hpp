@@ -129,8 +129,7 @@ class subgraph_chooser : body_view {
     if (lands) return saves || (made.what == outcome::in_place && state_.has_destination(each));
     if (!saves || each.kind == candidate_kind::carry) return false;
     // A result that is the operand on some runs and new on others has one type for both.
-    const write_builder writes(state_);
-    return !each.result || writes.place_of_result(writes.in_place(each)).shift == 0;
+    return !each.result || write_builder(state_).place_of_result(each, memory_.region_of(each.base)).shift == 0;
   }
 
   decision& draft_;

@@ -42,7 +42,7 @@ class twin_check : body_view {
   };
 
   bool has_known_unit_strides(node_id value, const tensor_type& type) const {
-    return (!memory_.of(value).has_other_unit_strides && !facts_.may_be_compacted[value]) ||
+    return (!memory_.of(value).has_other_unit_strides && !facts_.hidden.may_be_compacted[value]) ||
            std::none_of(type.sizes.begin(), type.sizes.end(), is_unit);
   }
 

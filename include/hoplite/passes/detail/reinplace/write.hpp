@@ -32,13 +32,8 @@ class write_builder : body_view {
   write in_place(const candidate& of) const {
     write made = start(of);
     made.allocation = memory_.of(of.base).allocation;
-    const group_id group = memory_[made.allocation].group;
-    made.later_writes = state_.contents.writes_after(group, ir_.position(of.call));
-    for (const node_id result : made.results) {
-      const group_id own = facts_.group(state_.body, result);
-      made.is_result_written =
-          made.is_result_written || (own != group && !state_.contents.writes_after(own, ir_.position(of.call)).empty());
-    }
+    made.later_writes = state_.contents.writes_after(memory_[made.allocation].group, ir_.position(of.call));
+    made.is_result_written = is_result_written(of);
     // A result that the program writes later, or that is a copy in its own right, takes all of the base.
     if (made.is_result_written || (of.parts.count == 0 && !made.results.empty())) {
       made.parts.push_back(made.whole);
@@ -46,6 +41,17 @@ class write_builder : body_view {
     }
     for (const tensor_type* part : facts_.parts_of(of)) made.parts.push_back(memory_.region_in(of.base, part));
     return made;
+  }
+
+  /// Whether the program goes on to write a version that would move into the base's memory.
+  bool is_result_written(const candidate& of) const {
+    if (state_.contents.writes.empty()) return false;
+    const auto is_written = [&](node_id result) {
+      const group_id own = facts_.group(state_.body, result);
+      return own != memory_[memory_.of(of.base).allocation].group &&
+             !state_.contents.writes_after(own, ir_.position(of.call)).empty();
+    };
+    return (of.result && is_written(of.result)) || (facts_[of.call].has_views_of_results && is_written(of.call));
   }
 
   /// Whether the base holds the result already, so that the write may do without its parts.
@@ -81,24 +87,24 @@ class write_builder : body_view {
             .parts = {where}};
   }
 
-  /// Where a candidate's result lies after the write.
-  placement place_of_result(const write& done) const {
-    const tensor_type* result = facts_.layout(done.of->result);
-    const placement& base = memory_.of(done.base);
+  /// Where a candidate's result lies if it takes `whole`, its base's region or a copy's.
+  placement place_of_result(const candidate& of, const region& whole) const {
+    const tensor_type* result = facts_.layout(of.result);
+    const placement& base = memory_.of(of.base);
     const bool has_moved = base.on || base.layout != nullptr;
-    placement at{.allocation = done.allocation,
-                 .on = done.base,
-                 .shift = done.whole.shift,
-                 .strides_from = has_moved && done.base == aliases_.root(done.base) ? base.strides_from : done.base,
-                 .promised_by = has_moved ? base.promised_by : done.base,
+    placement at{.allocation = base.allocation,
+                 .on = of.base,
+                 .shift = whole.shift,
+                 .strides_from = has_moved && of.base == aliases_.root(of.base) ? base.strides_from : of.base,
+                 .promised_by = has_moved ? base.promised_by : of.base,
                  .has_other_unit_strides = base.has_other_unit_strides};
-    if (result == done.whole.type) return at;
-    if (!same_strides(*result, *done.whole.type)) {
-      at.layout = done.whole.type;
+    if (result == whole.type) return at;
+    if (!same_strides(*result, *whole.type)) {
+      at.layout = whole.type;
       return at;
     }
-    at.shift = done.whole.offset() - result->offset;
-    at.has_other_unit_strides = at.has_other_unit_strides || result->strides != done.whole.type->strides;
+    at.shift = whole.offset() - result->offset;
+    at.has_other_unit_strides = at.has_other_unit_strides || result->strides != whole.type->strides;
     return at;
   }
 
