@@ -73,14 +73,22 @@ class promised_strides {
       promised_[value.index] = is_surely_dense(value);
   }
 
+  /// A `reshape` that copies in a trace may be a view at other sizes.
+  bool may_be_view(node_id call) const {
+    const op_info& op = *ir_.op(call);
+    if (op.aliases.empty() || op.aliases[0].kind == result_alias::fresh) return false;
+    const argument& operand = ir_.arguments(call)[op.aliases[0].parameter];
+    const tensor_type* from = operand.is_value() ? tensor_of(ir_.type(operand.node())) : nullptr;
+    const tensor_type* to = tensor_of(ir_.type(call));
+    return aliases_[call].may_alias || from == nullptr || to == nullptr ||
+           (from->dtype == to->dtype && !is_static(*from));
+  }
+
   /// Whether the value is all of a kernel's new tensor.
   bool fills_new_memory(node_id node) const {
     const value_facts& facts = aliases_[node];
-    if (facts.link == link_kind::root) {
-      // A `reshape` that copies in a trace may be a view at other sizes.
-      const op_info* op = ir_.op(node);
-      return op != nullptr && !op->def.opaque && (op->aliases.empty() || op->aliases[0].kind == result_alias::fresh);
-    }
+    if (facts.link == link_kind::root)
+      return ir_.op(node) != nullptr && !ir_.op(node)->def.opaque && !may_be_view(node);
     const tensor_type* type = tensor_of(ir_.type(node));
     const tensor_type* parent = tensor_of(ir_.type(facts.parent));
     return !(*this)[facts.parent] && type != nullptr && is_surely_dense(facts.parent) &&
