@@ -20,13 +20,18 @@ def groups(device: str) -> list[Any]:
 
     def join(rank: int) -> Any:
         group: Any = dist.ProcessGroup(store, rank, size)
+        backend: Any
         if device == "cpu":
             kind, backend = group.BackendType.GLOO, dist.ProcessGroupGloo(store, rank, size, timedelta(seconds=20))
         else:
-            kind, backend = group.BackendType.NCCL, dist.ProcessGroupNCCL(store, rank, size)
+            kind, backend = (
+                group.BackendType.NCCL,
+                dist.ProcessGroupNCCL(store, rank, size, dist.ProcessGroupNCCL.Options()),
+            )
         group._register_backend(torch.device(device), kind, backend)
         group._set_default_backend(kind)
-        _register_process_group(f"{device}{rank}", group)
+        name: Any = f"{device}{rank}"
+        _register_process_group(name, group)
         return group
 
     with ThreadPoolExecutor(size) as threads:

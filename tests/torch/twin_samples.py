@@ -229,11 +229,13 @@ def recorded(ops: Mapping[str, Operator]) -> dict[str, list[Call]]:
         torch.manual_seed(0)
         samples = list(itertools.islice(info.sample_inputs("cpu", torch.float32, info.supports_autograd), 150))
         for sample in spread(samples, 3 if is_pointwise else SAMPLES_PER_FUNCTION):
-            for function in (info.op or info.method_variant, *(alias.op for alias in info.aliases)):
+            own: Any = info.op
+            own = own or info.method_variant
+            for function in (own, *(alias.op for alias in info.aliases)):
                 with contextlib.suppress(RuntimeError, TypeError), torch.inference_mode(), recorder:
                     function(sample.input, *sample.args, **sample.kwargs)
             with contextlib.suppress(RuntimeError, TypeError), recorder:
-                results = tensors((info.op or info.method_variant)(sample.input, *sample.args, **sample.kwargs))[:1]
+                results = tensors(own(sample.input, *sample.args, **sample.kwargs))[:1]
                 torch.autograd.backward(results, [noise(*t.shape).to(t.dtype) for t in results])
     return {
         name: spread(calls, 2 if "elementwise" in ops[name].traits else RECORDED_PER_OPERATOR)

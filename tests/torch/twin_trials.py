@@ -122,7 +122,7 @@ def mismatches(got: list[Tensor], wanted: list[Tensor]) -> list[bool]:
     a, b = (torch.stack(each).reshape(len(got), -1).cpu() for each in (got, wanted))
     tolerance = 2e-2 if a.dtype in (torch.float16, torch.bfloat16, torch.complex32) else 1e-4
     if a.dtype == torch.complex32:
-        a, b = a.cfloat(), b.cfloat()
+        a, b = a.to(torch.complex64), b.to(torch.complex64)
     if torch.equal(a, b):
         return [False] * len(got)
     if not (a.is_floating_point() or a.is_complex()):

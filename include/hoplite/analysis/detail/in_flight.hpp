@@ -59,6 +59,8 @@ class in_flight {
   }
 
   void scan(body_id body, summaries& callees) {
+    // Starts, waits and stream operations are all effects.
+    if (!aliases_.summary(body).has_effect) return;
     for (const node_id node : ir_.nodes(body)) {
       if (!aliases_[node].has_effect && !has_flight_traits(ir_.op(node))) continue;
       const summary inner = summarize_code(node, callees);
