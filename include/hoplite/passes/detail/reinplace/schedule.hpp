@@ -13,6 +13,8 @@ namespace hoplite::detail::reinplacing {
 /// Counts the nodes that were settled before one. Every edge leads to a later turn.
 using turn = std::uint32_t;
 
+struct place_tag;
+
 /// Nodes are visited in program order, except that one may wait for another: for an operand, an ordering edge, or a
 /// reader that its visitor wants to run first. A body in which nothing waits costs one sweep.
 class schedule {
@@ -86,7 +88,7 @@ class schedule {
 
  private:
   /// A node's position in program order.
-  using place = id<struct place_tag>;
+  using place = id<place_tag>;
   using earliest_first = std::priority_queue<place, std::vector<place>, std::greater<>>;
 
   struct state {
