@@ -47,16 +47,3 @@ if(TARGET hoplite::cuda)
   enable_language(CUDA)
   find_package(CUDAToolkit QUIET)
 endif()
-
-# The passes, the text format and the operator table take long to compile, so every program and test shares one copy.
-# tests/guest and tests/package use the headers alone.
-add_library(hoplite_ops STATIC EXCLUDE_FROM_ALL tests/support/ops.cpp)
-file(GLOB parts RELATIVE ${PROJECT_SOURCE_DIR}/include CONFIGURE_DEPENDS include/hoplite/*/detail/*_impl.hpp)
-foreach(header IN LISTS parts)
-  cmake_path(GET header STEM name)
-  file(CONFIGURE OUTPUT compiled/${name}.cpp CONTENT "#include <${header}>\n")
-  target_sources(hoplite_ops PRIVATE ${PROJECT_BINARY_DIR}/compiled/${name}.cpp)
-endforeach()
-target_compile_definitions(hoplite_ops PUBLIC HOPLITE_SEPARATE_COMPILATION)
-target_include_directories(hoplite_ops PUBLIC tests)
-target_link_libraries(hoplite_ops PUBLIC hoplite::hoplite)

@@ -6,8 +6,11 @@ set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/hoplite)
 install(DIRECTORY include/hoplite TYPE INCLUDE)
 install(TARGETS hoplite EXPORT hoplite-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT hoplite-targets NAMESPACE hoplite:: DESTINATION ${package_folder})
+cmake_path(ABSOLUTE_PATH package_folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE full_package_folder)
+file(RELATIVE_PATH headers_from_package ${full_package_folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/hoplite-config.cmake.in hoplite-config.cmake @ONLY)
 write_basic_package_version_file(hoplite-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
-install(FILES cmake/hoplite-config.cmake cmake/hoplite-dependencies.cmake
+install(FILES ${PROJECT_BINARY_DIR}/hoplite-config.cmake cmake/hoplite-dependencies.cmake
               ${PROJECT_BINARY_DIR}/hoplite-config-version.cmake DESTINATION ${package_folder})
 if(TARGET hoplite-opt)
   install(TARGETS hoplite-opt)

@@ -1,15 +1,14 @@
 // One rewrite to channels-last, and the update that carries it through a cond inside a while_loop.
 #include <iostream>
 
+#include <hoplite/dialects/shipped.hpp>
 #include <hoplite/ir/builder.hpp>
 #include <hoplite/passes/update_meta.hpp>
-
-#include "support/ops.hpp"
 
 using namespace hoplite;
 
 int main() {
-  const op_table& ops = hoplite_test::ops();
+  const op_table& ops = shipped_ops();
   const tensor_type image = contiguous(dtype::f32, {2, 3, 8, 8});
   const tensor_type counter = contiguous(dtype::i64, {});
 

@@ -11,11 +11,10 @@
 #include <string>
 #include <vector>
 
+#include <hoplite/dialects/shipped.hpp>
 #include <hoplite/passes/partition.hpp>
 #include <hoplite/text/printer.hpp>
 #include <hoplite/text/reader.hpp>
-
-#include "support/ops.hpp"
 
 using namespace hoplite;
 
@@ -77,13 +76,13 @@ std::size_t count_in(const std::string& text) {
 int main(int argc, char** argv) try {
   const std::vector<std::string> words(argv + 1, argv + argc);
   if (words.empty()) {
-    const texts halves = split(read_graph(sample, hoplite_test::ops()), 1);
+    const texts halves = split(read_graph(sample, shipped_ops()), 1);
     std::cout << halves.forward << '\n' << halves.backward;
     return 0;
   }
   if (words.size() != 5 || words[0] != "--partition")
     fail("usage: partition [--partition N JOINT.fx FORWARD.fx BACKWARD.fx]");
-  const texts halves = split(read_graph(contents(words[2]), hoplite_test::ops(), words[2]), count_in(words[1]));
+  const texts halves = split(read_graph(contents(words[2]), shipped_ops(), words[2]), count_in(words[1]));
   write(words[3], halves.forward);
   write(words[4], halves.backward);
 } catch (const error& problem) {

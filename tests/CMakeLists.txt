@@ -11,9 +11,9 @@ set(test_options -O0 -UNDEBUG)
 target_compile_options(hoplite_catch PRIVATE ${test_options})
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(catch_main|ops)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/catch_main\\.cpp$")
 add_library(hoplite_test_support STATIC ${sources})
-target_link_libraries(hoplite_test_support PUBLIC hoplite_catch hoplite_ops)
+target_link_libraries(hoplite_test_support PUBLIC hoplite_catch hoplite::compiled)
 target_compile_options(hoplite_test_support PRIVATE ${test_options})
 
 function(hoplite_test_program name unit)
@@ -66,5 +66,6 @@ hoplite_add_part(bench)
 
 # Built by tests/torch/run.
 add_executable(rule_driver EXCLUDE_FROM_ALL torch/rule_driver.cpp)
-target_link_libraries(rule_driver PRIVATE hoplite_ops)
+target_include_directories(rule_driver PRIVATE .)
+target_link_libraries(rule_driver PRIVATE hoplite::compiled)
 target_compile_options(rule_driver PRIVATE ${test_options})

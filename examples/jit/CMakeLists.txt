@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 add_library(jit STATIC compiler.cpp host_device.cpp machine.cpp machine_data.cpp operators.cpp plan.cpp)
 target_include_directories(jit PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(jit PUBLIC hoplite_ops Threads::Threads)
+target_link_libraries(jit PUBLIC hoplite::compiled Threads::Threads)
 # A tensor's integers wrap around.
 set_source_files_properties(host_device.cpp PROPERTIES COMPILE_OPTIONS -fwrapv)
 

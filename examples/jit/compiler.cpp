@@ -1,12 +1,11 @@
 #include "compiler.hpp"
 
 #include <hoplite/cache/compile_cache.hpp>
+#include <hoplite/dialects/shipped.hpp>
 #include <hoplite/passes/functionalize.hpp>
 #include <hoplite/passes/reinplace.hpp>
 #include <hoplite/text/printer.hpp>
 #include <hoplite/text/reader.hpp>
-
-#include "support/ops.hpp"
 
 namespace jit {
 
@@ -71,9 +70,7 @@ struct cuda_backend : backend_base {
 
 }  // namespace
 
-module read(std::string_view text, std::string_view file_name) {
-  return read_graph(text, hoplite_test::ops(), file_name);
-}
+module read(std::string_view text, std::string_view file_name) { return read_graph(text, shipped_ops(), file_name); }
 
 std::string print(const module& source) { return print_graph(source); }
 

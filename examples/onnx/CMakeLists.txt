@@ -8,7 +8,7 @@ if(NOT ONNX_FOUND)
 endif()
 
 add_library(onnx_host STATIC analysis.cpp operators.cpp shapes.cpp values.cpp)
-target_link_libraries(onnx_host PUBLIC hoplite_ops onnx)
+target_link_libraries(onnx_host PUBLIC hoplite::compiled onnx)
 add_executable(hoplite-onnx main.cpp)
 target_link_libraries(hoplite-onnx PRIVATE onnx_host)
 target_include_directories(hoplite-onnx SYSTEM PRIVATE ${HOPLITE_CLI11_DIR})

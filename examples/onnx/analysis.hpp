@@ -3,8 +3,8 @@
 
 #include <onnx/onnx_pb.h>
 
-#include <hoplite/passes/cache_key_types.hpp>
-#include <hoplite/passes/reinplace_types.hpp>
+#include <hoplite/passes/cache_key/types.hpp>
+#include <hoplite/passes/reinplace/types.hpp>
 #include <string>
 #include <vector>
 

@@ -1,8 +1,8 @@
 // What hoplite-opt's cache and config flags do.
 #pragma once
 
-#include <hoplite/passes/functionalize_types.hpp>
-#include <hoplite/passes/reinplace_types.hpp>
+#include <hoplite/passes/functionalize/types.hpp>
+#include <hoplite/passes/reinplace/types.hpp>
 #include <hoplite/support/function_ref.hpp>
 #include <hoplite/text/module.hpp>
 #include <string>

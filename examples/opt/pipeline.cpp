@@ -1,12 +1,13 @@
 #include "pipeline.hpp"
 
+#include <hoplite/dialects/shipped.hpp>
+
 #include <algorithm>
 #include <chrono>
 #include <utility>
 
 #include "files.hpp"
 #include "stages.hpp"
-#include "support/ops.hpp"
 
 namespace opt {
 namespace {
@@ -49,7 +50,7 @@ pipeline::pipeline(const options& chosen, const std::string& path)
   report_.file = path == "-" ? "<stdin>" : path;
   const std::string text = read_all(path);
   const bool repairs_types = !chosen.steps.empty() && chosen.steps[0] == step::update_meta;
-  hoplite::op_table ops = hoplite_test::ops();
+  hoplite::op_table ops = hoplite::shipped_ops();
   module_ = timed("read", [&] { return read_text(text, std::move(ops), report_.file, chosen.graph, !repairs_types); });
   for (const std::string& warning : module_.warnings) warn(warning);
   for (const std::string& warning : contradictions(module_)) warn(warning);

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include <hoplite/passes/verify_types.hpp>
+#include <hoplite/passes/verify/types.hpp>
 #include <hoplite/text/module.hpp>
 #include <hoplite/text/report.hpp>
 

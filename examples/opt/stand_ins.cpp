@@ -1,7 +1,7 @@
 #include "stand_ins.hpp"
 
 #include <hoplite/ir/detail/type_symbols.hpp>
-#include <hoplite/passes/detail/key/call_walk.hpp>
+#include <hoplite/passes/cache_key/detail/call_walk.hpp>
 #include <unordered_map>
 
 namespace opt {

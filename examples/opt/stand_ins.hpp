@@ -1,7 +1,7 @@
 // Stand-ins for all that a key ignores. The cache holds graphs under these, so an entry serves any renamed copy.
 #pragma once
 
-#include <hoplite/passes/cache_key_types.hpp>
+#include <hoplite/passes/cache_key/types.hpp>
 #include <hoplite/text/module.hpp>
 #include <map>
 #include <string>

@@ -1,10 +1,10 @@
 // A plan that puts every candidate in place without asking an invariant, to show that the plan check can fail.
 #pragma once
 
-#include <hoplite/passes/detail/reinplace/commit.hpp>
-#include <hoplite/passes/detail/reinplace/fact_finder.hpp>
-#include <hoplite/passes/detail/reinplace/lineages.hpp>
-#include <hoplite/passes/detail/reinplace/plan_check.hpp>
+#include <hoplite/passes/reinplace/detail/commit.hpp>
+#include <hoplite/passes/reinplace/detail/fact_finder.hpp>
+#include <hoplite/passes/reinplace/detail/lineages.hpp>
+#include <hoplite/passes/reinplace/detail/plan_check.hpp>
 #include <hoplite/text/module.hpp>
 
 namespace hoplite_test {

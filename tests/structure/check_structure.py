@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 Files = Mapping[str, str]
@@ -21,7 +21,8 @@ ARROWS = {
     "config": ["support"],
     "cache": ["passes", "config"],
     "cuda": ["shape"],
-    "compiled": ["passes", "text"],
+    "compiled": ["cache", "text", "dialects"],
+    "hoplite.hpp": ["passes"],
 }
 # What must build with nvcc, and without exceptions or RTTI.
 CORE = {"support", "shape", "ops", "ir", "analysis", "passes", "dialects"}
@@ -46,25 +47,19 @@ def code_of(text: str) -> str:
     )
 
 
-def is_pass(path: str) -> bool:
-    """A pass's parameters and results are in a header of their own, which anyone above `ir` may include."""
-    return PurePosixPath(path).parent.name == "passes" and not path.endswith("_types.hpp")
-
-
 def owning_pass(path: str) -> str | None:
     """The pass that a header is part of. None for one that passes share, and outside `passes/`."""
-    found = re.fullmatch(r"passes/(?:detail/(\w+)/.*|detail/(\w+)_impl\.hpp|(\w+?)(?:_types)?\.hpp)", path)
-    name = "".join(found.groups("")) if found else None
-    return "cache_key" if name == "key" else name
+    found = re.fullmatch(r"passes/(?!detail/)(\w+?)(?:/.*|(?:_types)?\.hpp)", path)
+    return found[1] if found else None
 
 
 def may_include(path: str, included: str) -> bool:
     folder, other = path.split("/")[0], included.split("/")[0]
     if folder == "passes" and owning_pass(included) not in (None, owning_pass(path)):
         return False
-    if folder == "passes" and is_pass(included):
-        return PurePosixPath(path).name == f"{PurePosixPath(included).stem}_impl.hpp"
-    return other in reachable(folder) or (folder == "text" and other == "passes" and included.endswith("_types.hpp"))
+    if folder == "passes" and included == f"passes/{owning_pass(included)}.hpp":
+        return path.endswith("_impl.hpp")
+    return other in reachable(folder) or (folder == "text" and other == "passes" and included.endswith("/types.hpp"))
 
 
 def header_faults(headers: Files) -> Iterator[str]:
@@ -108,7 +103,7 @@ def read(base: Path, *patterns: str) -> Files:
 
 def planted_faults_found() -> bool:
     bad = (
-        "#include <hoplite/passes/other.hpp>\n#include <hoplite/passes/detail/other/part.hpp>\n"
+        "#include <hoplite/passes/other.hpp>\n#include <hoplite/passes/other/detail/part.hpp>\n"
         "#include <hoplite/text/reader.hpp>\nvirtual void f();\ninline int n = 0;"
     )
     pages = {"README.md": "```cpp\nint unseen;\n```\n[a page](nowhere.md)"}

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <hoplite/ops/op_table.hpp>
+#include <hoplite/dialects/shipped.hpp>
 
 namespace hoplite_test {
 
-/// `hoplite::all_ops()`, compiled and built once for all tests.
-const hoplite::op_table& ops();
+inline const hoplite::op_table& ops() { return hoplite::shipped_ops(); }
 
 }  // namespace hoplite_test

@@ -1,8 +1,8 @@
 // The rewriting passes on both graph types, compiled once for all tests.
 #pragma once
 
-#include <hoplite/passes/functionalize_types.hpp>
-#include <hoplite/passes/reinplace_types.hpp>
+#include <hoplite/passes/functionalize/types.hpp>
+#include <hoplite/passes/reinplace/types.hpp>
 #include <hoplite/text/module.hpp>
 #include <vector>
 

@@ -1,6 +1,6 @@
 #include "support/verify.hpp"
 
-#include <hoplite/passes/detail/verify/trials.hpp>
+#include <hoplite/passes/verify/detail/trials.hpp>
 
 namespace hoplite_test {
 

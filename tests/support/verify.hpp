@@ -4,7 +4,7 @@
 #include <memory>
 
 #include <hoplite/ir/graph.hpp>
-#include <hoplite/passes/verify_types.hpp>
+#include <hoplite/passes/verify/types.hpp>
 
 namespace hoplite::detail::verifying {
 class twin_families;

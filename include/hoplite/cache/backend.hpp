@@ -7,7 +7,7 @@
 #include <hoplite/cache/entry.hpp>
 #include <hoplite/config/compile_options.hpp>
 #include <hoplite/ops/op_table.hpp>
-#include <hoplite/passes/cache_key_types.hpp>
+#include <hoplite/passes/cache_key/types.hpp>
 #include <hoplite/shape/guards.hpp>
 
 namespace hoplite {

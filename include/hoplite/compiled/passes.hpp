@@ -2,9 +2,9 @@
 #pragma once
 
 #include <hoplite/ir/detail/builder_impl.hpp>
-#include <hoplite/passes/detail/cache_key_impl.hpp>
-#include <hoplite/passes/detail/functionalize_impl.hpp>
-#include <hoplite/passes/detail/partition_impl.hpp>
-#include <hoplite/passes/detail/reinplace_impl.hpp>
-#include <hoplite/passes/detail/update_meta_impl.hpp>
-#include <hoplite/passes/detail/verify_impl.hpp>
+#include <hoplite/passes/cache_key/detail/cache_key_impl.hpp>
+#include <hoplite/passes/functionalize/detail/functionalize_impl.hpp>
+#include <hoplite/passes/partition/detail/partition_impl.hpp>
+#include <hoplite/passes/reinplace/detail/reinplace_impl.hpp>
+#include <hoplite/passes/update_meta/detail/update_meta_impl.hpp>
+#include <hoplite/passes/verify/detail/verify_impl.hpp>

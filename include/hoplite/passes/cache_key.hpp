@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hoplite/ir/ir_index.hpp>
-#include <hoplite/passes/cache_key_types.hpp>
+#include <hoplite/passes/cache_key/types.hpp>
 #include <hoplite/support/function_ref.hpp>
 #include <hoplite/support/linkage.hpp>
 #include <hoplite/support/version.hpp>
@@ -35,5 +35,5 @@ cache_key_result cache_key(const G& g, const op_table& ops, const cache_key_para
 }  // namespace hoplite
 
 #ifndef HOPLITE_SEPARATE_COMPILATION
-#include <hoplite/passes/detail/cache_key_impl.hpp>
+#include <hoplite/passes/cache_key/detail/cache_key_impl.hpp>
 #endif

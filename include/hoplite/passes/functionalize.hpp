@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <hoplite/passes/detail/apply_plan.hpp>
-#include <hoplite/passes/functionalize_types.hpp>
+#include <hoplite/passes/functionalize/types.hpp>
 
 namespace hoplite {
 
@@ -36,5 +36,5 @@ functionalize_result functionalize(G& g, const op_table& ops, const functionaliz
 }  // namespace hoplite
 
 #ifndef HOPLITE_SEPARATE_COMPILATION
-#include <hoplite/passes/detail/functionalize_impl.hpp>
+#include <hoplite/passes/functionalize/detail/functionalize_impl.hpp>
 #endif

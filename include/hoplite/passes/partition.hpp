@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hoplite/ir/ir_index.hpp>
-#include <hoplite/passes/partition_types.hpp>
+#include <hoplite/passes/partition/types.hpp>
 #include <hoplite/support/linkage.hpp>
 
 namespace hoplite {
@@ -27,5 +27,5 @@ partition_result partition(const G& joint, const op_table& ops, const partition_
 }  // namespace hoplite
 
 #ifndef HOPLITE_SEPARATE_COMPILATION
-#include <hoplite/passes/detail/partition_impl.hpp>
+#include <hoplite/passes/partition/detail/partition_impl.hpp>
 #endif

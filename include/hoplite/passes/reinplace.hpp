@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <hoplite/passes/detail/apply_plan.hpp>
-#include <hoplite/passes/detail/reinplace/plan.hpp>
-#include <hoplite/passes/reinplace_types.hpp>
+#include <hoplite/passes/reinplace/detail/plan.hpp>
+#include <hoplite/passes/reinplace/types.hpp>
 
 namespace hoplite {
 
@@ -86,5 +86,5 @@ std::string print_reinplace_analysis(const G& g, const op_table& ops, const rein
 }  // namespace hoplite
 
 #ifndef HOPLITE_SEPARATE_COMPILATION
-#include <hoplite/passes/detail/reinplace_impl.hpp>
+#include <hoplite/passes/reinplace/detail/reinplace_impl.hpp>
 #endif

@@ -3,8 +3,8 @@
 
 #include <hoplite/ir/ir_index.hpp>
 #include <hoplite/ir/use_index.hpp>
-#include <hoplite/passes/detail/update_meta/editor.hpp>
-#include <hoplite/passes/update_meta_types.hpp>
+#include <hoplite/passes/update_meta/detail/editor.hpp>
+#include <hoplite/passes/update_meta/types.hpp>
 #include <hoplite/support/linkage.hpp>
 #include <memory>
 
@@ -60,5 +60,5 @@ class meta_updater {
 }  // namespace hoplite
 
 #ifndef HOPLITE_SEPARATE_COMPILATION
-#include <hoplite/passes/detail/update_meta_impl.hpp>
+#include <hoplite/passes/update_meta/detail/update_meta_impl.hpp>
 #endif

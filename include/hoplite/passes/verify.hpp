@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hoplite/ir/ir_index.hpp>
-#include <hoplite/passes/verify_types.hpp>
+#include <hoplite/passes/verify/types.hpp>
 #include <hoplite/support/linkage.hpp>
 
 namespace hoplite {
@@ -29,5 +29,5 @@ verify_result verify(const Before& before, const After& after, const op_table& o
 }  // namespace hoplite
 
 #ifndef HOPLITE_SEPARATE_COMPILATION
-#include <hoplite/passes/detail/verify_impl.hpp>
+#include <hoplite/passes/verify/detail/verify_impl.hpp>
 #endif

@@ -18,5 +18,5 @@ HOPLITE_DECL void name_nodes(module& m);
 }  // namespace hoplite
 
 #ifndef HOPLITE_SEPARATE_COMPILATION
-#include <hoplite/text/detail/printer_impl.hpp>
+#include <hoplite/text/detail/print/printer_impl.hpp>
 #endif

@@ -28,5 +28,5 @@ HOPLITE_DECL std::vector<std::string> check_annotations(const module& source);
 }  // namespace hoplite
 
 #ifndef HOPLITE_SEPARATE_COMPILATION
-#include <hoplite/text/detail/reader_impl.hpp>
+#include <hoplite/text/detail/read/reader_impl.hpp>
 #endif

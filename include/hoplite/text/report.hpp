@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <hoplite/ir/graph_cost.hpp>
-#include <hoplite/passes/reinplace_types.hpp>
+#include <hoplite/passes/reinplace/types.hpp>
 #include <hoplite/text/detail/body_paths.hpp>
 #include <hoplite/text/detail/letters.hpp>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hoplite/cache/detail/bytes.hpp>
-#include <hoplite/passes/cache_key_types.hpp>
+#include <hoplite/passes/cache_key/types.hpp>
 
 namespace hoplite::detail::caching {
 

@@ -1,7 +1,7 @@
 // Guards as entries hold them: one a line, over symbols that are named by position.
 #pragma once
 
-#include <hoplite/passes/detail/key/symbol_order.hpp>
+#include <hoplite/passes/cache_key/detail/symbol_order.hpp>
 #include <hoplite/shape/guards.hpp>
 #include <hoplite/shape/sym_parser.hpp>
 

@@ -1,0 +1,262 @@
+// Finds, from traits alone, the operands that a pure call could write in place.
+#pragma once
+
+#include <hoplite/passes/detail/edit_plan.hpp>
+#include <hoplite/passes/reinplace/detail/subgraph_candidates.hpp>
+#include <hoplite/passes/reinplace/types.hpp>
+#include <hoplite/support/stable_sort.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+/// Needs the facts of everything after the call, and of its subgraphs.
+class candidate_finder : candidate_list {
+ public:
+  candidate_finder(graph_facts& facts, edit_plan& plan, const reinplace_params& params)
+      : candidate_list(facts, {}),
+        plan_(plan),
+        write_in_subgraphs_(params.write_in_subgraphs),
+        reuse_buffers_(params.reuse_buffers) {}
+
+  /// Under autocast a twin may compute in another dtype than its pure operator.
+  void find(node_id node, bool is_recast) {
+    const op_info* op = ir_.op(node);
+    if (op == nullptr || aliases_[node].link != link_kind::root) return;
+    if (!op->in_place && !op->view && !op->takes_code && op->role != role::clone && op->role != role::kernel_functional)
+      return;
+    node_ = node;
+    const unwrapped_call call = unwrap(ir_, node);
+    const call_flow* flow = aliases_.flow(node);
+    if (aliases_[node].writes && flow == nullptr) return;
+    if (op->role == role::copy || !op->def.scatter_of.empty()) return add_scatter(*op);
+    if (op->role == role::clone) return add_clone();
+    if (!is_taken_apart(node)) return;
+
+    if (call.wrapper == role::functional_v2) {
+      add_bases(call, flow);
+    } else if (call.wrapper == role::functional_v1) {
+      add_written_arguments(call);
+    } else if (op->role == role::kernel_functional) {
+      add_pointers();
+    } else if (call.op->in_place && call.op->def.effects != effect::random &&
+               (!is_recast || call.op->def.copies_base)) {
+      add_twin(call);
+    }
+    const bool stays_wrapped = call.wrapper != role::none && !facts_[node].is_lowered;
+    if (flow != nullptr && write_in_subgraphs_ && !stays_wrapped && !aliases_.has_overreach())
+      subgraph_candidate_finder(facts_, node).add_operands(*flow);
+  }
+
+ private:
+  /// Whether a copy that is laid out by the operand's type is surely the one that a wrapper or a twin would make.
+  bool can_be_copied(const argument& item) const {
+    if (!is_tensor(item) || facts_.hidden.may_repeat[item.node()] || facts_.hidden.is_lazy[item.node()]) return false;
+    const node_id value = item.node();
+    const tensor_type& type = *facts_.layout(value);
+    const tensor_type* whole = facts_.layout(aliases_.root(value));
+    if (facts_.hidden.may_be_compacted[value] && (whole == nullptr || !is_compact(*whole))) return false;
+    // One with repeated elements is made from a run of the storage, whose length must be a constant.
+    return !repeats_elements(type) || (is_static(type) && facts_.promised()[value]);
+  }
+
+  bool is_taken_apart(node_id value) const {
+    return !value || ir_.type(value).is_tensor() || (aliases_[value].uses == 0 && !aliases_[value].is_read_whole);
+  }
+
+  void add_scatter(const op_info& op) {
+    const argument_span arguments = ir_.arguments(node_);
+    if (!is_tensor(arguments[0]) || !is_tensor(arguments[1]) || !ir_.type(node_).is_tensor()) return;
+    const tensor_type* written = facts_.layout(arguments[0].node());
+    if (op.role != role::copy) {
+      small_vector<argument, 6> of_view(arguments.begin() + 1, arguments.end());
+      of_view[0] = arguments[0];
+      const auto type_of = [&](node_id value) -> const value_type& { return ir_.type(value); };
+      const value_type& source = ir_.type(arguments[1].node());
+      value_type view = infer(ir_.ops()[op.view], as_span(of_view), type_of, &source).type;
+      if (!view.is_tensor() || view.tensor().rank() != source.tensor().rank()) return;
+      // The two must have equal sizes, and the source's may know of guards that the rule doesn't.
+      if (view.tensor().sizes != source.tensor().sizes && !is_static(view.tensor())) {
+        tensor_type sized = view.tensor();
+        sized.sizes = source.tensor().sizes;
+        view = sized;
+      }
+      written = &plan_.keep(view)->tensor();
+    }
+    candidate& added = add(candidate_kind::scatter, arguments[0], node_);
+    add_part(added, written);
+    added.source = arguments[1].node();
+    added.keeps_layout = true;
+    added.overwrites = written == facts_.layout(added.base) || same_layout(*written, *facts_.layout(added.base));
+    added.overreaches = op.def.addresses_storage && write_overreaches(facts_.layout(added.base), written);
+  }
+
+  void add_clone() {
+    const argument& source = ir_.arguments(node_)[0];
+    if (!is_tensor(source) || !ir_.type(node_).is_tensor()) return;
+    const tensor_type& type = ir_.type(node_).tensor();
+    const auto can_be_remade = [&] {
+      return is_static(type) ||
+             (type.strides == facts_.layout(source.node())->strides && !facts_.gains_promise(node_, source.node()));
+    };
+    if (!facts_[node_].is_contents_read && can_be_remade()) {
+      facts_[node_].is_blank = true;
+    } else {
+      add_whole(candidate_kind::clone, source, node_);
+    }
+  }
+
+  /// Calls `visit(parameter, item, slot, result)` for each written tensor, given where each parameter's result is.
+  /// Returns false, before any call, if some result cannot be mapped.
+  template <class ResultOf, class Visit>
+  bool for_each_result(const op_info& writer, argument_span arguments, ResultOf result_of, Visit visit) const {
+    for (const bool visits : {false, true}) {
+      for (std::size_t parameter = 0, k = 0; parameter < arguments.size(); ++parameter) {
+        if (!writer.written[parameter]) continue;
+        const node_id result = result_of(k++);
+        const argument& given = arguments[parameter];
+        if (given.is_list() ? !is_taken_apart(result) : !given.is_none() && !can_be_copied(given)) return false;
+        if (visits && given.is_value()) visit(parameter, given, slot_id{}, result);
+        const item_table items(facts_, visits && given.is_list() ? result : node_id{});
+        for (std::size_t place = 0; place < given.items().size(); ++place) {
+          const argument& item = given.items()[place];
+          if (!item.is_none() && !can_be_copied(item)) return false;
+          if (visits && item.is_value()) visit(parameter, item, slot_id(place), items[place]);
+        }
+      }
+    }
+    return true;
+  }
+
+  void add_twin(const unwrapped_call& call) {
+    const op_info& pure = *call.op;
+    const op_info& twin = ir_.ops()[pure.in_place];
+    const bool has_token = call.wrapper == role::with_effects;
+    bool is_wanted = pure.def.copies_base || reuse_buffers_;
+    if (!is_wanted && !pure.returns_several() && !facts_[node_].feeds_store) return;
+    if (has_token && (pure.results.size() != 1 || twin.results.size() != 1)) return;
+    const item_table items(facts_, pure.results.size() > 1 || has_token ? node_ : node_id{});
+    const bool is_spread = has_token && pure.results[0].list && !(items[1] && !ir_.type(items[1]).is_tensor());
+    const std::size_t fresh = count_fresh_results(twin);
+    const auto result_of = [&](std::size_t k) {
+      return is_spread ? node_id{} : has_token ? items[1] : pure.results.size() == 1 ? node_ : items[fresh + k];
+    };
+    const std::size_t first = facts_.candidates.size();
+
+    for_each_result(twin, call.arguments, result_of,
+                    [&](std::size_t parameter, const argument& item, slot_id slot, node_id result) {
+                      candidate& added =
+                          add_whole(candidate_kind::twin, item, is_spread ? items[1 + slot.index] : result);
+                      added.slot = slot;
+                      added.saves_copy = pure.def.copies_base;
+                      added.overwrites = pure.overwritten[parameter];
+                      added.keeps_layout = pure.def.keeps_layout;
+                      is_wanted = is_wanted || (added.result && facts_[added.result].feeds_store);
+                    });
+    if (!is_wanted) facts_.candidates.resize(first);
+  }
+
+  void add_written_arguments(const unwrapped_call& call) {
+    const item_table items(facts_, node_);
+    const auto result_of = [&](std::size_t k) { return items[first_base_result(call, nullptr) + k]; };
+    facts_[node_].is_lowered =
+        for_each_result(*call.op, call.arguments, result_of,
+                        [&](std::size_t parameter, const argument& item, slot_id slot, node_id result) {
+                          candidate& added = add_whole(candidate_kind::wrapped, item, result);
+                          added.slot = slot;
+                          added.overwrites = call.op->overwritten[parameter];
+                          added.keeps_layout = true;
+                        });
+  }
+
+  void add_pointers() {
+    bool typed = true;
+    for_each_pointer(ir_, node_, "tensors_to_clone",
+                     [&](auto&, const argument& item) { typed = typed && can_be_copied(item); });
+    facts_[node_].is_lowered = typed;
+    if (!typed) return;
+    for_each_pointer(ir_, node_, "tensors_to_clone", [&](const argument& key, const argument& item) {
+      node_id result;
+      for (node_id each = aliases_[node_].first_item; each; each = aliases_[each].next_item) {
+        if (facts_.is_live[each] && ir_.arguments(each)[1] == key) result = each;
+      }
+      add_whole(candidate_kind::wrapped, item, result).keeps_layout = true;
+    });
+  }
+
+  struct encoded_write {
+    std::size_t base = 0;
+    const tensor_type* layout = nullptr;
+    slot_id slot{};
+    bool overwrites = false;
+  };
+
+  struct base_use {
+    bool is_read = false;
+    bool overreaches = false;
+  };
+
+  /// Lists what a v2 call writes. Returns false if some view cannot be laid out.
+  bool decode(const unwrapped_call& call, const call_flow* flow, std::vector<encoded_write>& writes,
+              small_vector<base_use, 8>& uses) {
+    for (std::size_t parameter = 0; parameter < call.arguments.size(); ++parameter) {
+      const argument& given = call.arguments[parameter];
+      for (const argument& item : elements_of(given)) {
+        if (!item.is(argument_kind::base_view) || base_view::decode(item).form == view_form::fresh) continue;
+        const base_view view = base_view::decode(item);
+        const node_id base = base_of(ir_, node_, call, view);
+        const tensor_type* layout = facts_.layout(base);
+        if (view.form >= view_form::slice) {
+          const std::optional<tensor_type> decoded = layout_of(ir_, view, *layout);
+          if (!decoded) return false;
+          layout = &plan_.keep(*decoded)->tensor();
+        }
+        if (view.form == view_form::as_strided) {
+          facts_.demands.demand_offset(base);
+          if (write_overreaches(facts_.layout(base), layout)) uses[view.base].overreaches = true;
+        }
+        const bool is_written = flow != nullptr ? flow->writes(&item) : call.op->writes(call.arguments, parameter);
+        if (!is_written || !call.op->overwritten[parameter]) uses[view.base].is_read = true;
+        const slot_id slot =
+            given.is_list() ? slot_id(static_cast<std::size_t>(&item - given.items().data())) : slot_id{};
+        if (is_written) writes.push_back({view.base, layout, slot, call.op->overwritten[parameter]});
+      }
+    }
+    return true;
+  }
+
+  void add_bases(const unwrapped_call& call, const call_flow* flow) {
+    if (flow != nullptr && (!write_in_subgraphs_ || flow->returns_bare || flow->has_own_results)) return;
+    if (!std::all_of(call.bases.begin(), call.bases.end(), [&](const argument& base) { return can_be_copied(base); }))
+      return;
+    small_vector<base_use, 8> uses(call.bases.size());
+    writes_.clear();
+    if (!decode(call, flow, writes_, uses)) return;
+    const auto by_base = [](const encoded_write& a, const encoded_write& b) { return a.base < b.base; };
+    if (!std::is_sorted(writes_.begin(), writes_.end(), by_base)) sort_stably(writes_.begin(), writes_.end(), by_base);
+
+    const item_table items(facts_, node_);
+    auto write = writes_.begin();
+    for (std::size_t i = 0; i < call.bases.size(); ++i) {
+      candidate& added = add(candidate_kind::wrapped, call.bases[i], items[first_base_result(call, flow) + i]);
+      added.keeps_layout = true;
+      added.overreaches = uses[i].overreaches;
+      for (; write != writes_.end() && write->base == i; ++write) {
+        add_part(added, write->layout);
+        added.slot = write->slot;
+        added.overwrites = added.overwrites || (write->overwrites && !uses[i].is_read &&
+                                                region{write->layout}.holds({facts_.layout(added.base)}));
+      }
+    }
+    facts_[node_].is_lowered = true;
+    if (count_fresh_outputs(call) == 0) return;
+    facts_[node_].is_tracked = true;
+    for (node_id item = aliases_[node_].first_item; item; item = aliases_[item].next_item)
+      facts_[item].is_tracked = true;
+  }
+
+  edit_plan& plan_;
+  bool write_in_subgraphs_;
+  bool reuse_buffers_;
+  std::vector<encoded_write> writes_;
+};
+
+}  // namespace hoplite::detail::reinplacing

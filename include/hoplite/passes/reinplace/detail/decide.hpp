@@ -1,0 +1,176 @@
+// Drafts the decision for one call: proposes writes, and takes those that profit wants and legality allows.
+#pragma once
+
+#include <hoplite/passes/reinplace/detail/legality.hpp>
+#include <hoplite/passes/reinplace/detail/profit.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+class decider : body_view {
+ public:
+  decider(const body_state& state, decision& draft)
+      : body_view(state), draft_(draft), writes_(state), legality_(state, draft), profit_(state) {}
+
+  /// Takes the candidate's base, or else says why not. Ask for each of the call's candidates, in order.
+  const objection& try_base(const candidate& of) {
+    verdict& made = draft_[of];
+    if (made.is_displaced) {
+      made.lost_to_sibling = true;
+      return made.why_not = {objector::reads, copy_cause::own_argument, of.call};
+    }
+    write proposed = writes_.in_place(of);
+    if (writes_.changes_nothing(proposed) && profit_.prefers_sharing(of)) proposed.parts.clear();
+    made.why_not = profit_.objection_to(proposed);
+    if (!made.why_not) made.why_not = clear_the_way(proposed);
+    if (made.why_not) return made.why_not;
+
+    legality_.note_taken(proposed);
+    const bool writes = !proposed.parts.empty() && of.parts.count > 0 && of.kind != candidate_kind::clone;
+    made.what = writes ? outcome::in_place : outcome::shared;
+    return made.why_not;
+  }
+
+  /// Says what each candidate does that did not get its base.
+  void settle_the_rest() {
+    const std::span<const candidate> all = draft_.candidates;
+    const auto is_taken = [&](const candidate& each) { return draft_[each].what != outcome::pure; };
+    if (std::all_of(all.begin(), all.end(), is_taken)) return;
+    const bool is_twin_used = all[0].kind == candidate_kind::twin && std::any_of(all.begin(), all.end(), is_taken);
+    if (is_twin_used && !all[0].saves_copy) return can_split() ? void() : abandon();
+
+    for (const candidate& each : all) {
+      verdict& made = draft_[each];
+      if (is_taken(each)) continue;
+      // A wrapper is defined to write a copy, so that is no new write.
+      if (each.kind == candidate_kind::wrapped) {
+        made.what = outcome::copied;
+        continue;
+      }
+      const bool must_copy = is_twin_used || made.is_displaced;
+      if (!must_copy && !profit_.prefers_writing_a_copy(each, made.why_not, all.size())) continue;
+      if (is_legal(writes_.on_copy(each))) {
+        made.what = outcome::copied;
+      } else if (must_copy) {
+        return abandon();
+      }
+    }
+  }
+
+  /// For a `copy_`, and for a scatter once it has its verdict.
+  void choose_store_form() {
+    const node_id store = draft_.call;
+    if (draft_.candidates.empty()) {
+      const node_id to = ir_.arguments(store)[0].node();
+      return choose_store_form(ir_.arguments(store)[1].node(), to, memory_.of(to).allocation, memory_.region_of(to));
+    }
+    const candidate& scatter = draft_.candidates[0];
+    region part = memory_.region_in(scatter.base, facts_.parts_of(scatter)[0]);
+    if (draft_[scatter].what == outcome::in_place && draft_.given.empty()) {
+      choose_store_form(scatter.source, scatter.base, memory_.of(scatter.base).allocation, part);
+    } else if (draft_[scatter].what == outcome::copied) {
+      part.shift = writes_.on_copy(scatter).whole.shift;
+      choose_store_form(scatter.source, scatter.base, {}, part);
+    }
+  }
+
+ private:
+  bool is_legal(const write& proposed) const {
+    own_conflicts own;
+    return !legality_.objection_to(proposed, own);
+  }
+
+  /// Asks about the write until it is legal, each time with more of the call's own operands out of its way.
+  objection clear_the_way(const write& proposed) {
+    const std::size_t copied_before = draft_.given.copied_operands.size();
+    small_vector<const candidate*, 2> displaced;
+    sym bytes_copied;
+    for (own_conflicts own;; own.clear()) {
+      const objection found = legality_.objection_to(proposed, own);
+      const auto is_cleared = [&](const read* operand) {
+        return operand->claim ? displace(proposed, facts_.candidates[operand->claim], displaced)
+                              : copy_operand(proposed, operand->value, bytes_copied);
+      };
+      if (!found) return found;
+      if (!own.empty() && std::all_of(own.begin(), own.end(), is_cleared)) continue;
+      draft_.given.copied_operands.resize(copied_before);
+      for (const candidate* sibling : displaced) draft_[*sibling].is_displaced = false;
+      return found;
+    }
+  }
+
+  /// Has another candidate of the call work on a copy, or be computed first.
+  bool displace(const write& proposed, const candidate& sibling, small_vector<const candidate*, 2>& displaced) {
+    if (draft_[sibling].what != outcome::pure) {
+      draft_[*proposed.of].lost_to_sibling = true;
+      return false;
+    }
+    if (sibling.kind == candidate_kind::operand || (sibling.kind == candidate_kind::carry && !sibling.saves_copy))
+      return false;
+    if (!state_.params.regions && sibling.kind == candidate_kind::wrapped &&
+        !memory_.region_of(sibling.base).coincides(proposed.whole))
+      return false;
+    draft_[sibling].is_displaced = true;
+    displaced.push_back(&sibling);
+    return true;
+  }
+
+  bool copy_operand(const write& proposed, node_id operand, sym& bytes_copied) {
+    if (draft_.given.copies(operand)) return true;
+    const tensor_type* type = memory_.region_of(operand).type;
+    if (!facts_.adds_nodes || aliases_.flow(proposed.call) != nullptr || type == nullptr) return false;
+    // A wrapped kernel gets a copy with the operand's own strides.
+    if (proposed.of->kind == candidate_kind::wrapped && self_overlaps(*type) != truth::no) return false;
+    bytes_copied += byte_count(*type);
+    if (!profit_.prefers_copying_operands(proposed, bytes_copied)) return false;
+    draft_.given.copied_operands.push_back(operand);
+    return true;
+  }
+
+  /// The candidates that were taken counted on another that cannot do its part, so none is.
+  void abandon() {
+    draft_.given.copied_operands.clear();
+    for (const candidate& each : draft_.candidates) {
+      const objection own = draft_[each].why_not;
+      draft_[each] = {each.kind == candidate_kind::wrapped ? outcome::copied : outcome::pure,
+                      own ? own : objection{objector::reads, copy_cause::own_argument, each.call}};
+    }
+  }
+
+  /// A foreach call can be split in two if all its tensors come in lists of one length.
+  bool can_split() const {
+    const op_info& op = *ir_.op(draft_.call);
+    const argument_span arguments = ir_.arguments(draft_.call);
+    return op.def.elementwise && op.results.size() == 1 && op.results[0].list &&
+           std::all_of(arguments.begin(), arguments.end(), [&](const argument& each) {
+             return each.is_list() ? each.items().size() == draft_.candidates.size()
+                                   : !each.is_value() || ir_.type(each.node()).is_scalar();
+           });
+  }
+
+  void choose_store_form(node_id source, node_id base, allocation_id allocation, const region& where) {
+    if (draft_.candidates.empty() && writes_.is_already_at(source, allocation, where)) {
+      draft_.store = store_form::already_there;
+    } else if (facts_.adds_nodes && where.type != nullptr && has_out_form(source)) {
+      const write proposed = writes_.at_store(source, draft_.call, base, allocation, where);
+      if (!profit_.objection_to(proposed) && is_legal(proposed)) draft_.store = store_form::computed_there;
+    }
+  }
+
+  /// Whether the value is made by a call that can be told where to put it, and exists only to be stored.
+  bool has_out_form(node_id value) const {
+    const value_facts& alias = aliases_[value];
+    if (ir_.op(value) == nullptr || alias.link != link_kind::root || alias.may_alias || alias.has_effect) return false;
+    if (facts_.only_read(value) == nullptr || facts_[value].is_viewed || facts_[value].is_blank ||
+        state_.contents.is_written(facts_.group(state_.body, value)) || state_.contents.end_of(value) != value)
+      return false;
+    if (facts_[value].is_lowered) return count_fresh_outputs(unwrap(ir_, value)) == 1;
+    return ir_.op(value)->out && !ir_.op(value)->returns_several() && state_.decided.keeps(value);
+  }
+
+  decision& draft_;
+  write_builder writes_;
+  legality legality_;
+  profit profit_;
+};
+
+}  // namespace hoplite::detail::reinplacing

@@ -1,0 +1,94 @@
+// The visitor that drafts each call's decision when the schedule reaches it, and commits it unless it would rather
+// wait.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include <hoplite/passes/reinplace/detail/commit.hpp>
+#include <hoplite/passes/reinplace/detail/decide.hpp>
+#include <hoplite/passes/reinplace/detail/existing_order.hpp>
+#include <hoplite/passes/reinplace/detail/subgraphs.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+template <class Planner>
+class eligibility_visitor {
+ public:
+  eligibility_visitor(body_state& state, edit_plan& plan, Planner& planner)
+      : state_(state),
+        facts_(state.facts),
+        committer_(state, plan),
+        planner_(planner),
+        retries_left_(facts_.limits.retries_per_candidate * (state.contents.candidates.count + spare_candidates)),
+        has_given_up_(state.contents.candidates.count) {
+    committer_.place_inputs();
+    existing_order(facts_, state.body, state.order).add_edges();
+  }
+
+  /// Returns a reader that the call would rather wait for, or none once its draft is complete.
+  node_id discover_vertex(node_id node, const dataflow_graph&) {
+    start_draft(node);
+    const bool stores =
+        draft_.candidates.empty() ? is_store(facts_.ir, node) : static_cast<bool>(draft_.candidates[0].source);
+    if (stores || !draft_.candidates.empty()) {
+      decider decide(state_, draft_);
+      for (const candidate& each : draft_.candidates) {
+        const objection& found = decide.try_base(each);
+        if (found && waits(each, found)) return found.reader;
+      }
+      decide.settle_the_rest();
+      if (stores) decide.choose_store_form();
+    }
+    if (facts_.aliases.flow(node) != nullptr || facts_.aliases[node].has_effect)
+      subgraph_chooser<Planner>(state_, draft_, planner_).run();
+    return {};
+  }
+
+  void finish_vertex(node_id, const dataflow_graph&) { committer_.commit(draft_); }
+
+  std::pair<int, std::int64_t> cost_of_giving_up(node_id node) const {
+    return profit(state_).cost_of_giving_up(*waiting_.at(node.index));
+  }
+
+  void give_up(node_id node) { has_given_up_[offset_of(*waiting_.at(node.index))] = true; }
+
+ private:
+  /// Lets a small body retry as if it had this many more candidates.
+  static constexpr std::size_t spare_candidates = 64;
+
+  std::size_t offset_of(const candidate& each) const {
+    return state_.contents.candidates.offset_of(facts_.candidates.id_of(each));
+  }
+
+  void start_draft(node_id node) {
+    draft_.call = node;
+    draft_.candidates = facts_.candidates_of(node);
+    draft_.verdicts.clear();
+    draft_.verdicts.resize(draft_.candidates.size());
+    draft_.given.copied_operands.clear();
+    draft_.given.callees.clear();
+    draft_.store = store_form::copy;
+  }
+
+  bool waits(const candidate& each, const objection& found) {
+    const bool would_help = found.by == objector::reads && found.cause == copy_cause::later_read && found.reader;
+    if (!would_help || !state_.params.reorder || has_given_up_[offset_of(each)] ||
+        retries_left_ < draft_.candidates.size() || !profit(state_).is_worth_waiting(each))
+      return false;
+    retries_left_ -= draft_.candidates.size();
+    waiting_[each.call.index] = &each;
+    return true;
+  }
+
+  body_state& state_;
+  const graph_facts& facts_;
+  committer committer_;
+  Planner& planner_;
+  decision draft_;
+  std::size_t retries_left_;
+  std::vector<bool> has_given_up_;
+  std::unordered_map<std::uint32_t, const candidate*> waiting_;
+};
+
+}  // namespace hoplite::detail::reinplacing

@@ -1,0 +1,77 @@
+// Puts into words why a copy stays.
+#pragma once
+
+#include <string>
+
+#include <hoplite/passes/reinplace/detail/body_state.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+struct explanation {
+  std::string reason;
+  std::string remedy;
+};
+
+inline explanation explain(copy_cause cause, const std::string& call, const std::string& base,
+                           const std::string& reader) {
+  const std::string writes = concat(call, " updates ", base);
+  switch (cause) {
+    case copy_cause::later_read:
+      if (reader.empty())
+        return {concat(writes, ", whose old value is an output"), concat("don't return the old value of ", base)};
+      return {
+          concat(writes, ", whose old value ", reader, " still needs"),
+          concat("let ", reader, " use the new value, or make it independent of ", call, " so that it can run first")};
+    case copy_cause::own_argument:
+      return {concat(writes, ", whose memory another of its arguments shares"),
+              "pass arguments that don't overlap, or declare the operator element-wise if it is"};
+    case copy_cause::read_only:
+      return {concat(writes, ", which the caller still owns and expects unchanged"),
+              "donate that input, or copy the result back to it"};
+    case copy_cause::escapes:
+      return {concat(writes, ", but its result is an output that must not share that memory"),
+              "return the updated tensor itself, or donate the input"};
+    case copy_cause::self_overlap:
+      return {concat(writes, ", whose elements may share memory"), "update a tensor that is not expanded"};
+    case copy_cause::layout:
+      return {
+          concat(
+              writes,
+              ", but its result must have other sizes, strides, offset or dtype, or its kernel is not proven at these"),
+          "update a tensor that has the result's layout"};
+    case copy_cause::unknown_alias:
+      return {concat(writes, ", whose memory may be shared in ways that cannot be tracked"),
+              "declare the aliasing of the operators that it passes through, or clone it once"};
+    case copy_cause::declined:
+      return {concat(writes, ", but writing it would save no copy, or the policy or options forbid it"), "allow it"};
+    case copy_cause::copy_back:
+      return {concat(call, " stores a new value in ", base, " that was computed elsewhere"),
+              concat("compute it as an update of ", base, ", after the last read of the old value")};
+    case copy_cause::explicit_clone: break;
+  }
+  return {concat(call, " clones ", base, reader.empty() ? "" : concat(", which ", reader, " also needs"),
+                 ", and the two cannot share memory"),
+          "remove the clone if they may"};
+}
+
+/// The verdicts, for a host that keeps its graph as it is.
+inline std::vector<reinplace_decision> list_decisions(const body_state& state) {
+  const ir_index& ir = state.facts.ir;
+  std::vector<reinplace_decision> listed;
+  for (const node_id node : ir.nodes(state.body)) {
+    for (const candidate& each : state.facts.candidates_of(node)) {
+      const verdict& made = state.decided[each];
+      reinplace_decision& entry =
+          listed.emplace_back(reinplace_decision{{node, unwrap(ir, node).op->id, each.base}, reuse::in_place});
+      if (made.takes_base()) continue;
+      entry.verdict = made.what == outcome::copied ? reuse::on_copy : reuse::none;
+      entry.cause = made.why_not.cause;
+      entry.read = made.why_not.reader;
+      entry.reason =
+          explain(entry.cause, ir.name(node), ir.name(each.base), entry.read ? ir.name(entry.read) : "").reason;
+    }
+  }
+  return listed;
+}
+
+}  // namespace hoplite::detail::reinplacing

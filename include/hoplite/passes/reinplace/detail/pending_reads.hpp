@@ -1,0 +1,137 @@
+// The reads that have yet to happen, by the allocation that they read.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <hoplite/passes/reinplace/detail/buffers.hpp>
+#include <hoplite/passes/reinplace/detail/read_index.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+/// A search drops the reads that it finds done and indexes long lists. Neither changes an answer, so it is `const`.
+class pending_reads {
+ public:
+  pending_reads(const graph_facts& facts, body_id body, const buffers& memory, const schedule& order)
+      : facts_(facts), memory_(memory), order_(order), all_(facts.bodies[body].reads), next_(all_.count) {
+    lists_.reserve(facts.ir.values(body).size() / 2 + 2);
+  }
+
+  /// Call it once the version is placed.
+  void add_reads_of(node_id root) {
+    const allocation_id at = memory_.of(root).allocation;
+    lists_.resize(memory_.allocation_count());
+    for (read_id each = facts_[root].first_read; each; each = facts_.reads[each].next) {
+      next_[all_.offset_of(each)] = std::exchange(lists_[at].first, each);
+    }
+    if (members* joined = lists_[memory_.name_of_buffer(at)].joined.get()) enlist(*joined, at);
+  }
+
+  void join(allocation_id kept, allocation_id merged) {
+    if (kept == merged) return;
+    lists_.resize(memory_.allocation_count());
+    members& into = members_of(kept);
+    const members& from = members_of(merged);
+    into.exact.insert(into.exact.end(), from.exact.begin(), from.exact.end());
+    into.may_alias.insert(into.may_alias.end(), from.may_alias.begin(), from.may_alias.end());
+    lists_[merged].joined.reset();
+  }
+
+  /// Calls `visit(read)` on each pending read that may meet `written`, until it returns false. Returns whether all
+  /// passed.
+  template <class Visit>
+  bool all_of(allocation_id at, const region& written, Visit visit) const {
+    if (!scan(at, written, visit)) return false;
+    members* joined = lists_[memory_.name_of_buffer(at)].joined.get();
+    return joined == nullptr || ((!memory_[at].may_alias || scan_others(joined->exact, at, visit)) &&
+                                 scan_others(joined->may_alias, at, visit));
+  }
+
+ private:
+  /// Those of a buffer's allocations that may have pending reads.
+  struct members {
+    std::vector<allocation_id> exact;
+    std::vector<allocation_id> may_alias;
+  };
+
+  struct read_list {
+    read_id first{};
+    bool is_member = false;
+    std::unique_ptr<read_index> index{};
+    std::unique_ptr<members> joined{};  ///< of the buffer that this allocation names, unless it is alone
+  };
+
+  void enlist(members& joined, allocation_id at) {
+    if (!std::exchange(lists_[at].is_member, true))
+      (memory_[at].may_alias ? joined.may_alias : joined.exact).push_back(at);
+  }
+
+  members& members_of(allocation_id name) {
+    if (!lists_[name].joined) enlist(*(lists_[name].joined = std::make_unique<members>()), name);
+    return *lists_[name].joined;
+  }
+
+  bool is_done(read_id at) const { return facts_.reads[at].node && order_.is_done(facts_.reads[at].node); }
+
+  region region_read(read_id at) const {
+    const read& one = facts_.reads[at];
+    const bool reads_storage =
+        facts_.aliases.has_overreach() || (one.claim && facts_.candidates[one.claim].overreaches);
+    return reads_storage ? region{} : memory_.region_of(one.value);
+  }
+
+  template <class Visit>
+  bool scan_others(std::vector<allocation_id>& others, allocation_id own, Visit& visit) const {
+    for (std::size_t i = others.size(); i-- > 0;) {
+      if (others[i] != own && !scan(others[i], {}, visit)) return false;
+      read_list& other = lists_[others[i]];
+      if (other.first || (other.index && !other.index->empty())) continue;
+      other.is_member = false;
+      others[i] = others.back();
+      others.pop_back();
+    }
+    return true;
+  }
+
+  template <class Visit>
+  bool scan(allocation_id at, const region& written, Visit& visit) const {
+    read_list& list = lists_[at];
+    std::size_t seen = 0;
+    for (read_id* link = &list.first; *link;) {
+      read_id& next = next_[all_.offset_of(*link)];
+      if (is_done(*link)) {
+        *link = next;
+      } else if (++seen > facts_.limits.scanned_reads) {
+        index_from(list, *link);
+      } else if (region_read(*link).may_overlap(written) && !visit(facts_.reads[*link])) {
+        return false;
+      } else {
+        link = &next;
+      }
+    }
+    const auto is_past = [&](read_id each) { return is_done(each); };
+    const auto visit_indexed = [&](read_id each) { return visit(facts_.reads[each]); };
+    if (list.index && !list.index->for_each(written, is_past, visit_indexed)) return false;
+    if (seen > facts_.limits.scanned_reads) index_from(list, list.first);
+    return true;
+  }
+
+  /// Moves the rest of a list into the index, earliest read first.
+  void index_from(read_list& list, read_id& link) const {
+    if (!list.index) list.index = std::make_unique<read_index>(facts_.limits);
+    std::vector<read_id> moved;
+    for (; link; link = next_[all_.offset_of(link)]) {
+      if (!is_done(link)) moved.push_back(link);
+    }
+    for (auto each = moved.rbegin(); each != moved.rend(); ++each) list.index->add(*each, region_read(*each));
+  }
+
+  const graph_facts& facts_;
+  const buffers& memory_;
+  const schedule& order_;
+  id_range<read_id> all_;
+  mutable large_vector<read_id> next_;
+  mutable id_vector<allocation_id, read_list> lists_;
+};
+
+}  // namespace hoplite::detail::reinplacing

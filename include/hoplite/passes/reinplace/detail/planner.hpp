@@ -1,0 +1,146 @@
+// Plans the top graph, and each subgraph once for every distinct set of inputs that its callers let it write.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include <hoplite/passes/reinplace/detail/eligibility_visitor.hpp>
+#include <hoplite/passes/reinplace/detail/emit/emitter.hpp>
+#include <hoplite/passes/reinplace/detail/fact_finder.hpp>
+#include <hoplite/passes/reinplace/detail/lineages.hpp>
+#include <hoplite/passes/reinplace/detail/plan_check.hpp>
+#include <hoplite/passes/reinplace/detail/printer.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+/// If the product is a rewrite, plan i is `plan.rewrites[i]`.
+class planner {
+ public:
+  planner(edit_plan& plan, const reinplace_params& params, const plan_request& asked)
+      : plan_(plan),
+        ir_(plan.ir()),
+        params_(params),
+        asked_(asked),
+        aliases_(ir_, params.inputs),
+        facts_(aliases_, asked.limits, asked.wanted != product::verdicts),
+        plans_of_(ir_.body_limit()),
+        callers_(ir_.body_limit()) {
+    params_.reorder = params.reorder && asked.moves_nodes;
+    candidate_finder finder(facts_, plan, params);
+    // Room that is never touched costs nothing, whereas regrowing would copy and fault every page again.
+    facts_.reads.reserve(2 * ir_.node_limit());
+    facts_.candidates.reserve(ir_.node_limit());
+    facts_.parts.reserve(ir_.node_limit());
+    facts_.lineages.reserve(ir_.node_limit());
+    for (const body_id body : ir_.bodies()) {
+      fact_finder(facts_, finder, body).run();
+      trace_lineages(facts_, body);
+      if (body != ir_.entry()) find_offers(facts_, body);
+      if (!asked.clones_subgraphs) count_callees(body);
+    }
+  }
+
+  /// The plans that the graph ends up using, the top graph's first.
+  std::vector<plan_id> run() {
+    std::vector<plan_id> chosen{plan(ir_.entry(), top_request())};
+    std::vector<bool> is_chosen(plans_.size());
+    for (std::size_t next = 0; next < chosen.size(); ++next) {
+      for (const plan_id callee : (*this)[chosen[next]].callees) {
+        if (!is_chosen[callee.index]) chosen.push_back(callee);
+        is_chosen[callee.index] = true;
+      }
+    }
+    return chosen;
+  }
+
+  body_plan& operator[](plan_id at) { return plans_[at.index]; }
+
+  /// Whether a caller may ask for a plan of its own.
+  bool can_specialize(const call_flow& flow) const {
+    return std::all_of(flow.subgraphs.begin(), flow.subgraphs.end(), [&](const binding_flow& each) {
+      const body_id body = each.binding.body();
+      return callers_[body] <= 1 && plans_of_[body].size() < facts_.limits.plans_per_body;
+    });
+  }
+
+  plan_id plan(body_id body, const body_request& request) {
+    for (const plan_id known : plans_of_[body]) {
+      if ((*this)[known].request == request) return known;
+    }
+    body_plan made{.request = request};
+    body_state state(facts_, params_, body, made.request);
+    eligibility_visitor<planner> visitor(state, plan_, *this);
+    state.order.run(visitor);
+    const large_vector<node_id> order = state.order.final_order();
+    if (order.size() <= facts_.limits.checked_nodes) plan_check(state).run(order);
+
+    for (const donation& each : request.donations) made.results.push_back(outcome_of(state, each));
+    for (const node_id call : aliases_[body].calls) {
+      for (const chosen_plan& callee : state.decided.given_to(call).callees) made.callees.push_back(callee.plan);
+    }
+    const plan_id own(plans_.size());
+    switch (asked_.wanted) {
+      case product::rewrite:
+        plan_.rewrites.push_back(emitter(state, plan_, asked_.moves_nodes).run(order, made.report, scratch_));
+        break;
+      case product::verdicts: made.listed = list_decisions(state); break;
+      case product::analysis: made.analysis = analysis_printer(state).run(own, order); break;
+    }
+    plans_.push_back(std::move(made));
+    plans_of_[body].push_back(own);
+    return own;
+  }
+
+ private:
+  void count_callees(body_id caller) {
+    for (const node_id call : aliases_[caller].calls) {
+      for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
+        if (leaf.is(argument_kind::subgraph)) ++callers_[leaf.body()];
+      });
+    }
+  }
+
+  /// An input that shares its storage is not the caller's alone to give.
+  body_request top_request() const {
+    std::vector<bool> is_free(ir_.inputs(ir_.entry()).size());
+    for (const std::size_t input : params_.inputs.donated) is_free[input] = true;
+    for (const std::vector<std::size_t>& shared : params_.inputs.shared) {
+      for (const std::size_t input : shared) is_free[input] = is_free[input] && shared.size() == 1;
+    }
+    body_request request;
+    for (std::uint32_t input = 0; input < is_free.size(); ++input) {
+      if (is_free[input]) request.donations.push_back({input});
+    }
+    return request;
+  }
+
+  donation_result outcome_of(const body_state& state, const donation& given) const {
+    if (state.body == ir_.entry()) return {};
+    const buffers& memory = state.memory;
+    const node_id input = ir_.inputs(state.body)[given.input];
+    const allocation_id home = memory.of(input).allocation;
+    donation_result result{.saved_a_copy = memory[home].saved_a_copy};
+    const argument_span outputs = elements_of(ir_.outputs(state.body));
+    for (std::size_t j = 0; j < outputs.size() && !state.request.stacks_results; ++j) {
+      const allocation_id its = outputs[j].is_value() ? memory.of(outputs[j].node()).allocation : allocation_id{};
+      if (!its || memory.name_of_buffer(its) != memory.name_of_buffer(home)) continue;
+      const bool is_whole = memory.region_of(outputs[j].node()).coincides(memory.region_of(input));
+      result.lands = result.lands || (slot_id(j) == given.output && its == home && is_whole);
+      result.is_sound = result.is_sound && is_whole && given.output && outputs[j] == outputs[given.output.index];
+    }
+    return result;
+  }
+
+  edit_plan& plan_;
+  const ir_index& ir_;
+  reinplace_params params_;
+  plan_request asked_;
+  alias_analysis aliases_;
+  graph_facts facts_;
+  std::deque<body_plan> plans_;
+  id_vector<body_id, small_vector<plan_id, 2>> plans_of_;
+  id_vector<body_id, std::uint32_t> callers_;  ///< counted only if the host cannot clone subgraphs
+  std::vector<bool> scratch_;
+};
+
+}  // namespace hoplite::detail::reinplacing

@@ -1,0 +1,121 @@
+// Whether a write is worth making. Profit can only decline: nothing here makes a write legal.
+#pragma once
+
+#include <utility>
+
+#include <hoplite/passes/reinplace/detail/write.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+class profit : body_view {
+ public:
+  explicit profit(const body_state& state) : body_view(state) {}
+
+  objection objection_to(const write& proposed) const {
+    if (proposed.store) return is_worth_moving(proposed) ? objection{} : objection{objector::profit};
+    if (proposed.parts.empty() && proposed.results.empty()) return {};
+    const candidate& of = *proposed.of;
+    const bool is_callers = memory_[proposed.allocation].is_external;
+    if (!of.saves_copy && !is_at_destination(proposed)) {
+      if (!state_.params.reuse_buffers || of.kind != candidate_kind::twin) return {objector::profit};
+      if (is_callers) return {objector::profit, copy_cause::read_only};
+    }
+    if (!host_agrees(of.call, of.base)) return {objector::profit};
+    if (proposed.parts.empty() || !is_callers) return {};
+    // What ends up as an output has to leave the caller's memory anyway, and leaves it cheapest now.
+    if (of.result && facts_[of.result].feeds_output && !state_.has_destination(of))
+      return {objector::profit, proposed.later_writes.empty() ? copy_cause::read_only : copy_cause::escapes};
+    return proposed.later_writes.empty() || may_write_operands() ? objection{} : objection{objector::profit};
+  }
+
+  /// Of a write that changes nothing: two names for one memory would be in the way of an update through either.
+  bool prefers_sharing(const candidate& of) const {
+    const node_facts& result = facts_[of.result];
+    if (of.kind == candidate_kind::clone) return !result.is_claimed && !result.is_aliased && !is_base_updated(of);
+    // A scatter of a part onto itself is no more than a clone.
+    const bool is_clone = aliases_.root(of.source) == aliases_.root(of.base) && !state_.has_destination(of);
+    return !is_clone || !is_base_updated(of);
+  }
+
+  /// Moving a reader can raise peak memory, so it must save a copy.
+  bool is_worth_waiting(const candidate& of) const {
+    if (!of.saves_copy) return state_.has_destination(of);
+    const op_info* factory = facts_.factory_of(state_.body, of.base);
+    return factory == nullptr || !factory->def.undefined || of.kind == candidate_kind::operand;
+  }
+
+  /// Lowest for what saves least: the program's own clone, an element-wise call, then a result with no destination.
+  std::pair<int, std::int64_t> cost_of_giving_up(const candidate& of) const {
+    const int rank = of.kind == candidate_kind::clone ? 0 : !of.saves_copy ? 1 : state_.has_destination(of) ? 3 : 2;
+    return {rank, constant_bytes(facts_.layout(of.base))};
+  }
+
+  /// Whether copying operands of so many bytes costs less than giving up the base.
+  bool prefers_copying_operands(const write& proposed, const sym& bytes) const {
+    // A result with a destination would cost a second copy of the base. A pure scatter writes its part for free.
+    const bool has_destination = state_.has_destination(*proposed.of);
+    const sym base_cost = byte_count(*proposed.whole.type) * (has_destination ? 2 : 1);
+    const sym own_cost = bytes * (proposed.of->kind == candidate_kind::wrapped ? 1 : 2);
+    return proposed.of->saves_copy && !provably_less(base_cost, own_cost) &&
+           (has_destination || provably_less(own_cost, base_cost));
+  }
+
+  /// Of a candidate that may not take its base: a loop copies once and not on each trip, and a factory runs again.
+  bool prefers_writing_a_copy(const candidate& of, const objection& why_not, std::size_t siblings) const {
+    if (!of.saves_copy && of.kind != candidate_kind::twin) return false;
+    if (why_not.cause == copy_cause::declined || of.kind == candidate_kind::operand) return false;
+    if (of.kind == candidate_kind::carry) return true;
+    const op_info* factory = facts_.factory_of(state_.body, of.base);
+    if (factory == nullptr || !of.result || !region{facts_.layout(of.base)}.coincides({facts_.layout(of.result)}))
+      return false;
+    if (of.kind == candidate_kind::twin) return of.saves_copy && siblings == 1 && !aliases_[of.call].has_effect;
+    return of.kind == candidate_kind::clone || factory->def.undefined || !of.overwrites;
+  }
+
+ private:
+  /// Beyond `distance_moved`, a call keeps alive no more bytes of operands than this many results.
+  static constexpr std::int64_t operands_per_result = 4;
+
+  bool host_agrees(node_id call, node_id base) const {
+    return !state_.params.policy || state_.params.policy({call, unwrap(ir_, call).op->id, base});
+  }
+
+  bool may_write_operands() const { return state_.params.write_in_subgraphs || state_.body == ir_.entry(); }
+
+  /// Whether the base lies in the memory that the result is to end up in, and no earlier copy has led it away.
+  bool is_at_destination(const write& proposed) const {
+    const node_id home = state_.destination_of[*proposed.of].memory;
+    if (!home) return false;
+    if (memory_.of(home).allocation) return memory_.of(home).allocation == proposed.allocation;
+    const candidate_id maker = facts_.version(proposed.base).made_by;
+    return !maker || state_.destination_of[maker].memory != home || memory_.of(proposed.base).on;
+  }
+
+  /// Whether another call could write the base while the result is still to be read.
+  bool is_base_updated(const candidate& of) const {
+    std::size_t looked = 0;
+    for (read_id at = facts_.version(of.base).first_read; at; at = facts_.reads[at].next) {
+      const read& each = facts_.reads[at];
+      if (each.position > facts_[of.result].last_read) return false;
+      if (each.claim && each.node != of.call && facts_.candidates[each.claim].kind != candidate_kind::clone)
+        return true;
+      if (++looked > facts_.limits.reads_looked_at) return true;
+    }
+    return false;
+  }
+
+  bool is_worth_moving(const write& proposed) const {
+    // Its in-place twin was to save a copy, and the report must go on saying why it doesn't.
+    const std::span<const candidate> own = facts_.candidates_of(proposed.call);
+    if (std::any_of(own.begin(), own.end(), [](const candidate& each) { return each.saves_copy; })) return false;
+    if (!may_write_operands() || !host_agrees(proposed.call, proposed.allocation ? proposed.base : proposed.store))
+      return false;
+    if (state_.order.now() - state_.order.turn_of(proposed.call) < facts_.limits.distance_moved) return true;
+    std::int64_t bytes = 0;
+    for (const read& operand : facts_.reads_of(proposed.call))
+      bytes += std::min(constant_bytes(facts_.layout(operand.value)), INT64_MAX / 2 - bytes);
+    return bytes / operands_per_result <= constant_bytes(proposed.whole.type);
+  }
+};
+
+}  // namespace hoplite::detail::reinplacing

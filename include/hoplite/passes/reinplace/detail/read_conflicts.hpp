@@ -1,0 +1,141 @@
+// The search behind the Reads invariant: which pending reads would see a write.
+#pragma once
+
+#include <hoplite/passes/reinplace/detail/twin_check.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+/// Whether `outer` surely holds `part`, one of the write's: by geometry, or else because the part lies in the base, and
+/// the base in something that `outer` is.
+inline bool lies_in(const body_state& state, const write& proposed, const region& part, const region& outer) {
+  if (outer.holds(part)) return true;
+  const graph_facts& facts = state.facts;
+  if (facts.ir.op(proposed.call)->def.addresses_storage) return false;
+  node_id value = proposed.base;
+  for (std::size_t steps = 0; value && steps < facts.limits.ancestry; ++steps) {
+    // A wrapper's encoded view may be given by storage address.
+    if (proposed.of->kind == candidate_kind::wrapped && facts.demands[value].offset && !proposed.whole.holds(part))
+      return false;
+    if (outer.coincides(state.memory.region_of(value))) return true;
+    const value_facts& alias = facts.aliases[value];
+    if (alias.link == link_kind::view && facts.ir.op(value)->def.addresses_storage) return false;
+    value = alias.link == link_kind::root ? state.memory.of(value).on : alias.parent;
+  }
+  return false;
+}
+
+/// Reads by the writing call itself that are in its way. A draft can remove each, with a copy of what is read.
+using own_conflicts = small_vector<const read*, 2>;
+
+class read_conflicts : body_view {
+ public:
+  read_conflicts(const body_state& state, const decision& draft, const twin_check& twins, const write& proposed,
+                 own_conflicts& own)
+      : body_view(state), draft_(draft), twins_(twins), write_(proposed), own_(own) {}
+
+  objection find() {
+    for (const region& part : write_.parts) {
+      if (write_.store || (is_empty(*part.type) && !write_.of->slot && !write_.of->is_for_subgraph()))
+        search_operands(part);
+      if (write_.store) break;
+      const auto passes = [&](const read& pending) { return is_harmless(pending, part); };
+      if (!state_.pending.all_of(write_.allocation, state_.params.regions ? part : region{}, passes)) break;
+    }
+    if (!found_) return own_.empty() ? objection{} : objection{objector::reads, copy_cause::own_argument, write_.call};
+    own_.clear();
+    return found_;
+  }
+
+ private:
+  /// For what no search of the pending reads finds: the operands of a call that has had its turn, and an empty tensor,
+  /// which overlaps nothing but which a kernel still refuses to both read and write.
+  void search_operands(const region& part) {
+    for (const read& operand : facts_.reads_of(write_.call)) {
+      if (operand.started_by || !memory_.may_share(memory_.of(operand.value).allocation, write_.allocation)) continue;
+      const region read = memory_.region_of(operand.value);
+      const bool is_apart = memory_.of(operand.value).allocation == write_.allocation && state_.params.regions &&
+                            !read.may_overlap(part) && !(is_empty(*read.type) && is_empty(*part.type));
+      if (!is_apart && !is_harmless_operand(operand, part)) return;
+    }
+  }
+
+  bool is_harmless(const read& pending, const region& part) {
+    if (pending.started_by == write_.call) return true;
+    if (pending.node == write_.call) return is_harmless_operand(pending, part);
+    node_id reader = pending.node;
+    if (!write_.later_writes.empty() && pending.position > write_.later_writes[0].position) {
+      // It sees what the program's next write stores.
+      if (++passed_ < facts_.limits.reads_looked_at) return true;
+    } else if (pending.claim && memory_.of(pending.value).allocation == write_.allocation) {
+      if (replaces_part(facts_.candidates[pending.claim], part, reader)) return true;
+    }
+    found_ = {objector::reads, copy_cause::later_read, reader};
+    return false;
+  }
+
+  /// A scatter doesn't need the part of its base that it replaces, if that is where this result is going.
+  ///
+  ///     new = add(slice(x), 1)      # may write x's slice
+  ///     y = slice_scatter(x, new)   # reads x, but not there
+  ///
+  /// If other scatters come between, `reader` becomes the one to wait for.
+  bool replaces_part(const candidate& scatter, const region& part, node_id& reader) const {
+    const std::size_t siblings = draft_.candidates.size();
+    if (!scatter.source || scatter.overreaches || (!state_.params.regions && siblings > 1) ||
+        memory_.has_distinct_elements(scatter.base) != truth::yes)
+      return false;
+    const auto hole_of = [&](const candidate& each) {
+      return memory_.region_in(scatter.base, facts_.parts_of(each)[0]);
+    };
+    candidate_id next = state_.destination_of[*write_.of].scatter;
+    for (std::size_t steps = 0; next && steps < facts_.limits.ancestry;
+         next = state_.destination_of[next].scatter, ++steps) {
+      const candidate& store = facts_.candidates[next];
+      if (store.chain != scatter.chain || ir_.position(store.call) < ir_.position(scatter.call)) continue;
+      // The scatters of this call's other results only pass the base on.
+      const candidate* between = &scatter;
+      for (std::size_t passed = 1; between != &store && passed < siblings && !hole_of(*between).may_overlap(part);
+           ++passed) {
+        between = &facts_.candidates[between->next_in_chain];
+      }
+      if (between == &store) return lies_in(state_, write_, part, hole_of(store));
+      reader = aliases_.root(store.base);
+      return false;
+    }
+    return false;
+  }
+
+  /// Returns false to end the search.
+  bool is_harmless_operand(const read& operand, const region& part) {
+    if (operand.claim && write_.of != nullptr) {
+      const candidate& other = facts_.candidates[operand.claim];
+      if (&other == write_.of || draft_[other].is_displaced) return true;
+    } else if (is_read_in_step(operand, part) || (write_.of != nullptr && draft_.given.copies(operand.value))) {
+      return true;
+    }
+    own_.push_back(&operand);
+    return own_.size() < facts_.limits.own_conflicts;
+  }
+
+  /// Whether each element is read just before it is written.
+  bool is_read_in_step(const read& operand, const region& part) const {
+    const op_info& op = *unwrap(ir_, write_.call).op;
+    if (!op.def.elementwise && op.role != role::copy_into) return false;
+    if (write_.of != nullptr && (write_.of->parts.count != 1 || write_.of->source || operand.slot != write_.of->slot))
+      return false;
+    const region written = write_.of != nullptr ? memory_.region_in(write_.base, facts_.parts_of(*write_.of)[0]) : part;
+    return memory_.of(operand.value).allocation == write_.allocation &&
+           memory_.region_of(operand.value).coincides(written) &&
+           (written.type == write_.whole.type || self_overlaps(*written.type) == truth::no) &&
+           twins_.may_read_in_step(write_, write_.twin != nullptr ? *write_.twin : op, operand.value);
+  }
+
+  const decision& draft_;
+  const twin_check& twins_;
+  const write& write_;
+  own_conflicts& own_;
+  objection found_;
+  std::size_t passed_ = 0;
+};
+
+}  // namespace hoplite::detail::reinplacing

@@ -1,0 +1,192 @@
+// Decides the order in which a body's nodes are considered, and the order in which they finally run.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <queue>
+#include <vector>
+
+#include <hoplite/passes/reinplace/detail/facts.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+/// Counts the nodes that were settled before one. Every edge leads to a later turn.
+using turn = std::uint32_t;
+
+struct place_tag;
+
+/// Nodes are visited in program order, except that one may wait for another: for an operand, an ordering edge, or a
+/// reader that its visitor wants to run first. A body in which nothing waits costs one sweep.
+class schedule {
+ public:
+  schedule(const graph_facts& facts, body_id body)
+      : facts_(facts), ir_(facts.ir), body_(body), values_(ir_.values(body)), states_(values_.size()) {
+    lists_.reserve(values_.size());
+    for (const node_id input : ir_.inputs(body)) states_[place_of(input)].done_at = ++now_;
+  }
+
+  bool is_done(node_id node) const { return turn_of(node) != 0; }
+  turn turn_of(node_id node) const { return states_[place_of(node)].done_at; }
+  turn now() const { return now_; }
+
+  /// `after` must not be done before `before`.
+  void add_edge(node_id before, node_id after) {
+    if (before == after) return;
+    lists_.push(states_[place_of(after)].predecessors, place_of(before));
+    moves_nodes_ = moves_nodes_ || place_of(before) > place_of(after);
+  }
+
+  /// The visitor's `discover_vertex` returns a node to wait for, or none; then `finish_vertex` is called. When waits
+  /// form a cycle, `give_up` is called on the waiter with the least `cost_of_giving_up`, which is then tried again.
+  template <class Visitor>
+  void run(Visitor& visitor) {
+    const dataflow_graph g(ir_, body_);
+    for (const node_id node : ir_.nodes(body_)) {
+      if (!facts_.is_live[node]) continue;
+      attempt(place_of(node), visitor, g);
+      drain(visitor, g);
+    }
+    while (waiting_ > 0) {
+      const place loser = choose_loser(visitor);
+      visitor.give_up(node_at(loser));
+      wake(loser);
+      drain(visitor, g);
+    }
+  }
+
+  /// The live nodes in program order, except that each pulls ahead of itself whatever it must follow.
+  large_vector<node_id> final_order() const {
+    large_vector<node_id> order;
+    order.reserve(values_.size());
+    std::vector<bool> is_placed(moves_nodes_ ? values_.size() : 0);
+    std::fill_n(is_placed.begin(), moves_nodes_ ? ir_.inputs(body_).size() : 0, true);
+    std::vector<std::pair<place, bool>> stack;
+    for (const node_id node : ir_.nodes(body_)) {
+      if (!facts_.is_live[node]) continue;
+      if (!moves_nodes_) {
+        order.push_back(node);
+        continue;
+      }
+      for (stack.emplace_back(place_of(node), false); !stack.empty();) {
+        const auto [next, is_expanded] = stack.back();
+        if (is_expanded || is_placed[next.index]) {
+          stack.pop_back();
+          if (!is_placed[next.index]) order.push_back(node_at(next));
+          is_placed[next.index] = true;
+          continue;
+        }
+        stack.back().second = true;
+        const auto first = static_cast<std::ptrdiff_t>(stack.size());
+        for_each_predecessor(next, [&](place before) {
+          if (!is_placed[before.index]) stack.emplace_back(before, false);
+        });
+        std::sort(stack.begin() + first, stack.end(), std::greater<>());
+      }
+    }
+    return order;
+  }
+
+ private:
+  /// A node's position in program order.
+  using place = id<place_tag>;
+  using earliest_first = std::priority_queue<place, std::vector<place>, std::greater<>>;
+
+  struct state {
+    list_pool<place>::list predecessors{};
+    list_pool<place>::list waiters{};
+    place waits_for{};
+    turn done_at = 0;
+    std::uint32_t walk = 0;
+    bool is_parked = false;  ///< it waits by its visitor's choice
+  };
+
+  place place_of(node_id node) const { return place(ir_.position(node)); }
+  node_id node_at(place at) const { return values_[at.index]; }
+
+  template <class Visit>
+  void for_each_predecessor(place at, Visit visit) const {
+    const value_facts& alias = facts_.aliases[node_at(at)];
+    if (alias.link != link_kind::root) visit(place_of(alias.parent));
+    for_each_value(ir_.arguments(node_at(at)), [&](node_id operand) { visit(place_of(operand)); });
+    lists_.for_each(states_[at].predecessors, visit);
+  }
+
+  template <class Visitor>
+  void attempt(place at, Visitor& visitor, const dataflow_graph& g) {
+    if (waiting_ > 0 || !ready_.empty()) {
+      place latest;
+      for_each_predecessor(at, [&](place before) {
+        if (states_[before].done_at == 0 && (!latest || before > latest)) latest = before;
+      });
+      if (latest) return wait(at, latest);
+    }
+    if (const node_id reader = visitor.discover_vertex(node_at(at), g)) {
+      wait(at, place_of(reader));
+      states_[at].is_parked = true;
+      return parked_.push(at);
+    }
+    states_[at].done_at = ++now_;
+    visitor.finish_vertex(node_at(at), g);
+    lists_.for_each(states_[at].waiters, [&](place waiter) {
+      if (states_[waiter].waits_for == at) wake(waiter);
+    });
+  }
+
+  void wait(place at, place on) {
+    states_[at].waits_for = on;
+    lists_.push(states_[on].waiters, at);
+    ++waiting_;
+  }
+
+  void wake(place at) {
+    states_[at].waits_for = {};
+    states_[at].is_parked = false;
+    --waiting_;
+    ready_.push(at);
+  }
+
+  template <class Visitor>
+  void drain(Visitor& visitor, const dataflow_graph& g) {
+    while (!ready_.empty()) {
+      const place at = ready_.top();
+      ready_.pop();
+      attempt(at, visitor, g);
+    }
+  }
+
+  /// Everything that isn't done waits by now, so following waits must come to a cycle, and it has a parked node.
+  template <class Visitor>
+  place choose_loser(const Visitor& visitor) {
+    while (!states_[parked_.top()].is_parked) parked_.pop();
+    ++walks_;
+    place at = parked_.top();
+    for (std::size_t steps = 0; states_[at].walk != walks_; at = states_[at].waits_for) {
+      if (++steps > facts_.limits.cycle_walk) return parked_.top();
+      states_[at].walk = walks_;
+    }
+    place loser;
+    const auto rank = [&](place of) { return std::pair(visitor.cost_of_giving_up(node_at(of)), of); };
+    const place start = at;
+    do {
+      // One that waits for an earlier node would have gone in place in the written order, so it is not to blame.
+      if (states_[at].waits_for > at && states_[at].is_parked && (!loser || rank(at) < rank(loser))) loser = at;
+      at = states_[at].waits_for;
+    } while (at != start);
+    return loser ? loser : parked_.top();
+  }
+
+  const graph_facts& facts_;
+  const ir_index& ir_;
+  body_id body_;
+  std::span<const node_id> values_;
+  id_vector<place, state> states_;
+  list_pool<place> lists_;
+  earliest_first ready_;
+  earliest_first parked_;
+  std::size_t waiting_ = 0;
+  std::uint32_t walks_ = 0;
+  turn now_ = 0;
+  bool moves_nodes_ = false;
+};
+
+}  // namespace hoplite::detail::reinplacing

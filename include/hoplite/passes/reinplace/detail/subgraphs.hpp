@@ -1,0 +1,139 @@
+// Picks a plan for each subgraph of a call, and with it the operands that they really get to write.
+#pragma once
+
+#include <optional>
+
+#include <hoplite/passes/reinplace/detail/legality.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+/// It takes nothing that the draft has not. `Planner` plans subgraphs on request: see planner.hpp.
+template <class Planner>
+class subgraph_chooser : body_view {
+ public:
+  subgraph_chooser(const body_state& state, decision& draft, Planner& planner)
+      : body_view(state), draft_(draft), planner_(planner) {}
+
+  void run() {
+    if (const call_flow* flow = aliases_.flow(draft_.call)) return choose(*flow);
+    for_each_leaf(ir_.arguments(draft_.call), [&](const argument& leaf) {
+      if (leaf.is(argument_kind::subgraph))
+        draft_.given.callees.push_back({&leaf, planner_.plan(leaf.body(), {.observes_aliasing = true})});
+    });
+  }
+
+ private:
+  using candidates = small_vector<const candidate*, 4>;
+
+  /// Offers each subgraph the operands that it may have, and withdraws those that bring nothing.
+  void choose(const call_flow& flow) {
+    const bool can_specialize = planner_.can_specialize(flow);
+    candidates offered;
+    for (const candidate& each : draft_.candidates) {
+      if (!each.is_for_subgraph() || draft_[each].what == outcome::pure) continue;
+      can_specialize ? offered.push_back(&each) : withdraw(each);
+    }
+    // Without clones, all callers must ask the same of a body.
+    const bool observes = !can_specialize || observes_aliasing();
+    auto& chosen = draft_.given.callees;
+    for (std::size_t before = offered.size() + 1; offered.size() < before;) {
+      before = offered.size();
+      chosen.clear();
+      for (const binding_flow& subgraph : flow.subgraphs) {
+        const body_request request = request_for(subgraph, offered, observes);
+        chosen.push_back({subgraph.binding.subgraph, planner_.plan(subgraph.binding.body(), request)});
+      }
+      const auto is_withdrawn = [&](const candidate* each) {
+        const bool stays = pays_off(*each, flow);
+        if (!stays) withdraw(*each);
+        return !stays;
+      };
+      offered.erase(std::remove_if(offered.begin(), offered.end(), is_withdrawn), offered.end());
+    }
+    for (node_id item = aliases_[draft_.call].first_item; item; item = aliases_[item].next_item) cut_links_of(item);
+  }
+
+  /// Gives the call a copy of each operand that this result must not be.
+  void cut_links_of(node_id result) {
+    const node_facts& version = facts_[result];
+    if (!version.escapes || (version.made_by && draft_[facts_.candidates[version.made_by]].what != outcome::pure))
+      return;
+    const std::vector<maybe_link>& links = aliases_[state_.body].links;
+    for (std::size_t i = version.first_link.index; i < links.size() && links[i].alias == result; ++i) {
+      if (facts_.can_be_cut(state_.body, links[i]) && !legality(state_, draft_).may_return_operand(links[i].source))
+        add_once(draft_.given.copied_operands, links[i].source);
+    }
+  }
+
+  bool observes_aliasing() const {
+    const node_id call = draft_.call;
+    bool observes = !is_identity_unobserved(state_, call, call);
+    for (node_id item = aliases_[call].first_item; item; item = aliases_[item].next_item) {
+      observes = observes || (facts_.is_live[item] && !is_identity_unobserved(state_, call, item));
+    }
+    return observes;
+  }
+
+  void withdraw(const candidate& each) {
+    verdict& made = draft_[each];
+    made.what = made.is_displaced ? outcome::copied : outcome::pure;
+    made.may_be_fresh = true;
+    if (!made.why_not) made.why_not = {objector::profit};
+  }
+
+  static std::optional<donation> donation_of(const candidate& each, const binding_flow& subgraph) {
+    const auto& inputs = subgraph.binding.inputs;
+    const auto input =
+        std::find_if(inputs.begin(), inputs.end(), [&](const bound_input& in) { return in.operand == each.item; });
+    if (input == inputs.end()) return std::nullopt;
+    const bool is_carry = each.kind == candidate_kind::carry;
+    donation given{static_cast<std::uint32_t>(input - inputs.begin())};
+    for (std::size_t j = 0; j < subgraph.results.size(); ++j) {
+      const bound_result& result = subgraph.results[j];
+      if (is_carry ? result.input == given.input : each.slot && result.result == each.slot.index)
+        given.output = slot_id(j);
+    }
+    return is_carry && !given.output ? std::nullopt : std::optional(given);
+  }
+
+  static body_request request_for(const binding_flow& subgraph, const candidates& offered, bool observes) {
+    body_request request{.observes_aliasing = observes};
+    for (const candidate* each : offered) {
+      if (const std::optional<donation> given = donation_of(*each, subgraph)) request.donations.push_back(*given);
+    }
+    request.stacks_results = !request.donations.empty() &&
+                             std::all_of(subgraph.results.begin(), subgraph.results.end(),
+                                         [](const bound_result& each) { return each.kind == slot_kind::stacked; });
+    return request;
+  }
+
+  bool pays_off(const candidate& each, const call_flow& flow) {
+    bool lands = true;
+    bool saves = false;
+    for (std::size_t i = 0; i < flow.subgraphs.size(); ++i) {
+      const std::optional<donation> given = donation_of(each, flow.subgraphs[i]);
+      if (!given) {
+        lands = lands && each.kind == candidate_kind::carry;
+        continue;
+      }
+      const body_plan& planned = planner_[draft_.given.callees[i].plan];
+      const auto& all = planned.request.donations;
+      const donation_result& result =
+          planned.results[static_cast<std::size_t>(std::find(all.begin(), all.end(), *given) - all.begin())];
+      if (!result.is_sound) return false;
+      lands = lands && result.lands;
+      saves = saves || result.saved_a_copy;
+    }
+    verdict& made = draft_[each];
+    made.may_be_fresh = !lands;
+    if (lands) return saves || (made.what == outcome::in_place && state_.has_destination(each));
+    if (!saves || each.kind == candidate_kind::carry) return false;
+    // A result that is the operand on some runs and new on others has one type for both.
+    return !each.result || write_builder(state_).place_of_result(each, memory_.region_of(each.base)).shift == 0;
+  }
+
+  decision& draft_;
+  Planner& planner_;
+};
+
+}  // namespace hoplite::detail::reinplacing

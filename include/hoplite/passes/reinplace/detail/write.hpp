@@ -1,0 +1,121 @@
+// A proposal to put a call's result into some memory: the one form in which the invariants are asked about anything.
+#pragma once
+
+#include <hoplite/passes/reinplace/detail/body_state.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+struct write {
+  node_id call{};
+  const candidate* of = nullptr;  ///< null if the call stands in for a store
+  node_id store{};                ///< that store: the write happens there, and of the same bytes
+  const op_info* twin = nullptr;  ///< the kernel that would run in the pure operator's place
+
+  node_id base{};              ///< a value in that memory; or the one that it is a copy of
+  allocation_id allocation{};  ///< none for a new copy, which nothing else can see
+  region whole{};              ///< where the result comes to lie
+  /// The bytes that it changes, or takes for itself. With none, the result is only another name for the base.
+  small_vector<region, 1> parts{};
+  /// The versions that move in: the result, and the call's tuple if other results may be views of it.
+  small_vector<node_id, 2> results{};
+
+  std::span<const existing_write> later_writes{};  ///< to the allocation
+  bool is_result_written = false;                  ///< the program goes on to write a version that moves in
+};
+
+/// Builds writes. It judges nothing.
+class write_builder : body_view {
+ public:
+  explicit write_builder(const body_state& state) : body_view(state) {}
+
+  /// The call writes its base.
+  write in_place(const candidate& of) const {
+    write made = start(of);
+    made.allocation = memory_.of(of.base).allocation;
+    made.later_writes = state_.contents.writes_after(memory_[made.allocation].group, ir_.position(of.call));
+    made.is_result_written = is_result_written(of);
+    // A result that the program writes later, or that is a copy in its own right, takes all of the base.
+    if (made.is_result_written || (of.parts.count == 0 && !made.results.empty())) {
+      made.parts.push_back(made.whole);
+      return made;
+    }
+    for (const tensor_type* part : facts_.parts_of(of)) made.parts.push_back(memory_.region_in(of.base, part));
+    return made;
+  }
+
+  /// Whether the program goes on to write a version that would move into the base's memory.
+  bool is_result_written(const candidate& of) const {
+    if (state_.contents.writes.empty()) return false;
+    const auto is_written = [&](node_id result) {
+      const group_id own = facts_.group(state_.body, result);
+      return own != memory_[memory_.of(of.base).allocation].group &&
+             !state_.contents.writes_after(own, ir_.position(of.call)).empty();
+    };
+    return (of.result && is_written(of.result)) || (facts_[of.call].has_views_of_results && is_written(of.call));
+  }
+
+  /// Whether the base holds the result already, so that the write may do without its parts.
+  bool changes_nothing(const write& proposed) const {
+    const candidate& of = *proposed.of;
+    if (proposed.is_result_written) return false;
+    return of.kind == candidate_kind::clone ||
+           (of.source && is_already_at(of.source, proposed.allocation, proposed.parts[0]));
+  }
+
+  bool is_already_at(node_id source, allocation_id allocation, const region& where) const {
+    return allocation && memory_.of(source).allocation == allocation && !facts_.has_unknown_aliases(source) &&
+           memory_.region_of(source).coincides(where);
+  }
+
+  /// The call writes a copy of its base.
+  write on_copy(const candidate& of) const {
+    write made = start(of);
+    if (!state_.copy_keeps_offset(of)) made.whole.shift = -made.whole.type->offset;
+    made.parts.push_back(made.whole);
+    return made;
+  }
+
+  /// `source`'s call writes what `store` would: the region `where` of `allocation`, in which `base` lies.
+  write at_store(node_id source, node_id store, node_id base, allocation_id allocation, const region& where) const {
+    const op_info& op = *unwrap(ir_, source).op;
+    return {.call = source,
+            .store = store,
+            .twin = op.out ? &ir_.ops()[op.out] : &op,
+            .base = base,
+            .allocation = allocation,
+            .whole = where,
+            .parts = {where}};
+  }
+
+  /// Where a candidate's result lies if it takes `whole`, its base's region or a copy's.
+  placement place_of_result(const candidate& of, const region& whole) const {
+    const tensor_type* result = facts_.layout(of.result);
+    const placement& base = memory_.of(of.base);
+    const bool has_moved = base.on || base.layout != nullptr;
+    placement at{.allocation = base.allocation,
+                 .on = of.base,
+                 .shift = whole.shift,
+                 .strides_from = has_moved && of.base == aliases_.root(of.base) ? base.strides_from : of.base,
+                 .promised_by = has_moved ? base.promised_by : of.base,
+                 .has_other_unit_strides = base.has_other_unit_strides};
+    if (result == whole.type) return at;
+    if (!same_strides(*result, *whole.type)) {
+      at.layout = whole.type;
+      return at;
+    }
+    at.shift = whole.offset() - result->offset;
+    at.has_other_unit_strides = at.has_other_unit_strides || result->strides != whole.type->strides;
+    return at;
+  }
+
+ private:
+  write start(const candidate& of) const {
+    write made{.call = of.call, .of = &of, .base = of.base, .whole = memory_.region_of(of.base)};
+    if (of.kind == candidate_kind::twin) made.twin = &ir_.ops()[unwrap(ir_, of.call).op->in_place];
+    if (of.result) made.results.push_back(of.result);
+    if (facts_[of.call].has_views_of_results) made.results.push_back(of.call);
+    return made;
+  }
+};
+
+}  // namespace hoplite::detail::reinplacing

@@ -1,0 +1,115 @@
+// What `reinplace` takes and returns.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <hoplite/ir/input_facts.hpp>
+#include <hoplite/support/function_ref.hpp>
+#include <hoplite/support/ids.hpp>
+
+namespace hoplite {
+
+/// A pure call that could write to one of its operands instead of making a new tensor.
+struct reinplace_candidate {
+  node_id node;
+  op_id op;      ///< for a functional wrapper, the operator that it wraps
+  node_id base;  ///< the operand that would be written
+};
+
+struct reinplace_params {
+  input_facts inputs{};
+  /// Tell disjoint parts of one buffer apart.
+  bool regions = true;
+  /// Move a reader ahead of a write where that saves a copy.
+  bool reorder = true;
+  /// Let subgraphs write to their operands. Turn it off for a runtime that forbids that.
+  bool write_in_subgraphs = true;
+  /// Also let an element-wise call write a dead operand, which saves an allocation but no copy, and hinders fusion.
+  bool reuse_buffers = false;
+  /// Returns false to keep a candidate pure. It may be asked about one more than once.
+  function_ref<bool(const reinplace_candidate&)> policy{};
+};
+
+enum class copy_cause : std::uint8_t {
+  later_read,     ///< the old value is read after the write
+  own_argument,   ///< the call reads the memory that it would write
+  read_only,      ///< the target is the caller's, and the result is not copied back to it
+  escapes,        ///< the result is an output, which must not share this memory
+  self_overlap,   ///< elements of the target share memory
+  layout,         ///< the result's strides, offset or dtype are not the target's
+  unknown_alias,  ///< it is not known what shares the target's memory
+  declined,       ///< by the host's policy or options
+  copy_back,      ///< an input's new value was not computed in its place
+  explicit_clone  ///< the program's own clone, which is needed
+};
+
+constexpr std::string_view to_string(copy_cause cause) {
+  switch (cause) {
+    case copy_cause::later_read: return "later_read";
+    case copy_cause::own_argument: return "own_argument";
+    case copy_cause::read_only: return "read_only";
+    case copy_cause::escapes: return "escapes";
+    case copy_cause::self_overlap: return "self_overlap";
+    case copy_cause::layout: return "layout";
+    case copy_cause::unknown_alias: return "unknown_alias";
+    case copy_cause::declined: return "declined";
+    case copy_cause::copy_back: return "copy_back";
+    case copy_cause::explicit_clone: break;
+  }
+  return "explicit_clone";
+}
+
+struct kept_copy {
+  node_id node;            ///< what copies, in the rewritten graph
+  std::int64_t bytes = 0;  ///< for one run of its body; 0 if the size is symbolic
+  copy_cause cause = copy_cause::later_read;
+  node_id read;        ///< the node whose read forces the copy; none if it is the graph's output, or no read does
+  std::string reason;  ///< what is written, and who still needs the old value
+  std::string remedy;  ///< what would remove the copy
+};
+
+/// How one functional wrapper was lowered. Counts are of bases, or in the v1 form of written tensors.
+struct lowered_call {
+  node_id node;
+  std::size_t candidates = 0;
+  std::size_t in_place = 0;
+  std::size_t cloned = 0;
+  std::size_t missed = 0;  ///< those cloned, less any that only lost to another base of this call
+  std::int64_t missed_bytes = 0;
+};
+
+/// `before` must run before `after`, though no value links them.
+struct ordering_edge {
+  node_id before;
+  node_id after;
+};
+
+enum class reuse : std::uint8_t {
+  none,      ///< the call stays pure
+  in_place,  ///< the result takes the base's memory; a call with subgraphs lets them write it
+  on_copy    ///< the call must write a copy of the base
+};
+
+/// What `decide_reinplace` says of one candidate.
+struct reinplace_decision {
+  reinplace_candidate candidate;
+  reuse verdict = reuse::none;
+  // Unless the verdict is `in_place`:
+  copy_cause cause = copy_cause::declined;
+  node_id read{};
+  std::string reason{};
+};
+
+struct reinplace_result {
+  std::vector<kept_copy> kept_copies;
+  std::vector<lowered_call> calls;
+  /// Any order that keeps these edges, the data edges and the order of effects computes the same.
+  std::vector<ordering_edge> order;
+  std::vector<node_id> in_place;  ///< the nodes that now write in place
+};
+
+}  // namespace hoplite
