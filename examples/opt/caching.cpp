@@ -1,14 +1,14 @@
 #include "caching.hpp"
 
 #include <fstream>
-#include <hoplite/cache/compile_cache.hpp>
+#include <hoplite/cache/cached_passes.hpp>
+#include <range/v3/numeric/accumulate.hpp>
+#include <range/v3/view/transform.hpp>
 #include <variant>
 
 #ifdef HOPLITE_WITH_REDIS
 #include <hoplite/cache/redis_store.hpp>
 #endif
-
-#include "stored_graph.hpp"
 
 namespace opt {
 
@@ -56,10 +56,21 @@ option_set resolve(const settings& chosen) {
   return options;
 }
 
+cache_key_params key_params(const module& source, const option_set& options) {
+  cache_key_params params{.inputs = source.inputs};
+  for (const auto& [name, value] : keyed_options(options)) params.parts["option " + name] = value_text(value);
+  return params;
+}
+
 cache_key_result key_of(const module& source, const settings& chosen, bool describe) {
-  cache_key_params params{.inputs = source.inputs, .describe = describe};
-  for (const auto& [name, value] : keyed_options(resolve(chosen))) params.parts["option " + name] = value_text(value);
+  cache_key_params params = key_params(source, resolve(chosen));
+  params.describe = describe;
   return cache_key(source.graph, source.ops, params);
+}
+
+std::string joined(const std::vector<std::string>& lines) {
+  const auto ended = [](const std::string& line) { return line + '\n'; };
+  return ranges::accumulate(lines | ranges::views::transform(ended), std::string());
 }
 
 /// The store that `--cache` names.
@@ -99,41 +110,15 @@ class chosen_store {
 #endif
 };
 
-/// Its code is the graph that the passes leave.
-struct optimizer {
-  static constexpr std::string_view name = "hoplite-opt";
-
-  const module& source;
-  function_ref<pass_notes(module&)> run_passes;
-
-  /// The digest of this program where the system shows it, so that a rebuild with other passes misses.
-  static std::string version() {
-    std::ifstream program("/proc/self/exe", std::ios::binary);
-    xxh3_hasher state;
-    std::string chunk(std::size_t{1} << 16, '\0');
-    while (program.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).gcount() > 0) {
-      state.update({chunk.data(), static_cast<std::size_t>(program.gcount())});
-    }
-    return to_string(state.finish());
+/// The digest of this program where the system shows it, so that a rebuild with other passes misses.
+std::string program_digest() {
+  std::ifstream program("/proc/self/exe", std::ios::binary);
+  xxh3_hasher state;
+  std::string chunk(std::size_t{1} << 16, '\0');
+  while (program.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).gcount() > 0) {
+    state.update({chunk.data(), static_cast<std::size_t>(program.gcount())});
   }
-
-  static std::string target() { return "graph"; }
-
-  std::string compile(const graph& anonymous, compile_context& /*context*/) const {
-    module copy{source.ops, anonymous, source.inputs, source.declarations};
-    const pass_notes notes = run_passes(copy);
-    return encode_graph(copy.graph, notes);
-  }
-};
-
-/// What the output shows and a key ignores: how arguments are spelled, the declarations of unused operators, and
-/// whether the defaults are stated.
-std::string form_of(const module& source, const stand_ins& names) {
-  std::string form = encode_graph(names.anonymous(), {});
-  for (const std::string& line : source.declarations) form.append(line) += '\n';
-  const tensor_defaults& stated = source.ops.defaults();
-  form += detail::concat(int{stated.dtype.has_value()}, int{stated.device.has_value()});
-  return to_string(digest_of(form));
+  return to_string(state.finish());
 }
 
 }  // namespace
@@ -150,49 +135,26 @@ std::string key_line(const module& source, const settings& chosen) {
 }
 
 std::string explain_keys(const module& a, const module& b, const settings& chosen) {
-  std::string text;
-  for (const std::string& line : explain(key_of(a, chosen, true), key_of(b, chosen, true))) text.append(line) += '\n';
-  return text.empty() ? "the keys are the same\n" : text;
+  const std::vector<std::string> lines = explain(key_of(a, chosen, true), key_of(b, chosen, true));
+  return lines.empty() ? "the keys are the same\n" : joined(lines);
 }
 
-cached_run run_cached(module& source, const std::string& location, const settings& chosen, std::string_view pipeline,
-                      function_ref<pass_notes(module&)> run_passes) {
+cached_step run_cached_step(module& source, const std::string& location, const settings& chosen,
+                            const std::string& label, function_ref<pass_notes(graph&)> pass) {
+  static const std::string program = program_digest();
   const option_set options = resolve(chosen);
-  compile_cache cache{chosen_store(location, options)};
-  const auto run_uncached = [&](const std::string& because) -> cached_run {
-    if (options.cache.strict) fail_with(strict_cache_error("the cache is strict, and was bypassed: " + because));
-    return {to_string(cache_outcome::bypass), run_passes(source), {"the cache was bypassed: " + because}};
-  };
-  const cache_key_result keyed = key_of(source, chosen, false);
-  if (keyed.bypassed) return run_uncached(keyed.bypassed->reason);
-
-  const stand_ins names(source, keyed);
-  compile_request request{.key = {.inputs = source.inputs}};
-  request.key.parts = {{"the graph and options", to_string(keyed.key.value_or(digest{}))},
-                       {"the passes", std::string(pipeline)},
-                       {"the graph's form", form_of(source, names)}};
-  optimizer backend{source, run_passes};
-  shape_env no_hints;
-  std::string problem;
-  try {
-    compile_result result = cache.get_or_compile(names.anonymous(), source.ops, no_hints, backend, request);
-    decoded_graph optimized = decode_graph(result.code, source.ops, names);
-    source.graph = std::move(optimized.graph);
-    return {to_string(result.outcome), std::move(optimized.notes), std::move(result.warnings)};
-  } catch (const backend_failed& failure) {
-    // A pass has refused the graph. Running it on the graph itself gives that error in the user's names.
-    problem = names.own_text(failure.what());
-    return {to_string(cache_outcome::bypass), run_passes(source), {"the cache was bypassed: " + problem}};
-  } catch (const error& failure) {
-    problem = failure.what();
-  }
-  return run_uncached(problem);
+  compile_cache cache{chosen_store(location, options), {.strict = options.cache.strict}};
+  cache_key_params key = key_params(source, options);
+  // A pass may bring in an operator that the text declares and doesn't use.
+  key.parts["the declarations"] = joined(source.declarations);
+  cached_run done = run_cached(cache, source.graph, source.ops, program + ' ' + label, pass, key);
+  return {to_string(done.outcome), std::move(done.notes), std::move(done.warnings)};
 }
 
 std::string cache_stats(const std::string& location, const settings& chosen) {
   const store_usage usage = chosen_store(location, resolve(chosen)).usage();
   if (!usage.warnings.empty()) fail(usage.warnings.front());
-  return detail::concat("entries: ", usage.keys, "\nbytes: ", usage.bytes, '\n');
+  return "entries: " + std::to_string(usage.keys) + "\nbytes: " + std::to_string(usage.bytes) + '\n';
 }
 
 void clear_cache(const std::string& location, const settings& chosen) {

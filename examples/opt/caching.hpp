@@ -1,35 +1,22 @@
-// What hoplite-opt's cache and config flags do.
+// What hoplite-opt's cache and config flags do. Any function here fails if the settings are bad.
 #pragma once
 
-#include <hoplite/passes/functionalize/types.hpp>
-#include <hoplite/passes/reinplace/types.hpp>
+#include <hoplite/cache/pass_notes.hpp>
 #include <hoplite/support/function_ref.hpp>
 #include <hoplite/text/module.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "options.hpp"
+
 namespace opt {
 
-/// `--mode` and each `--set NAME=VALUE`. Any function below fails if they are bad.
-struct settings {
-  std::string mode;
-  std::vector<std::string> assignments;
-};
-
-/// What the passes say about the graph that they leave. A cache hit restores it along with the graph.
-struct pass_notes {
-  std::vector<hoplite::kept_copy> kept_copies;
-  std::vector<hoplite::kept_write> kept_writes;
-  std::vector<hoplite::node_id> in_place;
+/// As `hoplite::cached_run`, which only the unit that includes the cache knows.
+struct cached_step {
+  std::string_view outcome;
+  hoplite::pass_notes notes;
   std::vector<std::string> warnings;
-};
-
-struct cached_run {
-  std::string_view outcome;  ///< hit, miss, guard_miss or bypass
-  pass_notes notes;
-  /// Trouble with the store, or the reason for a bypass.
-  std::vector<std::string> cache_warnings;
 };
 
 /// The options of `reinplace` that the settings choose. Its `inputs` are left empty.
@@ -41,11 +28,10 @@ std::string key_line(const hoplite::module& source, const settings& chosen);
 /// For `--explain`: one line for each difference.
 std::string explain_keys(const hoplite::module& a, const hoplite::module& b, const settings& chosen);
 
-/// For `--cache`: leaves `source` as `run_passes` would, new nodes still unnamed. `location` is a directory or a Redis
-/// URL, or empty for the default directory. `pipeline` spells all that decides what `run_passes` does beyond the module
-/// and the settings. On a miss the passes see stand-ins for all names, so they must neither print nor name nodes.
-cached_run run_cached(hoplite::module& source, const std::string& location, const settings& chosen,
-                      std::string_view pipeline, hoplite::function_ref<pass_notes(hoplite::module&)> run_passes);
+/// For `--cache`. `location` is a directory or a Redis URL, or empty for the default directory. `label` spells all that
+/// decides what `pass` does beyond the module and the settings.
+cached_step run_cached_step(hoplite::module& source, const std::string& location, const settings& chosen,
+                            const std::string& label, hoplite::function_ref<hoplite::pass_notes(hoplite::graph&)> pass);
 
 /// For `--cache-stats`.
 std::string cache_stats(const std::string& location, const settings& chosen);

@@ -1,66 +1,40 @@
 #include "files.hpp"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
-#include <cstdlib>
+#include <cstdio>
+#include <memory>
+#include <random>
 #include <system_error>
 #include <utility>
-#include <vector>
 
-#include <hoplite/text/detail/limits.hpp>
+#include <hoplite/text/reader.hpp>
 
 namespace opt {
 namespace {
 
-[[noreturn]] void fail_to(std::string_view verb, std::string_view path) {
-  hoplite::fail("hoplite-opt: cannot ", verb, ' ', path, ": ", std::generic_category().message(errno));
+namespace fs = std::filesystem;
+
+/// By default it reports the call that has just set `errno`.
+[[noreturn]] void fail_to(std::string_view verb, std::string_view path,
+                          std::error_code cause = {errno, std::generic_category()}) {
+  hoplite::fail("hoplite-opt: cannot ", verb, ' ', path, ": ", cause.message());
 }
 
-class descriptor {
- public:
-  explicit descriptor(int number) : number_(number) {}
-  descriptor(const descriptor&) = delete;
-  descriptor& operator=(const descriptor&) = delete;
-  ~descriptor() { close(); }
-
-  int number() const { return number_; }
-  bool is_open() const { return number_ >= 0; }
-  /// Some file systems report a failed write only here.
-  bool close() { return !is_open() || ::close(std::exchange(number_, -1)) == 0; }
-
- private:
-  int number_;
+struct file_closer {
+  void operator()(std::FILE* file) const { std::fclose(file); }
 };
+using open_file = std::unique_ptr<std::FILE, file_closer>;
 
-bool write_all(int file, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = ::write(file, text.data(), text.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
-  }
-  return true;
-}
-
-/// Shorter than `size` only at the end of the file.
-std::string read_chunk(int file, std::size_t size, std::string_view name) {
-  std::string chunk(size, '\0');
-  std::size_t filled = 0;
-  while (filled < size) {
-    const ssize_t count = ::read(file, chunk.data() + filled, size - filled);
-    if (count == 0) break;
-    if (count < 0 && errno != EINTR) fail_to("read", name);
-    if (count > 0) filled += static_cast<std::size_t>(count);
-  }
-  chunk.resize(filled);
-  return chunk;
+bool write_all(std::FILE* file, std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
 }
 
 /// Where the links lead, whether or not a file is there. Empty if they lead to an open descriptor.
-std::filesystem::path link_target(std::filesystem::path path) {
-  namespace fs = std::filesystem;
+fs::path link_target(fs::path path) {
   constexpr int most_links = 40;
   std::error_code ignored;
   for (int i = 0; i < most_links && fs::is_symlink(path, ignored); ++i) {
@@ -70,93 +44,88 @@ std::filesystem::path link_target(std::filesystem::path path) {
   return path;
 }
 
-bool is_standard_output(const struct stat& file) {
+/// `fs::equivalent` cannot compare pipes or sockets.
+bool is_standard_output(const std::string& path) {
+  struct stat file {};
   struct stat output {};
-  return ::fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev && output.st_ino == file.st_ino;
+  return ::stat(path.c_str(), &file) == 0 && ::fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev &&
+         output.st_ino == file.st_ino;
 }
 
-mode_t mode_for_new_files() {
-  const mode_t mask = ::umask(0);
-  ::umask(mask);
-  return 0666U & ~mask;
+std::string read_to_end(std::FILE* file, const std::string& name, std::size_t expected_size) {
+  hoplite::check_text_size(expected_size, name);
+  std::string text;
+  text.reserve(expected_size);
+  std::array<char, 65'536> chunk{};
+  while (std::feof(file) == 0) {
+    const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file);
+    if (std::ferror(file) != 0) fail_to("read", name);
+    hoplite::check_text_size(text.size() + count, name);
+    text.append(chunk.data(), count);
+  }
+  return text;
 }
 
 }  // namespace
 
 std::string read_all(const std::string& path) {
-  const std::string name = path == "-" ? "<stdin>" : path;
-  const descriptor file(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat facts {};
-  if (!file.is_open() || ::fstat(file.number(), &facts) != 0) fail_to("read", name);
-  // A file of known size arrives as one chunk, and so is never copied.
-  constexpr std::size_t pipe_chunk = std::size_t{1} << 20U;
-  const auto known_size = static_cast<std::size_t>(S_ISREG(facts.st_mode) ? facts.st_size : 0);
-  hoplite::detail::text::check_text_size(known_size, name);
-  std::vector<std::string> chunks;
-  std::size_t total = 0;
-  for (std::size_t wanted = known_size + 1;; wanted = pipe_chunk) {
-    total += chunks.emplace_back(read_chunk(file.number(), wanted, name)).size();
-    hoplite::detail::text::check_text_size(total, name);
-    if (chunks.back().size() < wanted) break;
-  }
-  if (chunks.size() == 1) return std::move(chunks[0]);
-  std::string text;
-  text.reserve(total);
-  for (std::string& chunk : chunks) text += std::exchange(chunk, {});
-  return text;
+  if (path == "-") return read_to_end(stdin, "<stdin>", 0);
+  const open_file file(std::fopen(path.c_str(), "rb"));
+  if (!file) fail_to("read", path);
+  std::error_code has_no_size;
+  const std::size_t size = fs::file_size(path, has_no_size);
+  return read_to_end(file.get(), path, has_no_size ? 0 : size);
 }
 
 void print(std::string_view text) {
-  if (!write_all(STDOUT_FILENO, text)) fail_to("write to", "standard output");
+  if (!write_all(stdout, text)) fail_to("write to", "standard output");
 }
 
 void print_aside(std::string_view text) {
-  if (!write_all(STDERR_FILENO, text)) fail_to("write to", "standard error");
+  if (!write_all(stderr, text)) fail_to("write to", "standard error");
 }
 
-void print_error(std::string_view text) { write_all(STDERR_FILENO, text); }
+void print_error(std::string_view text) { write_all(stderr, text); }
 
 staged_file::staged_file(std::string path, std::string_view text)
     : path_(std::move(path)), target_(link_target(path_)) {
-  struct stat facts {};
-  const bool exists = ::stat(path_.c_str(), &facts) == 0;
-  if (!exists && errno != ENOENT) fail_to("write", path_);
-  if (path_ == "-" || (exists && is_standard_output(facts))) {
+  std::error_code problem;
+  const fs::file_status old = fs::status(path_, problem);
+  if (path_ == "-" || is_standard_output(path_)) {
     print(text);
-  } else if (target_.empty() || (exists && !S_ISREG(facts.st_mode))) {
-    descriptor file(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-    if (!file.is_open() || !write_all(file.number(), text) || !file.close()) fail_to("write", path_);
+  } else if (problem && problem != std::errc::no_such_file_or_directory) {
+    fail_to("write", path_, problem);
+  } else if (target_.empty() || (exists(old) && !is_regular_file(old))) {
+    open_file file(std::fopen(path_.c_str(), "ab"));
+    if (!file || !write_all(file.get(), text) || std::fclose(file.release()) != 0) fail_to("write", path_);
   } else {
-    stage(text);
+    stage(text, old);
   }
 }
 
-void staged_file::stage(std::string_view text) {
-  struct stat old {};
-  const bool exists = ::stat(target_.c_str(), &old) == 0;
-  if (exists && ::access(target_.c_str(), W_OK) != 0) fail_to("write", path_);
-  std::string name = target_.parent_path() / ".hoplite-opt.XXXXXX";
-  descriptor file(::mkstemp(name.data()));
-  if (!file.is_open()) fail_to("write", path_);
-  temporary_ = name;
-  if (::fchmod(file.number(), exists ? old.st_mode & 0777U : mode_for_new_files()) != 0 ||
-      !write_all(file.number(), text) || ::fsync(file.number()) != 0 || !file.close()) {
-    discard();
+void staged_file::stage(std::string_view text, const fs::file_status& old) {
+  if (exists(old) && ::access(target_.c_str(), W_OK) != 0) fail_to("write", path_);
+  std::random_device entropy;
+  const fs::path name = target_.parent_path() / (".hoplite-opt." + std::to_string(entropy()));
+  open_file file(std::fopen(name.c_str(), "wbx"));
+  if (!file) fail_to("write", path_);
+  temporary_.path = name;
+  std::error_code problem;
+  if (exists(old)) fs::permissions(name, old.permissions() & fs::perms::all, problem);
+  if (problem) fail_to("write", path_, problem);
+  // Some file systems report a failed write only on closing.
+  if (!write_all(file.get(), text) || ::fsync(::fileno(file.get())) != 0 || std::fclose(file.release()) != 0) {
     fail_to("write", path_);
   }
 }
 
-void staged_file::discard() {
-  const int cause = errno;
-  if (!temporary_.empty()) ::unlink(std::exchange(temporary_, {}).c_str());
-  errno = cause;
+staged_file::temporary_file::~temporary_file() {
+  if (!path.empty()) std::remove(path.c_str());
 }
 
-staged_file::~staged_file() { discard(); }
-
 void staged_file::commit() {
-  if (!temporary_.empty() && ::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to("write", path_);
-  temporary_.clear();
+  if (!temporary_.path.empty() && std::rename(temporary_.path.c_str(), target_.c_str()) != 0) fail_to("write", path_);
+  temporary_.path.clear();
 }
 
 }  // namespace opt

@@ -24,17 +24,19 @@ class staged_file {
   staged_file(std::string path, std::string_view text);
   staged_file(const staged_file&) = delete;
   staged_file& operator=(const staged_file&) = delete;
-  ~staged_file();
 
   void commit();
 
  private:
-  void stage(std::string_view text);
-  void discard();
+  void stage(std::string_view text, const std::filesystem::file_status& old);
 
   std::string path_;
   std::filesystem::path target_;
-  std::string temporary_;
+  /// Removes the file unless it was renamed, also if the constructor fails.
+  struct temporary_file {
+    std::filesystem::path path;
+    ~temporary_file();
+  } temporary_;
 };
 
 }  // namespace opt

@@ -7,10 +7,13 @@
 #include <optional>
 #include <string>
 
+#include <hoplite/text/dot.hpp>
+#include <hoplite/text/report_json.hpp>
+
+#include "caching.hpp"
 #include "files.hpp"
 #include "options.hpp"
 #include "pipeline.hpp"
-#include "stages.hpp"
 
 namespace opt {
 namespace {
@@ -22,9 +25,9 @@ void print_findings(const options& chosen, const pipeline& done, std::string rem
   const hoplite::report& found = done.report();
   if (chosen.report == report_form::none) remarks.insert(0, as_lines(found.key));
   if (chosen.report == report_form::text) remarks.insert(0, to_text(found));
-  if (chosen.report == report_form::json && chosen.dot) remarks.insert(0, json_report(found));
+  if (chosen.report == report_form::json && chosen.dot) remarks.insert(0, to_json_text(found));
   if (!chosen.dot && chosen.report != report_form::json) return print(remarks);
-  print(chosen.dot ? picture(done.current(), found.copies) : json_report(found));
+  print(chosen.dot ? print_dot(done.current(), found.copies) : to_json_text(found));
   print_aside(remarks);
 }
 

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <hoplite/support/version.hpp>
 
 namespace opt {

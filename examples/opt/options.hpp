@@ -8,12 +8,16 @@
 #include <variant>
 #include <vector>
 
-#include "caching.hpp"
-
 namespace opt {
 
 enum class step : std::uint8_t { functionalize, functionalize_v1, reinplace, update_meta, key, nothing };
 enum class report_form : std::uint8_t { none, text, json };
+
+/// `--mode` and each `--set NAME=VALUE`.
+struct settings {
+  std::string mode;
+  std::vector<std::string> assignments;
+};
 
 struct options {
   std::string input;  ///< empty if none is given

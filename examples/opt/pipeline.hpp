@@ -1,10 +1,10 @@
 // One graph on its way through the steps that the command line names.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
+#include <hoplite/cache/pass_notes.hpp>
 #include <hoplite/text/module.hpp>
 #include <hoplite/text/report.hpp>
 
@@ -30,11 +30,11 @@ class pipeline {
   template <class Work>
   auto timed(std::string_view stage, Work&& work);
 
+  std::string analyse() const;
   void donate(const std::string& name);
   void run_pass(step pass);
-  pass_notes run_uncached(step pass, hoplite::module& source) const;
-  void take_notes(step pass, const pass_notes& notes);
-  void reread();
+  hoplite::pass_notes run_uncached(step pass, hoplite::graph& g) const;
+  void take_notes(step pass, const hoplite::pass_notes& notes);
   void verify(const hoplite::graph& original);
   void refuse_copies() const;
   void warn(const std::string& text);
@@ -44,7 +44,6 @@ class pipeline {
   hoplite::module module_;
   hoplite::report report_;
   std::string analysis_;
-  bool rewritten_ = false;  ///< since the graph was last read
 };
 
 }  // namespace opt

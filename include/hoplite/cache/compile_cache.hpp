@@ -62,6 +62,7 @@ class compile_cache {
 
   cache_counters counters() const { return books_.counters(); }
   void reset_counters() { books_.reset_counters(); }
+  const cache_params& params() const { return books_.params(); }
   Store& store() { return books_.store(); }
 
  private:

@@ -5,6 +5,7 @@
 #include <hoplite/support/linkage.hpp>
 #include <string_view>
 
+#include <hoplite/text/detail/limits.hpp>
 #include <hoplite/text/module.hpp>
 #include <hoplite/text/text_error.hpp>
 
@@ -16,6 +17,9 @@ struct read_params {
   /// Refuse a view that doesn't fit its operand's annotation. Turn it off if `update_meta` is to correct those.
   bool check_views = true;
 };
+
+/// `check_text_size(bytes, file_name)` fails as `read_graph` would on a text of that size, so it need not be loaded.
+using detail::text::check_text_size;  // NOLINT(misc-unused-using-decls)
 
 /// The module's table is `ops` with the text's own declarations. Fails with a `text_error`.
 HOPLITE_DECL module read_graph(std::string_view text, op_table ops, std::string_view file_name = "<text>",

@@ -90,6 +90,11 @@ inline std::string to_text(const copy_note& copy, std::string_view file, std::st
   return detail::text::printable(text);
 }
 
+/// `FILE: warning: TEXT` as a line that is safe to show on a terminal.
+inline std::string warning_line(std::string_view file, std::string_view text) {
+  return detail::text::printable(detail::concat(file, ": warning: ", text, '\n'));
+}
+
 /// Without the warnings, which belong on another stream.
 inline std::string to_text(const report& found) {
   using detail::concat;

@@ -1,14 +1,20 @@
+// Reads what `graph_writer` wrote.
+#pragma once
+
+#include <bit>
 #include <hoplite/cache/detail/bytes.hpp>
+#include <hoplite/cache/detail/stored_graph/stand_ins.hpp>
+#include <hoplite/cache/pass_notes.hpp>
 #include <hoplite/ir/ir_index.hpp>
 
-#include "stored_graph.hpp"
+namespace hoplite::detail::caching {
 
-namespace opt {
+struct decoded_graph {
+  hoplite::graph graph;
+  pass_notes notes;
+};
 
-using namespace hoplite;
-
-namespace {
-
+/// Puts the caller's own names back for the stand-ins. Fails if the bytes are not a well-formed graph.
 class graph_reader {
  public:
   graph_reader(std::string_view bytes, const op_table& ops, const stand_ins& names)
@@ -69,7 +75,7 @@ class graph_reader {
   }
   node_id node_or_none() { return id_or_none<node_id>(node_limit_); }
 
-  dtype read_dtype() { return static_cast<dtype>(below(detail::dtype_table.size())); }
+  dtype read_dtype() { return static_cast<dtype>(below(dtype_table.size())); }
   device read_device() {
     const std::optional<device> place = parse_device(text());
     require(place.has_value());
@@ -175,23 +181,36 @@ class graph_reader {
     std::vector<sym> arguments;
     for (std::size_t left = count(); left > 0; --left) arguments.push_back(read_sym(depth));
     if (kind == atom_kind::symbol) return names_.own_symbol(name, range, real);
-    if (kind == atom_kind::function && arguments.empty()) return detail::algebra::opaque(name, {}, real);
+    if (kind == atom_kind::function && arguments.empty()) return algebra::opaque(name, {}, real);
     if (kind >= atom_kind::is_zero && kind <= atom_kind::is_nonnegative) arguments.emplace_back(0);
     constexpr std::array functions{"", "//", "%", "Min", "Max", "Eq", "Ne", ">=", "And", "Or"};
     return sym_call(kind == atom_kind::function ? name : functions[static_cast<std::size_t>(kind)], arguments);
   }
 
   void read_notes(pass_notes& notes) {
-    for (std::size_t left = count(); left > 0; --left) {
-      notes.kept_copies.push_back(
-          {node_or_none(), integer(), static_cast<copy_cause>(below(256)), node_or_none(), own_text(), own_text()});
-    }
-    for (std::size_t left = count(); left > 0; --left) notes.kept_writes.push_back({node_or_none(), own_text()});
-    for (std::size_t left = count(); left > 0; --left) notes.in_place.push_back(node_or_none());
+    read_result(notes.functionalized);
+    read_result(notes.reinplaced);
     for (std::size_t left = count(); left > 0; --left) notes.warnings.push_back(own_text());
   }
 
-  detail::caching::byte_reader in_;
+  void read_result(functionalize_result& result) {
+    result.rewritten = in_.short_number();
+    for (std::size_t left = count(); left > 0; --left) result.kept_writes.push_back({node_or_none(), own_text()});
+  }
+
+  void read_result(reinplace_result& result) {
+    for (std::size_t left = count(); left > 0; --left) {
+      result.kept_copies.push_back(
+          {node_or_none(), integer(), static_cast<copy_cause>(below(256)), node_or_none(), own_text(), own_text()});
+    }
+    for (std::size_t left = count(); left > 0; --left) {
+      result.calls.push_back({node_or_none(), count(), count(), count(), count(), integer()});
+    }
+    for (std::size_t left = count(); left > 0; --left) result.order.push_back({node_or_none(), node_or_none()});
+    for (std::size_t left = count(); left > 0; --left) result.in_place.push_back(node_or_none());
+  }
+
+  byte_reader in_;
   std::size_t size_;
   const op_table& ops_;
   const stand_ins& names_;
@@ -201,10 +220,4 @@ class graph_reader {
   decoded_graph result_;
 };
 
-}  // namespace
-
-decoded_graph decode_graph(std::string_view bytes, const op_table& ops, const stand_ins& names) {
-  return graph_reader(bytes, ops, names).read();
-}
-
-}  // namespace opt
+}  // namespace hoplite::detail::caching

@@ -1,14 +1,14 @@
+// A graph and its notes as the bytes of a cache entry. Ids survive, erased ones included.
+#pragma once
+
 #include <hoplite/cache/detail/bytes.hpp>
+#include <hoplite/cache/pass_notes.hpp>
+#include <hoplite/ir/graph.hpp>
 #include <unordered_map>
 
-#include "stored_graph.hpp"
+namespace hoplite::detail::caching {
 
-namespace opt {
-
-using namespace hoplite;
-
-namespace {
-
+/// Operators are stored by id, so the bytes mean something only with the same table.
 class graph_writer {
  public:
   std::string write(const graph& g, const pass_notes& notes) && {
@@ -108,9 +108,27 @@ class graph_writer {
     }
   }
 
+  // Binding every member makes a new one a compile error here, until it is stored.
   void write_notes(const pass_notes& notes) {
-    // Binding every member makes a new one a compile error here, until it is stored.
-    const auto& [kept_copies, kept_writes, in_place, warnings] = notes;
+    const auto& [functionalized, reinplaced, warnings] = notes;
+    write_result(functionalized);
+    write_result(reinplaced);
+    number(warnings.size());
+    for (const std::string& warning : warnings) text(warning);
+  }
+
+  void write_result(const functionalize_result& result) {
+    const auto& [rewritten, kept_writes] = result;
+    number(rewritten);
+    number(kept_writes.size());
+    for (const auto& [node, reason] : kept_writes) {
+      id(node);
+      text(reason);
+    }
+  }
+
+  void write_result(const reinplace_result& result) {
+    const auto& [kept_copies, calls, order, now_in_place] = result;
     number(kept_copies.size());
     for (const auto& [node, bytes, cause, read, reason, remedy] : kept_copies) {
       id(node);
@@ -120,23 +138,23 @@ class graph_writer {
       text(reason);
       text(remedy);
     }
-    number(kept_writes.size());
-    for (const auto& [node, reason] : kept_writes) {
+    number(calls.size());
+    for (const auto& [node, candidates, in_place, cloned, missed, missed_bytes] : calls) {
       id(node);
-      text(reason);
+      for (const std::size_t count : {candidates, in_place, cloned, missed}) number(count);
+      integer(missed_bytes);
     }
-    number(in_place.size());
-    for (const node_id node : in_place) id(node);
-    number(warnings.size());
-    for (const std::string& warning : warnings) text(warning);
+    number(order.size());
+    for (const auto& [before, after] : order) {
+      id(before);
+      id(after);
+    }
+    number(now_in_place.size());
+    for (const node_id node : now_in_place) id(node);
   }
 
-  detail::caching::byte_writer out_;
+  byte_writer out_;
   std::unordered_map<const value_type*, std::size_t> types_;
 };
 
-}  // namespace
-
-std::string encode_graph(const graph& g, const pass_notes& notes) { return graph_writer().write(g, notes); }
-
-}  // namespace opt
+}  // namespace hoplite::detail::caching
