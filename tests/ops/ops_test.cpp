@@ -3,7 +3,6 @@
 
 #include <hoplite/ops/group.hpp>
 #include <hoplite/ops/subgraph_binding.hpp>
-#include <hoplite/support/stable_sort.hpp>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -265,15 +264,4 @@ TEST_CASE("the shipped table says what PyTorch's schemas leave out") {
   CHECK(name_of(shipped("aten::diagonal").scatter) == "aten::diagonal_scatter");
   CHECK(name_of(shipped("aten::t_").view) == "aten::t");
   CHECK(name_of(shipped("aten::dropout").in_place) == "(none)");
-}
-
-TEST_CASE("sort_stably keeps equal items in their order") {
-  std::vector<int> items(200);
-  std::iota(items.begin(), items.end(), 0);
-  detail::sort_stably(items.begin(), items.end(), [](int a, int b) { return a % 7 < b % 7; });
-  std::vector<int> expected;
-  for (int rest = 0; rest < 7; ++rest) {
-    for (int item = rest; item < 200; item += 7) expected.push_back(item);
-  }
-  CHECK(items == expected);
 }

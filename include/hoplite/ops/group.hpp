@@ -1,6 +1,7 @@
 // Groups of operators, checked against each other at compile time.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/type.hpp>
@@ -13,54 +14,28 @@
 namespace hoplite {
 namespace detail {
 
-/// Finds a declaration by name. It is a hash table because comparing all pairs exceeds compilers' constexpr limits.
-template <std::size_t N>
-class name_lookup {
- public:
-  constexpr explicit name_lookup(const std::array<op_def, N>& defs) {
-    for (std::size_t i = 0; i < N; ++i) {
-      names_[i] = schema_name(defs[i].schema);
-      std::size_t& entry = entries_[probe(names_[i])];
-      if (entry == 0) entry = i + 1;
-    }
-  }
-
-  /// The position of the first declaration with this name, or N.
-  constexpr std::size_t find(std::string_view name) const {
-    const std::size_t entry = entries_[probe(name)];
-    return entry == 0 ? N : entry - 1;
-  }
-
- private:
-  constexpr std::size_t probe(std::string_view name) const {
-    std::size_t at = 0;
-    for (const char letter : name) at = (at * 31 + static_cast<unsigned char>(letter)) % entries_.size();
-    while (entries_[at] != 0 && names_[entries_[at] - 1] != name) at = (at + 1) % entries_.size();
-    return at;
-  }
-
-  std::array<std::string_view, N> names_{};
-  std::array<std::size_t, 2 * N + 1> entries_{};
-};
-
 enum class group_fault : std::uint8_t { none, duplicate, twin_mismatch };
 
 /// A twin that is declared in another group is checked when both join an `op_table`.
 template <std::size_t N>
-constexpr group_fault check_member(const std::array<op_def, N>& defs, const name_lookup<N>& lookup, std::size_t i) {
+constexpr group_fault check_member(const std::array<op_def, N>& defs, const std::array<std::string_view, N>& names,
+                                   std::size_t i) {
+  const auto position = [&](std::string_view name) {
+    return static_cast<std::size_t>(std::find(names.begin(), names.end(), name) - names.begin());
+  };
   const op_def& def = defs[i];
-  if (lookup.find(schema_name(def.schema)) != i) return group_fault::duplicate;
+  if (position(names[i]) != i) return group_fault::duplicate;
   if (def.in_place.empty() && def.out.empty() && def.scatter_of.empty()) return group_fault::none;
   const parsed_schema own = parse_schema(def.schema);
   bool matches = true;
-  if (const std::size_t at = lookup.find(def.in_place); at < N) {
+  if (const std::size_t at = position(def.in_place); at < N) {
     const parsed_schema twin = parse_schema(defs[at].schema);
     matches = matches_in_place(own.parameters, own.results, twin.parameters, twin.results);
   }
-  if (const std::size_t at = lookup.find(def.out); at < N) {
+  if (const std::size_t at = position(def.out); at < N) {
     matches = matches && matches_out(own.parameters, own.results, parse_schema(defs[at].schema).parameters);
   }
-  if (const std::size_t at = lookup.find(def.scatter_of); at < N) {
+  if (const std::size_t at = position(def.scatter_of); at < N) {
     matches = matches && matches_view(own.parameters, parse_schema(defs[at].schema).parameters);
   }
   return matches ? group_fault::none : group_fault::twin_mismatch;
@@ -85,11 +60,11 @@ template <class... Ops>
 struct op_group {
   static constexpr auto defs =
       boost::hana::unpack(boost::hana::basic_tuple<boost::hana::type<Ops>...>{}, gather_defs{});
-  static constexpr name_lookup<sizeof...(Ops)> lookup{defs};
+  static constexpr std::array<std::string_view, sizeof...(Ops)> names{schema_name(Ops::def.schema)...};
 
   template <std::size_t... I>
   static constexpr auto checked(std::index_sequence<I...>) {
-    static_assert((check<Ops>() && ...) && (report_member<Ops, check_member(defs, lookup, I)>() && ...));
+    static_assert((check<Ops>() && ...) && (report_member<Ops, check_member(defs, names, I)>() && ...));
     return defs;
   }
 };

@@ -73,8 +73,8 @@ class declared_flag {
 
 }  // namespace detail
 
-/// Traits name parameters ("a, b") and other operators ("aten::add_.Tensor"). Every default is the safe answer.
-/// C++ wants designated initializers in the order of these fields.
+/// Traits name parameters ("a, b") and other operators ("aten::add_.Tensor"), and are given in the order below. Passes
+/// trust the defaults: no write, alias or effect that the schema hides, and a twin that is right at every layout.
 struct op_def {
   std::string_view schema{};
 

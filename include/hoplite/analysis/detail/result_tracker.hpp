@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hoplite/analysis/detail/alias_facts.hpp>
-#include <hoplite/support/stable_sort.hpp>
+#include <list>
 #include <unordered_set>
 
 namespace hoplite::detail {
@@ -87,7 +87,9 @@ class result_tracker : protected fact_recorder {
       return ir_.position(a.alias) < ir_.position(b.alias);
     };
     if (!std::is_sorted(body_.links.begin(), body_.links.end(), by_position)) {
-      sort_stably(body_.links.begin(), body_.links.end(), by_position);
+      std::list<maybe_link> sorted(body_.links.begin(), body_.links.end());
+      sorted.sort(by_position);  // std::stable_sort of libstdc++ 12 makes clang 19 warn in a host's build.
+      body_.links.assign(sorted.begin(), sorted.end());
     }
   }
 

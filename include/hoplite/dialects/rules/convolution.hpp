@@ -140,12 +140,12 @@ inline value_type pooled(shape_call& call, std::size_t spatial, bool keeps_chann
   return with_indices_if_returned(call, result, index);
 }
 
-inline value_type adapted(shape_call& call, std::size_t spatial) {
+inline value_type with_output_size(shape_call& call, std::size_t spatial, bool keeps_channels_last) {
   reader in(call);
   const tensor_type& self = in.tensor(0);
   const dims sizes = setting(in, "output_size", spatial, {}, 0);
   if (!in.require_rank(self, spatial + 1, spatial + 2, "the input")) return {};
-  return with_indices_if_returned(call, resampled(self, sizes, spatial < 3));
+  return with_indices_if_returned(call, resampled(self, sizes, keeps_channels_last));
 }
 
 }  // namespace hoplite::detail::inferring
@@ -197,7 +197,7 @@ value_type avg_pool(shape_call& call) {
 
 template <std::size_t Spatial>
 value_type adaptive_pool(shape_call& call) {
-  return impl::adapted(call, Spatial);
+  return impl::with_output_size(call, Spatial, Spatial < 3);
 }
 
 /// Returns the maxima, and their int8 offsets within each window.

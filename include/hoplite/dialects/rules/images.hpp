@@ -17,14 +17,6 @@ inline dims windows_in(reader& in, const dims& image) {
   return counts;
 }
 
-inline value_type with_output_size(shape_call& call, std::size_t spatial, bool keeps_channels_last) {
-  reader in(call);
-  const tensor_type& self = in.tensor(0);
-  const dims sizes = setting(in, "output_size", spatial, {}, 0);
-  if (!in.require_rank(self, spatial + 1, spatial + 2, "the input")) return {};
-  return with_indices_if_returned(call, resampled(self, sizes, keeps_channels_last));
-}
-
 }  // namespace hoplite::detail::inferring
 
 namespace hoplite::rules {

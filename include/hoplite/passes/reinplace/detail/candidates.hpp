@@ -4,7 +4,6 @@
 #include <hoplite/passes/detail/edit_plan.hpp>
 #include <hoplite/passes/reinplace/detail/subgraph_candidates.hpp>
 #include <hoplite/passes/reinplace/types.hpp>
-#include <hoplite/support/stable_sort.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -184,6 +183,7 @@ class candidate_finder : candidate_list {
 
   struct encoded_write {
     std::size_t base = 0;
+    std::size_t turn = 0;  ///< in the order of the arguments
     const tensor_type* layout = nullptr;
     slot_id slot{};
     bool overwrites = false;
@@ -217,7 +217,7 @@ class candidate_finder : candidate_list {
         if (!is_written || !call.op->overwritten[parameter]) uses[view.base].is_read = true;
         const slot_id slot =
             given.is_list() ? slot_id(static_cast<std::size_t>(&item - given.items().data())) : slot_id{};
-        if (is_written) writes.push_back({view.base, layout, slot, call.op->overwritten[parameter]});
+        if (is_written) writes.push_back({view.base, writes.size(), layout, slot, call.op->overwritten[parameter]});
       }
     }
     return true;
@@ -230,8 +230,9 @@ class candidate_finder : candidate_list {
     small_vector<base_use, 8> uses(call.bases.size());
     writes_.clear();
     if (!decode(call, flow, writes_, uses)) return;
-    const auto by_base = [](const encoded_write& a, const encoded_write& b) { return a.base < b.base; };
-    if (!std::is_sorted(writes_.begin(), writes_.end(), by_base)) sort_stably(writes_.begin(), writes_.end(), by_base);
+    std::sort(writes_.begin(), writes_.end(), [](const encoded_write& a, const encoded_write& b) {
+      return a.base != b.base ? a.base < b.base : a.turn < b.turn;
+    });
 
     const item_table items(facts_, node_);
     auto write = writes_.begin();

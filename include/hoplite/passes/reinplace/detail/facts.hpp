@@ -18,7 +18,6 @@
 #include <hoplite/passes/reinplace/detail/limits.hpp>
 #include <hoplite/passes/reinplace/detail/region.hpp>
 #include <hoplite/support/id_vector.hpp>
-#include <hoplite/support/stable_sort.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -239,10 +238,10 @@ class item_table {
       const argument& key = facts.ir.arguments(item)[1];
       if (facts.is_live[item] && key.is_integer()) items_.emplace_back(key.as_integer(), item);
     }
-    // The list runs backwards, and the earliest item with a key is the root of the later ones.
-    std::reverse(items_.begin(), items_.end());
-    const auto by_key = [](const auto& a, const auto& b) { return a.first < b.first; };
-    if (!std::is_sorted(items_.begin(), items_.end(), by_key)) sort_stably(items_.begin(), items_.end(), by_key);
+    // The earliest item with a key is the root of the later ones.
+    std::sort(items_.begin(), items_.end(), [&](const auto& a, const auto& b) {
+      return a.first != b.first ? a.first < b.first : facts.ir.position(a.second) < facts.ir.position(b.second);
+    });
   }
 
   node_id operator[](std::size_t position) const {

@@ -12,7 +12,6 @@
 #include <hoplite/shape/dtype.hpp>
 #include <hoplite/support/ids.hpp>
 #include <hoplite/support/small_vector.hpp>
-#include <hoplite/support/stable_sort.hpp>
 
 namespace hoplite::detail::verifying {
 
@@ -145,8 +144,8 @@ struct layout {
   layout made_dense() const {
     small_vector<std::size_t, 4> inner_first;
     for (std::size_t i = sizes.size(); i-- > 0;) inner_first.push_back(i);
-    sort_stably(inner_first.begin(), inner_first.end(),
-                [&](std::size_t a, std::size_t b) { return strides[a] < strides[b]; });
+    std::sort(inner_first.begin(), inner_first.end(),
+              [&](std::size_t a, std::size_t b) { return strides[a] != strides[b] ? strides[a] < strides[b] : a > b; });
     layout dense = *this;
     dense.offset = 0;
     std::int64_t step = 1;
