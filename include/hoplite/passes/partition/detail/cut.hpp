@@ -34,24 +34,14 @@ class cut_network {
   /// Which values the backward half computes itself. Of the cheapest cuts, this is the one that computes the fewest.
   /// Empty if there is no cut.
   std::optional<std::vector<bool>> solve() {
-    const std::int64_t total = boost::boykov_kolmogorov_max_flow(flows_, get(&arc::capacity, flows_),
-                                                                 get(&arc::left, flows_), get(&arc::reverse, flows_),
-                                                                 get(boost::vertex_index, flows_), start, backward);
+    // The search ends with white for exactly the vertices that can still reach the sink.
+    std::vector<boost::default_color_type> colors(num_vertices(flows_));
+    const std::int64_t total = boost::boykov_kolmogorov_max_flow(
+        flows_, get(&arc::capacity, flows_), get(&arc::left, flows_), get(&arc::reverse, flows_), colors.data(),
+        get(boost::vertex_index, flows_), start, backward);
     if (total >= never) return std::nullopt;
-    std::vector<bool> reaches_backward(num_vertices(flows_));
-    reaches_backward[backward] = true;
-    for (std::vector<std::size_t> left{backward}; !left.empty();) {
-      const std::size_t vertex = left.back();
-      left.pop_back();
-      for (auto [each, last] = out_edges(vertex, flows_); each != last; ++each) {
-        const std::size_t other = target(*each, flows_);
-        if (reaches_backward[other] || flows_[flows_[*each].reverse].left == 0) continue;
-        reaches_backward[other] = true;
-        left.push_back(other);
-      }
-    }
     std::vector<bool> computed((num_vertices(flows_) - first_value) / 2);
-    for (std::size_t i = 0; i < computed.size(); ++i) computed[i] = reaches_backward[computation(i)];
+    for (std::size_t i = 0; i < computed.size(); ++i) computed[i] = colors[computation(i)] == boost::white_color;
     return computed;
   }
 
