@@ -1,11 +1,14 @@
 // What tests/torch/differential.py cannot reach: symbolic forms, other devices, refusals and Python's operators.
 #include <deque>
+
 #include <hoplite/ops/shape_call.hpp>
 #include <hoplite/shape/layout.hpp>
 #include <hoplite/shape/sym_parser.hpp>
 
 #include "support/catch.hpp"
 #include "support/ops.hpp"
+
+namespace dialects_tests {
 
 using namespace hoplite;
 
@@ -248,7 +251,7 @@ TEST_CASE_METHOD(calls, "no rule crashes, whatever its arguments") {
   CHECK(answered > 20000);
 }
 
-TEST_CASE_METHOD(calls, "types that depend on the device") {
+TEST_CASE_METHOD(calls, "a type follows the device of the operands") {
   const auto layer_norm = [&](device where) {
     return type("aten::native_layer_norm", {tensor({2, 8}, dtype::bf16, where), list({whole(8)})});
   };
@@ -272,7 +275,7 @@ TEST_CASE_METHOD(calls, "flex_attention follows the query's layout") {
         "the features of query and key differ: 16 and 8");
 }
 
-TEST_CASE_METHOD(calls, "Python's operators on sizes") {
+TEST_CASE_METHOD(calls, "Python's operators on sizes give symbolic numbers") {
   CHECK(type("python::mul", {number(s), number(t)}) == "Sym(s*t)");
   CHECK(type("python::mod", {number(s), whole(128)}) == "Sym(Mod(s, 128))");
   CHECK(type("python::floordiv", {whole(-7), whole(2)}) == "Sym(-4)");
@@ -288,7 +291,7 @@ TEST_CASE_METHOD(calls, "Python's operators on sizes") {
   CHECK(type("python::add", {tensor({2}), whole(1)}) == "unknown");
 }
 
-TEST_CASE_METHOD(calls, "layouts in which the CPU's kernels differ from fake tensors") {
+TEST_CASE_METHOD(calls, "a layout is that of the CPU's kernel, where fake tensors differ") {
   const argument by_columns = strided({3, 5}, {1, 3});
   CHECK(type("aten::pow.Scalar", {whole(2), by_columns}) == "f32[3, 5][5, 1]cpu");
   CHECK(type("aten::exp.out", {by_columns, tensor({0})}) == "f32[3, 5][1, 3]cpu");
@@ -311,3 +314,5 @@ TEST_CASE_METHOD(calls, "a type that the operands leave open is unknown") {
   const argument volume = value(tensor_type{dtype::bf16, {}, {2, 2, 3, 3, 3}, {54, 1, 18, 6, 2}, 0});
   CHECK(is_open("aten::conv3d", {volume, tensor({4, 2, 2, 2, 2}, dtype::bf16)}));
 }
+
+}  // namespace dialects_tests

@@ -2,6 +2,7 @@
 //
 // HOPLITE_PROGRAMS and HOPLITE_FIRST_SEED choose the programs. With HOPLITE_FAULTS set to a folder, each program that
 // fails is saved there, cut down to the nodes that matter.
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
@@ -12,6 +13,7 @@
 #include <hoplite/passes/reinplace.hpp>
 #include <hoplite/text/module.hpp>
 
+#include "passes/audit.hpp"
 #include "passes/naive_reinplace.hpp"
 #include "support/catch.hpp"
 #include "support/random/dice.hpp"
@@ -106,22 +108,10 @@ void shuffle(graph& g, body_id body, const std::vector<ordering_edge>& edges, ge
   }
 }
 
-/// The first call that writes, and is neither a copy-back nor reported.
-node_id unreported_write(const graph& g, const functionalize_result& result) {
-  for (const body_id body : bodies_of(g)) {
-    for (const node_id node : g.nodes(body)) {
-      const op_info& op = program_ops()[g.op(node)];
-      bool writes = false;
-      for (std::size_t i = 0; i < op.parameters.size(); ++i) writes = writes || op.writes(g.arguments(node), i);
-      if (!writes) continue;
-      const node_id target = g.arguments(node)[0].is_value() ? g.arguments(node)[0].node() : node;
-      const bool outlives = g.is_input(target) || program_ops()[g.op(target)].role == role::attribute;
-      const auto names_it = [&](const kept_write& kept) { return kept.node == node; };
-      if (op.role == role::copy_into && outlives) continue;
-      if (std::none_of(result.kept_writes.begin(), result.kept_writes.end(), names_it)) return node;
-    }
-  }
-  return {};
+bool has_unreported_write(const graph& g, const functionalize_result& result) {
+  return std::ranges::any_of(writing_calls(g, program_ops()), [&](node_id node) {
+    return std::ranges::count(result.kept_writes, node, &kept_write::node) == 0;
+  });
 }
 
 struct fault {
@@ -204,7 +194,8 @@ class examination {
     stage_ = "functionalize-" + name;
     const functionalize_result result = functionalize(pure, program_ops(), {.form = form, .inputs = subject_.inputs});
     require_same(pure, stage_);
-    if (unreported_write(pure, result)) report(stage_ + "-impure", "a call still writes, and is not reported", pure);
+    if (has_unreported_write(pure, result))
+      report(stage_ + "-impure", "a call still writes, and is not reported", pure);
     if (form == wrapper_form::v2) reinplaced(pure, some_mix(), "round-trip-" + name);
     if (form == wrapper_form::v2) within(pure, seed_ / 3 % 2);
     const auto [after, extra] = reinplaced(pure, 0, "round-trip-" + name);

@@ -1,4 +1,4 @@
-// Small programs in an abridged graph text, and passes that check their own result with `verify`.
+// Small programs in an abridged graph text, and passes whose results and reports are checked.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "passes/audit.hpp"
 #include "support/catch.hpp"
 #include "support/passes.hpp"
 #include "support/text.hpp"
@@ -48,10 +49,16 @@ class scenario {
   }
 
   hoplite::functionalize_result functionalize(hoplite::wrapper_form form = hoplite::wrapper_form::v2) {
-    return checked(hoplite_test::functionalize(m, {form}, on_));
+    hoplite::functionalize_result result = checked(hoplite_test::functionalize(m, {form}, on_));
+    INFO(print(m));
+    CHECK(writing_calls(m.graph, m.ops).size() <= result.kept_writes.size());
+    return result;
   }
   hoplite::reinplace_result reinplace(const hoplite::reinplace_params& params = {}) {
-    return checked(hoplite_test::reinplace(m, params, on_));
+    hoplite::reinplace_result result = checked(hoplite_test::reinplace(m, params, on_));
+    INFO(print(m));
+    CHECK(copying_calls(m.graph, m.ops).size() <= result.kept_copies.size());
+    return result;
   }
   hoplite::reinplace_result round_trip(hoplite::wrapper_form form = hoplite::wrapper_form::v2,
                                        const hoplite::reinplace_params& params = {}) {

@@ -1,3 +1,4 @@
+// Where a joint graph is cut, and that its halves compute the same.
 #include <random>
 #include <string>
 #include <vector>
@@ -7,24 +8,19 @@
 #include <hoplite/passes/partition.hpp>
 #include <hoplite/passes/reinplace.hpp>
 
+#include "passes/audit.hpp"
 #include "support/catch.hpp"
+#include "support/demo_ops.hpp"
 #include "support/list_ir.hpp"
-#include "support/ops.hpp"
 #include "support/verify.hpp"
+
+namespace partition_tests {
 
 using namespace hoplite;
 
 namespace {
 
-const op_table& ops() {
-  static const op_table table = [] {
-    op_table all = hoplite_test::ops();
-    all.add({.schema = "demo::sin(Tensor x, Tensor(a!) result) -> ()"});
-    all.add({.schema = "demo::log(Tensor x) -> ()"});
-    return all;
-  }();
-  return table;
-}
+const op_table& ops() { return hoplite_test::demo_ops(); }
 
 std::size_t calls_to(const graph& g, std::string_view op) {
   std::size_t count = 0;
@@ -74,7 +70,15 @@ struct joint {
   }
 
   partition_result split(std::vector<std::size_t> resident = {}) const {
-    return partition(g, ops(), {.forward_outputs = 1, .tangents = {1}, .resident = std::move(resident)});
+    partition_result halves =
+        partition(g, ops(), {.forward_outputs = 1, .tangents = {1}, .resident = std::move(resident)});
+    sym bytes;
+    for (const argument& saved : halves.forward.outputs(graph::entry()).items().subspan(1)) {
+      const value_type& type = halves.forward.type(saved.node());
+      if (type.is_tensor()) bytes += byte_count(type.tensor());
+    }
+    CHECK(halves.saved_bytes == bytes);
+    return halves;
   }
 
   partition_result checked_split() const {
@@ -170,7 +174,7 @@ TEST_CASE_METHOD(joint, "a subgraph goes with its caller, and runs once") {
   }
 }
 
-TEST_CASE("R20 a merged factory runs again in the backward graph, so neither write needs a copy") {
+TEST_CASE("a merged factory runs again in the backward graph, so neither write needs a copy") {
   const std::string factory = GENERATE("aten::ones_like", "aten::empty_like");
   const bool as_kernel = GENERATE(false, true);
   const sym rows = GENERATE(sym(8), sym::symbol("s0", {2, 64}));
@@ -196,7 +200,8 @@ TEST_CASE("R20 a merged factory runs again in the backward graph, so neither wri
   CHECK(halves.saved_bytes == rows * 32);
   for (graph* half : {&halves.forward, &halves.backward}) {
     CHECK(calls_to(*half, factory) == 1);
-    CHECK(reinplace(*half, ops()).kept_copies.empty());
+    reinplace(*half, ops());
+    CHECK(hoplite_test::copying_calls(*half, ops()).empty());
   }
 }
 
@@ -248,3 +253,5 @@ TEST_CASE("random joint graphs split into halves that compute the same, and save
     CHECK(calls_to(halves.backward, "aten::mm") + calls_to(halves.backward, "aten::rand_like") == 0);
   }
 }
+
+}  // namespace partition_tests

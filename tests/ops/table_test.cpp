@@ -1,13 +1,15 @@
-// The schema parser, the checker, registration at run time and the shipped tables.
-#include "support/ops.hpp"
-
-#include <hoplite/ops/group.hpp>
-#include <hoplite/ops/subgraph_binding.hpp>
+// Declarations, their checker, and the table that links them.
 #include <numeric>
 #include <string>
 #include <vector>
 
+#include <hoplite/ops/group.hpp>
+#include <hoplite/ops/subgraph_binding.hpp>
+
 #include "support/catch.hpp"
+#include "support/ops.hpp"
+
+namespace ops_tests {
 
 using namespace hoplite;
 
@@ -27,9 +29,6 @@ struct repeat {
 };
 static_assert(check<repeat>());
 
-const op_info& shipped(std::string_view name) { return hoplite_test::ops()[hoplite_test::ops().at(name)]; }
-std::string_view name_of(op_id id) { return id ? hoplite_test::ops()[id].name : "(none)"; }
-
 }  // namespace
 
 TEST_CASE("a table takes groups, and more operators at run time") {
@@ -43,69 +42,6 @@ TEST_CASE("a table takes groups, and more operators at run time") {
   CHECK((norm.written.bits() == 1 && norm.overwritten.bits() == 1 && !norm.has_effect && norm.cacheable));
   CHECK_FALSE(ops.find("serve::other"));
   CHECK_THROWS_WITH(ops.at("serve::other"), mentions("serve::other"));
-}
-
-TEST_CASE("the parser reads PyTorch's grammar and its additions") {
-  constexpr auto schema = detail::parse_schema(
-      R"x(a::b.c(Tensor(a -> *) self, Tensor(b!)[] xs, Tensor?[] at, int[2] pad=[1, 2], *, str s="x,)") -> (Tensor(a)[] parts, int))x");
-  STATIC_REQUIRE(schema.problem.empty());
-  CHECK(schema.name == "a::b.c");
-  const auto& p = schema.parameters;
-  REQUIRE(p.size() == 5);
-  CHECK((p[0].alias_set == "a" && !p[0].written && !p[0].list));
-  CHECK((p[1].written && p[1].list && !p[1].optional));
-  CHECK((p[2].optional && p[2].list && p[2].is_tensor()));
-  CHECK((p[3].fixed_length == 2 && p[3].default_text == "[1, 2]" && !p[3].keyword_only));
-  CHECK((p[4].keyword_only && p[4].default_text == R"x("x,)")x"));
-  CHECK((schema.results.size() == 2 && schema.results[0].list && schema.results[0].name == "parts"));
-
-  const auto variadic = detail::parse_schema("a::b(Graph g, Any *rest, int n=0, Any **options) -> Any");
-  CHECK((variadic.parameters[1].rest && variadic.parameters[2].keyword_only && variadic.parameters[3].other_keywords));
-}
-
-TEST_CASE("a malformed schema is refused with its column") {
-  const auto [schema, message] = GENERATE(table<const char*, const char*>({
-      {"", "column 1: expected a name"},
-      {"add(Tensor x) -> Tensor", "column 4: expected a name"},
-      {"a::b", "column 5: expected '('"},
-      {"a::b(Tensor) -> ()", "column 12: expected a parameter's name"},
-      {"a::b(Tensor x, int x) -> ()", "two parameters have this name"},
-      {"a::b(Tensor x,) -> ()", "expected a type"},
-      {"a::b(int[ x) -> ()", "expected ']'"},
-      {"a::b(int x=) -> ()", "expected a default value"},
-      {"a::b(str x=\"open) -> ()", "expected ',' or ')'"},
-      {"a::b(str x=\"a\nb\") -> ()", "a schema is one line"},
-      {"a::b(Tensor x)", "expected '->'"},
-      {"a::b() -> Tensor, Tensor", "unexpected text after the results"},
-      {"a::b(int x=seven) -> ()", "the default of 'x' is no literal"},
-  }));
-  op_table ops;
-  CHECK_THROWS_WITH(ops.add({.schema = schema}), mentions(message));
-  CHECK(ops.size() == 0);
-}
-
-TEST_CASE("a schema with more parameters than a parameter set holds is refused") {
-  std::string schema = "a::b(int p0";
-  for (int i = 1; i < 64; ++i) schema += ", int p" + std::to_string(i);
-  const std::string fits = schema + ") -> int";
-  const std::string overflows = schema + ", int last) -> int";
-  op_table ops;
-  CHECK_THROWS_WITH(ops.add({.schema = overflows}), mentions("over 64 parameters"));
-  const op_id id = ops.add({.schema = fits});
-  CHECK(ops[id].parameters.size() == 64);
-}
-
-TEST_CASE("defaults become arguments") {
-  op_table ops;
-  const op_id id =
-      ops.add({.schema = R"(a::b(Tensor x, float f=1, int[2] s=3, str m="a\"b", ScalarType? t=4) -> Tensor)"});
-  const std::vector<argument>& defaults = ops[id].defaults;
-  CHECK(defaults[0].spelling() != spelling::omitted);
-  CHECK((defaults[1] == argument::real(1.0) && defaults[1].spelling() == spelling::omitted));
-  const std::vector threes(2, argument::integer(3));
-  CHECK(defaults[2] == argument::list(threes));
-  CHECK(defaults[3].text() == "a\"b");
-  CHECK(defaults[4] == argument::of(dtype::i64));
 }
 
 TEST_CASE("the checker refuses a bad declaration at run time, naming the operator and the fault") {
@@ -198,7 +134,7 @@ TEST_CASE("a table owns its strings, and a copy outlives the original") {
 
 TEST_CASE("a layout binds operands to a subgraph's inputs and results") {
   using detail::slot_kind;
-  const op_info& scan = shipped("higher_order::scan");
+  const op_info& scan = hoplite_test::ops()[hoplite_test::ops().at("higher_order::scan")];
   const std::vector<argument> init{node_id{1U}}, xs{node_id{2U}, node_id{3U}}, extra{node_id{4U}};
   const std::vector call{argument::of(body_id{1U}), argument::list(init), argument::list(xs), argument::list(extra)};
   const auto bindings = detail::bind_subgraphs(scan, call);
@@ -212,56 +148,4 @@ TEST_CASE("a layout binds operands to a subgraph's inputs and results") {
   CHECK((results[0].input == 0 && results[2].kind == slot_kind::stacked && results[2].result == 2));
 }
 
-TEST_CASE("H1 H11 a higher-order operator is cacheable only where it says so") {
-  const auto cacheable = [](const std::string& name) { return shipped("higher_order::" + name).cacheable; };
-  for (const char* name :
-       {"cond", "while_loop", "while_loop_stack_output", "scan", "associative_scan", "map_impl", "foreach_map",
-        "invoke_quant", "invoke_quant_packed", "control_deps", "invoke_subgraph", "flex_attention",
-        "flex_attention_backward", "auto_functionalized", "auto_functionalized_v2"}) {
-    INFO(name);
-    CHECK(cacheable(name));
-  }
-  for (const char* name : {"wrap", "tag_activation_checkpoint", "wrap_activation_checkpoint", "with_effects",
-                           "out_dtype", "print", "call_torchbind", "inline_asm_elementwise", "local_map_hop"}) {
-    INFO(name);
-    CHECK_FALSE(cacheable(name));
-  }
-  CHECK(shipped("higher_order::triton_kernel_wrapper_mutation").def.cacheable_with == "source, configs, constants");
-}
-
-TEST_CASE("the shipped table fills every role") {
-  for (std::size_t each = 1; each < detail::role_count; ++each) {
-    INFO("role " << each);
-    CHECK(hoplite_test::ops().find(static_cast<role>(each)));
-  }
-}
-
-TEST_CASE("the shipped table says what PyTorch's schemas leave out") {
-  const auto alias = [](std::string_view name) { return shipped(name).aliases[0].kind; };
-  for (const char* name : {"aten::reshape", "aten::contiguous", "aten::to.dtype", "aten::type_as", "aten::dropout"}) {
-    INFO(name);
-    CHECK(alias(name) == result_alias::maybe);
-  }
-  CHECK(alias("aten::_unsafe_view") == result_alias::view);
-  CHECK(alias("_c10d_functional::wait_tensor") == result_alias::view);
-  CHECK(alias("aten::add_.Tensor") == result_alias::same);
-  CHECK(alias("aten::_to_copy") == result_alias::fresh);
-  CHECK((shipped("aten::einsum").def.opaque && shipped("aten::resize_").def.opaque));
-  CHECK((shipped("aten::rand").has_effect && shipped("_c10d_functional::all_reduce").has_effect));
-
-  const op_info& norm = shipped("aten::native_batch_norm");
-  std::vector<argument> call = norm.defaults;
-  for (const bool training : {false, true}) {
-    call[norm.position_of("training")] = argument::boolean(training);
-    CHECK(norm.writes(call, norm.position_of("running_var")) == training);
-    CHECK_FALSE(norm.writes(call, norm.position_of("weight")));
-  }
-
-  CHECK(name_of(shipped("aten::_unsafe_index_put").in_place) == "aten::index_put_");
-  CHECK(name_of(shipped("aten::index_put_").pure) == "aten::index_put");
-  CHECK(name_of(shipped("aten::_native_batch_norm_legit").pure) == "aten::_native_batch_norm_legit_functional");
-  CHECK(name_of(shipped("aten::mm.out").pure) == "aten::mm");
-  CHECK(name_of(shipped("aten::diagonal").scatter) == "aten::diagonal_scatter");
-  CHECK(name_of(shipped("aten::t_").view) == "aten::t");
-  CHECK(name_of(shipped("aten::dropout").in_place) == "(none)");
-}
+}  // namespace ops_tests
