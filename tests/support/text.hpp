@@ -1,4 +1,4 @@
-// Graph text for tests. The reader and the printer are compiled once, in text.cpp.
+// Graph text for tests, on the shipped operators.
 #pragma once
 
 #include <filesystem>
