@@ -42,8 +42,7 @@ class promised_strides {
     if (op.role == role::empty_strided || op.role == role::new_empty_strided || op.role == role::attribute) return true;
     if (op.def.returns_contiguous) return made.is_tensor() && is_contiguous(made.tensor());
     if (op.role == role::clone && arguments.size() > 1 && names_a_format(arguments[1])) return true;
-    if (op.role == role::clone || op.role == role::copy || op.def.keeps_layout || !op.def.scatter_of.empty())
-      return arguments[0].is_value() && holds(arguments[0].node());
+    if (op.role == role::clone || keeps_gaps(op)) return arguments[0].is_value() && holds(arguments[0].node());
     if (!made.is_tensor() || (!op.def.factory && !op.def.elementwise)) return false;
     // Kernels differ in how they order the dimensions of permuted operands, but not where there is one order.
     if (op.def.elementwise && !is_contiguous(made.tensor())) return false;
@@ -59,6 +58,11 @@ class promised_strides {
   }
 
  private:
+  /// Its result has the real strides of its first operand, dense or not.
+  static bool keeps_gaps(const op_info& op) {
+    return op.role == role::copy || op.def.keeps_layout || !op.def.scatter_of.empty();
+  }
+
   static bool names_a_format(const argument& given) {
     return given.has_text() && given.text() != "torch.preserve_format";
   }
@@ -87,8 +91,12 @@ class promised_strides {
   /// Whether the value is all of a kernel's new tensor.
   bool fills_new_memory(node_id node) const {
     const value_facts& facts = aliases_[node];
-    if (facts.link == link_kind::root)
-      return ir_.op(node) != nullptr && !ir_.op(node)->def.opaque && !may_be_view(node);
+    if (facts.link == link_kind::root) {
+      const op_info* op = ir_.op(node);
+      if (op == nullptr || op->def.opaque || may_be_view(node)) return false;
+      const argument_span given = ir_.arguments(node);
+      return !keeps_gaps(*op) || (given[0].is_value() && is_surely_dense(given[0].node()));
+    }
     const tensor_type* type = tensor_of(ir_.type(node));
     const tensor_type* parent = tensor_of(ir_.type(facts.parent));
     return !(*this)[facts.parent] && type != nullptr && is_surely_dense(facts.parent) &&
