@@ -33,6 +33,14 @@ pass_notes notes_of(const hoplite::update_result& result) {
   return notes;
 }
 
+/// Text shows the types of tensors and scalars only. Without the others, a graph has the key that its text has.
+void drop_unprinted_types(hoplite::graph& g) {
+  for (std::size_t i = 0; i < g.node_limit(); ++i) {
+    const hoplite::value_type& type = g.type(hoplite::node_id{i});
+    if (!type.is_unknown() && !type.is_tensor() && !type.is_scalar()) g.set_type(hoplite::node_id{i}, {});
+  }
+}
+
 bool is_avoidable(const hoplite::copy_note& copy) {
   return copy.cause != hoplite::copy_cause::explicit_clone && copy.cause != hoplite::copy_cause::copy_back;
 }
@@ -92,6 +100,7 @@ void pipeline::run() {
     for (const step next : chosen_.steps) {
       if (next == step::reinplace && chosen_.print_analysis) analysis_ += analyse();
       if (next == step::key) {
+        drop_unprinted_types(module_.graph);
         report_.key = timed("key", [&] { return key_line(module_, chosen_.settings); });
       } else {
         run_pass(next);

@@ -13,7 +13,7 @@ using namespace hoplite::testing;
 
 namespace {
 
-const std::string keys = HOPLITE_TEST_DATA "/keys/";
+const std::string key_cases = HOPLITE_TEST_DATA "/keys/";
 
 struct tool {
   scratch_directory scratch;
@@ -103,7 +103,7 @@ TEST_CASE("hoplite-opt's cache tells passes and options apart, survives damage, 
 TEST_CASE("hoplite-opt prints and explains keys") {
   const tool opt;
   const auto key = [&](const std::string& name, const std::string& flags = "") {
-    return opt.run("'" + keys + name + "' --key " + flags);
+    return opt.run("'" + key_cases + name + "' --key " + flags);
   };
   const std::string plain = key("renamed_values.a.fx");
   CHECK(parse_digest(plain.substr(0, plain.size() - 1)));
@@ -113,8 +113,8 @@ TEST_CASE("hoplite-opt prints and explains keys") {
         key("renamed_values.a.fx", "--set triton.cudagraphs=true"));
   CHECK_THAT(key("renamed_values.a.fx", "--set nope=1"), mentions("exit 1: ") && mentions("max_fusion_size"));
   CHECK(key("tensor_constant.a.fx").starts_with("bypass: the constant '_tensor_constant0' has no digest"));
-  CHECK_THAT(opt.run("'" + keys + "stride_only.a.fx' --explain '" + keys + "stride_only.b.fx'"),
+  CHECK_THAT(opt.run("'" + key_cases + "stride_only.a.fx' --explain '" + key_cases + "stride_only.b.fx'"),
              mentions("input 0: stride"));
-  CHECK_THAT(opt.run("'" + keys + "tensor_constant.a.fx' --reinplace --set cache.strict=true" + opt.cache),
+  CHECK_THAT(opt.run("'" + key_cases + "tensor_constant.a.fx' --reinplace --set cache.strict=true" + opt.cache),
              mentions("exit 1: ") && mentions("strict"));
 }

@@ -49,7 +49,7 @@ TEST_CASE("A key holds a bounded number of entries") {
   CHECK(entries.back().guards == "99");
 }
 
-TEST_CASE("Q2 Q5 no truncation or changed byte of a record yields an entry") {
+TEST_CASE("No truncation or changed byte of a record yields an entry") {
   const digest key = key_number(1);
   const std::string whole = encode_record(key, {full_entry()});
   for (std::size_t at = 0; at < whole.size(); ++at) {
@@ -71,7 +71,7 @@ TEST_CASE("The cache entry of release 0.1 opens") {
   CHECK(record.entries == std::vector{full_entry(), cache_entry{.code = "second"}});
 }
 
-TEST_CASE("G15 Q2 a damaged file is skipped with a warning, and replaced even under keep first") {
+TEST_CASE("A damaged file is skipped with a warning, and replaced even under keep first") {
   const scratch_directory scratch;
   disk_store store({scratch.path()});
   const digest key = key_number(1);
@@ -98,7 +98,7 @@ TEST_CASE("G15 Q2 a damaged file is skipped with a warning, and replaced even un
   CHECK(find_guarded(store, key).entry == full_entry());
 }
 
-TEST_CASE("Q3 a write that fails is reported, and leaves the old entry and no litter") {
+TEST_CASE("A write that fails is reported, and leaves the old entry and no litter") {
   const scratch_directory scratch;
   overwrite(scratch / "file", "");
   const store_status refused = disk_store({scratch / "file/cache"}).save(key_number(1), {}, keep::all);
@@ -157,7 +157,7 @@ TEST_CASE("The disk store is private, lives under XDG_CACHE_HOME, and clears onl
   CHECK(contents_of(store.directory() + "/notes.entry") == "mine");
 }
 
-TEST_CASE("Q4 the least recently used entries go first") {
+TEST_CASE("The least recently used entries go first") {
   const scratch_directory scratch;
   const auto check_eviction = [](auto store, std::uint64_t bound) {
     for (int i = 0; i < 50; ++i) {
@@ -187,7 +187,7 @@ TEST_CASE("A damaged ledger is recounted, and a dead writer's file removed") {
   CHECK_FALSE(fs::exists(litter));
 }
 
-TEST_CASE("Q4 replacing a file that damage has grown doesn't loosen the bound") {
+TEST_CASE("Replacing a file that damage has grown doesn't loosen the bound") {
   const scratch_directory scratch;
   const disk_store store({scratch.path(), 8 * block});
   for (int i = 0; i < 7; ++i) store.save(key_number(i), {}, keep::all);
@@ -196,7 +196,7 @@ TEST_CASE("Q4 replacing a file that damage has grown doesn't loosen the bound") 
   CHECK(store.usage().bytes <= 8 * block);
 }
 
-TEST_CASE("G14 a stack tries local entries first, and copies a remote hit") {
+TEST_CASE("A stack tries local entries first, and copies a remote hit") {
   stacked_store stack(memory_store(), memory_store(), keep::first);
   stack.local().save(key_number(1), {.guards = "A", .code = "near"}, keep::all);
   stack.remote().save(key_number(1), {.guards = "A", .code = "far"}, keep::all);
@@ -213,7 +213,7 @@ TEST_CASE("G14 a stack tries local entries first, and copies a remote hit") {
   CHECK(stack.usage().keys == 0);
 }
 
-TEST_CASE("Q1 Q3 Q4 sixteen processes share a small cache through kills, truncation and deletion") {
+TEST_CASE("Sixteen processes share a small cache through kills, truncation and deletion") {
   const scratch_directory scratch;
   constexpr std::uint64_t bound = 64 * block;
   constexpr int keys = 40;

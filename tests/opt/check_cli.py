@@ -81,6 +81,16 @@ class Passes(Case):
             two = self.output("--reinplace", input=self.output(graph, "--functionalize"))
             self.assertEqual(self.output(graph, "--functionalize", "--reinplace"), two)
 
+    def test_a_key_after_a_pass_is_that_of_the_printed_graph(self):
+        key = self.output(LLAMA, "--functionalize", "--key", "-o", self.out)
+        self.assertRegex(key, r"^[0-9a-f]{32}\n$")
+        self.assertEqual(self.output(self.out, "--key"), key)
+
+    def test_a_scatter_into_what_may_be_a_strided_view_is_not_taken_for_dense(self):
+        graph = DATA / "traps/reshape_is_view_at_size_one.fx"
+        result = self.output(graph, "--update-meta", "--reinplace", "--reuse-buffers", "--verify")
+        self.assertIn("all_reduce.default", result)
+
     def test_update_meta_fills_and_corrects_annotations(self):
         warning = "<stdin>: warning: y is annotated f32[1][1]cpu, but aten::select_scatter gives f32[4, 6][6, 1]cpu\n"
         for annotation, warnings in (("", ""), (': "f32[1][1]cpu"', warning)):
