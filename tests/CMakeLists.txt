@@ -79,8 +79,12 @@ endfunction()
 file(GLOB ungrouped CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp */*/*_test.cpp)
 hoplite_join_tests(passes_test passes/cache_key passes/functionalize passes/partition passes/reinplace
                    passes/update_meta passes/verify)
+hoplite_join_tests(cache_test cache)
 hoplite_join_tests(core_test shape ops ir dialects config)
 hoplite_join_tests(text_test text)
+
+list(FILTER ungrouped EXCLUDE REGEX "^examples/")
+add_subdirectory(examples)
 
 # Any other test file is a program of its own, named after its path.
 find_program(HOPLITE_REDIS_SERVER redis-server)

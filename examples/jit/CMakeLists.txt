@@ -21,12 +21,3 @@ target_include_directories(hoplite-jit SYSTEM PRIVATE ${HOPLITE_CLI11_DIR})
 # It only parses options and prints.
 target_compile_options(hoplite-jit PRIVATE -O0)
 add_test(NAME example_jit COMMAND hoplite-jit ${CMAKE_CURRENT_SOURCE_DIR}/gated_scan.fx --symbol s0 5 --no-cache)
-
-if(HOPLITE_BUILD_TESTS)
-  add_executable(jit_test jit_test.cpp)
-  target_link_libraries(jit_test PRIVATE jit hoplite_catch)
-  target_compile_options(jit_test PRIVATE -O0)
-  add_test(NAME jit_eager COMMAND jit_test "~[gpu]")
-  add_test(NAME jit_cuda COMMAND jit_test "[both],[gpu]")
-  set_tests_properties(jit_cuda PROPERTIES ENVIRONMENT JIT_BACKEND=cuda SKIP_RETURN_CODE 77)
-endif()

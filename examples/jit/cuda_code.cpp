@@ -63,7 +63,7 @@ std::string source_of(std::span<const kernel> kernels) {
   out << "namespace gpu = hoplite::gpu;\n"
          "template <class To, class From>\n__device__ auto rounded(From x) {\n"
          "  if constexpr (cuda::std::is_integral_v<To> && !cuda::std::is_same_v<To, bool>) return To((long long)x);\n"
-         "  else return gpu::detail::widen(gpu::detail::narrow<To>(x));\n}\n";
+         "  else return gpu::compute_t<To>(To(gpu::compute_t<To>(x)));\n}\n";
   for (std::size_t i = 0; i < kernels.size(); ++i) print_functor(out, kernels[i], i);
   return out.str();
 }

@@ -2,36 +2,50 @@
 #pragma once
 
 #include <cub/block/block_reduce.cuh>
-#include <hoplite/cuda/launch/detail/loop_nest.cuh>
+#include <hoplite/cuda/block/elements.cuh>
+#include <hoplite/cuda/launch/options.cuh>
+#include <hoplite/cuda/launch/tensor_ref.hpp>
+#include <limits>
 
 namespace jit {
 
-/// One row's loops, or the loops over the rows.
+/// One row's loops, or the loops over the rows, innermost first.
 struct sum_loops {
-  hoplite::gpu::detail::extents<std::int64_t> extents;
-  hoplite::gpu::detail::operand<std::int64_t> source;
+  hoplite::gpu::layout::dimension loops[hoplite::gpu::max_rank];
+  int outermost = 0;
+  std::int64_t count;
 
-  sum_loops(const hoplite::gpu::tensor_ref<void>& tensor, std::size_t first, std::size_t last) {
-    const auto shape = tensor.shape.part(first, last);
-    hoplite::gpu::detail::loop_nest nest(shape);
-    nest.add(tensor.data, tensor.element_bytes, shape);
-    nest.merge();
-    extents = nest.to_extents<std::int64_t>();
-    source = nest.to_operand<std::int64_t>(0);
+  /// Dimensions that lie as one make one loop, so that a dense row takes no division.
+  explicit sum_loops(const hoplite::gpu::layout& shape) : count(shape.count()) {
+    for (std::size_t d = shape.rank(); d-- > 0;) {
+      const auto next = shape[d];
+      auto& last = loops[outermost];
+      if (last.size == 1) {
+        last = next;
+      } else if (next.size == 1 || next.stride == last.size * last.stride) {
+        last.size *= next.size;
+      } else {
+        loops[++outermost] = next;
+      }
+    }
   }
 
-  __device__ std::int64_t offset(std::uint64_t position) const { return offset_at(position, extents, source); }
+  __device__ std::int64_t offset(std::int64_t position) const {
+    std::int64_t sum = 0;
+    for (int i = 0; i < outermost; position /= loops[i++].size) sum += position % loops[i].size * loops[i].stride;
+    return sum + position * loops[outermost].stride;
+  }
 };
 
 inline constexpr int sum_threads = 128;
 
 template <class T, class Total>
-__global__ void sum_kernel(Total* totals, const __grid_constant__ sum_loops rows,
+__global__ void sum_kernel(Total* totals, const T* source, const __grid_constant__ sum_loops rows,
                            const __grid_constant__ sum_loops row) {
-  const T* values = static_cast<const T*>(rows.source.data) + rows.offset(blockIdx.x);
+  const T* values = source + rows.offset(blockIdx.x);
   Total total = 0;
-  for (std::uint64_t i = blockIdx.y * sum_threads + threadIdx.x; i < row.extents.count; i += gridDim.y * sum_threads) {
-    total += static_cast<Total>(hoplite::gpu::detail::widen(values[row.offset(i)]));
+  for (std::int64_t i = blockIdx.y * sum_threads + threadIdx.x; i < row.count; i += gridDim.y * sum_threads) {
+    total += static_cast<Total>(static_cast<hoplite::gpu::compute_t<T>>(values[row.offset(i)]));
   }
   total = cub::BlockReduce<Total, sum_threads>().Sum(total);
   if (threadIdx.x == 0) totals[std::uint64_t{blockIdx.x} * gridDim.y + blockIdx.y] = total;
@@ -42,9 +56,11 @@ template <class T>
 void sum_parts(void* totals, const hoplite::gpu::tensor_ref<void>& source, std::size_t kept, unsigned parts,
                cudaStream_t stream) {
   using total = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
-  const sum_loops rows(source, 0, kept), row(source, kept, source.shape.rank());
-  const dim3 grid(hoplite::gpu::detail::grid_size(static_cast<std::int64_t>(rows.extents.count)), parts);
-  sum_kernel<T><<<grid, sum_threads, 0, stream>>>(static_cast<total*>(totals), rows, row);
+  const sum_loops rows(source.shape.part(0, kept)), row(source.shape.part(kept, source.shape.rank()));
+  if (rows.count > std::numeric_limits<int>::max()) hoplite::fail("a sum cannot have ", rows.count, " results");
+  const dim3 grid(static_cast<unsigned>(rows.count), parts);
+  sum_kernel<<<grid, sum_threads, 0, stream>>>(static_cast<total*>(totals), static_cast<const T*>(source.data), rows,
+                                               row);
   hoplite::gpu::check(cudaGetLastError(), "sum");
 }
 

@@ -80,6 +80,21 @@ def header_faults(headers: Files) -> Iterator[str]:
             yield f"{path}: lacks #pragma once"
 
 
+def example_faults(examples: Files, test_folders: set[str]) -> Iterator[str]:
+    """An example shows what a host can do. Strings count too, since some are source that is compiled at run time."""
+    for path, text in examples.items():
+        if re.search(r"_test\.(cpp|cu)$", path):
+            yield f"{path}: a test belongs in tests/"
+        for included in re.findall(r'#\s*include\s*[<"]([^>"]*)', text):
+            parts = included.split("/")
+            if "detail" in parts or "tests" in parts or (len(parts) > 1 and parts[0] in test_folders):
+                yield f"{path}: may not include {included}"
+        if found := re.search(r"\bdetail\s*::|::\s*detail\b|\bnamespace\s+detail\b", text):
+            yield f"{path}: names something private: {found[0]}"
+        if path.endswith("CMakeLists.txt") and re.search(r"/tests\b|hoplite_catch|hoplite_test", text):
+            yield f"{path}: builds with something from tests/"
+
+
 def flattened(text: str) -> str:
     return "\n".join(line.strip() for line in text.splitlines() if line.strip())
 
@@ -107,7 +122,16 @@ def planted_faults_found() -> bool:
         "#include <hoplite/text/reader.hpp>\nvirtual void f();\ninline int n = 0;"
     )
     pages = {"README.md": "```cpp\nint unseen;\n```\n[a page](nowhere.md)"}
-    return len([*header_faults({"passes/one.hpp": bad}), *page_faults(pages, {"a.cpp": "int seen;"})]) == 8
+    examples = {
+        "a_test.cpp": '#include <hoplite/ir/detail/a.hpp>\n#include "support/catch.hpp"\nout << "gpu::detail::widen";',
+        "CMakeLists.txt": "target_link_libraries(a PRIVATE hoplite_catch)",
+    }
+    found = [
+        *header_faults({"passes/one.hpp": bad}),
+        *page_faults(pages, {"a.cpp": "int seen;"}),
+        *example_faults(examples, {"support"}),
+    ]
+    return len(found) == 13
 
 
 def main() -> int:
@@ -115,8 +139,10 @@ def main() -> int:
     pages = read(ROOT, "README.md", "docs/**/*.md", "examples/**/*.md")
     names = ("*.cpp", "*.hpp", "*.cu", "*.cuh", "CMakeLists.txt")
     sources = read(ROOT, *(f"{folder}/**/{name}" for folder in ("examples", "tests") for name in names))
-    faults = [*header_faults(headers), *page_faults(pages, sources)]
-    if not headers or not planted_faults_found():
+    examples = {path: text for path, text in sources.items() if path.startswith("examples/")}
+    test_folders = {path.split("/")[1] for path in sources if re.fullmatch(r"tests/\w+/.*\.hpp", path)}
+    faults = [*header_faults(headers), *page_faults(pages, sources), *example_faults(examples, test_folders)]
+    if not headers or not examples or not planted_faults_found():
         faults.append("this check is itself broken")
     print(*faults, f"{len(headers)} headers, {len(pages)} pages, {len(faults)} faults", sep="\n")
     return 1 if faults else 0

@@ -126,7 +126,7 @@ class Export(Case):
         self.assertNotEqual(keys[0], keys[2])
 
     def test_digest_is_the_library_s(self):
-        """examples/onnx/onnx_test.cpp has the same value from C++."""
+        """tests/examples/onnx_test.cpp has the same value from C++."""
         values = torch.arange(3000, dtype=torch.int32)
         self.assertEqual(constant_digest(values), "5470e2cacf67b3e8308986f6ba9ccbca")
         self.assertEqual(constant_digest(values.view(30, 100).t().contiguous().t()), constant_digest(values))

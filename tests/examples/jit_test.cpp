@@ -281,7 +281,7 @@ graph main(x: <f64[2, 2][2, 1]>, w: <f64[2][1]>):
   s.expect(optimizer_step, {{0.5, 0, -1.5, -4}, {0.5, 0, -1.5}});
 }
 
-TEST_CASE("C9 every mode gives the same result, cold and warm", "[both]") {
+TEST_CASE("Every mode gives the same result, cold and warm", "[both]") {
   session s;
   const hoplite::module source = graph_of(sigmoid_over_ten);
   const hoplite::compile_request requests[] = {
@@ -335,12 +335,12 @@ TEST_CASE("16-bit floats round to nearest even on the host") {
   CHECK(std::isnan(to(bf16, NAN)));
 }
 
-TEST_CASE("G9 the index width is guarded") {
+TEST_CASE("The index width is guarded") {
   session s;
   for (const g9_step& step : g9_steps) compile_step(s, doubling("f16"), step);
 }
 
-TEST_CASE("G9 at its true sizes", "[gpu]") {
+TEST_CASE("At its true sizes", "[gpu]") {
   session s;
   jit::device& on = s.compiler.on();
   const hoplite::module source = doubling(GENERATE("f16", "bf16"));
