@@ -82,6 +82,7 @@ hoplite_join_tests(passes_test passes/cache_key passes/functionalize passes/part
 hoplite_join_tests(cache_test cache)
 hoplite_join_tests(core_test shape ops ir dialects config)
 hoplite_join_tests(text_test text)
+hoplite_join_tests(analysis_test analysis)
 
 list(FILTER ungrouped EXCLUDE REGEX "^examples/")
 add_subdirectory(examples)

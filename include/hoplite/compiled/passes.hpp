@@ -1,6 +1,7 @@
 // Include this in exactly one unit of a program built with HOPLITE_SEPARATE_COMPILATION: see support/linkage.hpp.
 #pragma once
 
+#include <hoplite/analysis/detail/analysis_impl.hpp>
 #include <hoplite/ir/detail/builder_impl.hpp>
 #include <hoplite/passes/cache_key/detail/cache_key_impl.hpp>
 #include <hoplite/passes/functionalize/detail/functionalize_impl.hpp>

@@ -1,161 +1,127 @@
-// The visitor that finds each value's base, what may share its memory, and what is written.
+// View bases for a whole graph, found callees first: each body is summed up for its callers.
 #pragma once
 
-#include <hoplite/analysis/detail/result_tracker.hpp>
-#include <hoplite/ir/dataflow_graph.hpp>
-#include <string_view>
+#include <optional>
 #include <unordered_map>
+#include <vector>
+
+#include <hoplite/analysis/detail/base_finder.hpp>
+#include <hoplite/analysis/detail/overreach.hpp>
+#include <hoplite/ir/detail/sweep.hpp>
 
 namespace hoplite::detail {
 
-/// Visit a body after those that it calls. `boost::depth_first_search` can drive it too.
-class view_base_visitor : public dataflow_visitor, result_tracker {
+/// The steps of a `sweep`, and what they have found so far.
+class view_bases {
  public:
-  view_base_visitor(const ir_index& ir, body_id body, alias_facts& facts) : result_tracker(ir, body, facts) {}
-
-  void examine_edge(edge use, const dataflow_graph&) {
-    if (!has_role(ir_.op(use.user), role::getitem)) ++at(use.operand).uses;
+  explicit view_bases(const ir_index& ir) : ir_(ir) {
+    facts_.values.resize(ir.node_limit());
+    facts_.bodies.resize(ir.body_limit());
+    facts_.summaries.resize(ir.body_limit());
   }
 
-  void finish_vertex(node_id node, const dataflow_graph&) {
-    at(node).root = node;
-    const op_info* op = ir_.op(node);
-    if (ir_.position(node) < ir_.inputs(body_id_).size()) {
-      at(node).is_external = true;
-    } else if (op == nullptr || op->def.opaque || (op->role == role::getitem && !ir_.arguments(node)[0].is_value())) {
-      visit_opaque(node);
-    } else if (op->role == role::getitem) {
-      visit_item(node);
-    } else if (op->role == role::attribute) {
-      visit_attribute(node);
-    } else if (op->takes_code) {
-      visit_higher_order(node);
-    } else {
-      visit_call(node, *op);
-    }
-    if (ir_.position(node) + 1 == ir_.values(body_id_).size()) finish_body();
+  void start_body(body_id body) { finder_.emplace(ir_, body, facts_); }
+
+  void take(node_id node, const dataflow_graph& g) {
+    for_each_value(ir_.arguments(node), [&](node_id operand) { finder_->examine_edge({node, operand}, g); });
+    finder_->finish_vertex(node, g);
   }
+
+  void finish_body(body_id body) {
+    finder_->finish_body();
+    finder_.reset();
+    summarize(body);
+  }
+
+  const ir_index& ir() const { return ir_; }
+  const value_facts& operator[](node_id node) const { return facts_.values[node.index]; }
+  const body_facts& operator[](body_id body) const { return facts_.bodies[body.index]; }
+  const body_summary& summary(body_id body) const { return facts_.summaries[body.index]; }
+  node_id root(node_id value) const { return (*this)[value].root; }
+
+  /// Null unless the node calls subgraphs by declared layouts.
+  const call_flow* flow(node_id call) const {
+    return (*this)[call].flow == nowhere ? nullptr : &facts_.flows[(*this)[call].flow];
+  }
+
+  /// Values that may share memory have one group, which is a position in the body.
+  std::uint32_t group(body_id body, node_id value) const {
+    return (*this)[body].groups.find(ir_.position(root(value)));
+  }
+
+  /// Whether any node looks, by storage address, outside the tensor that its storage was made for.
+  bool has_overreach() const { return has_overreach_; }
+
+ protected:
+  value_facts& at(node_id node) { return facts_.values[node.index]; }
+
+  const ir_index& ir_;
+  alias_facts facts_;
 
  private:
-  void visit_opaque(node_id node) {
-    at(node).has_effect = true;
-    at(node).flow = nowhere;
-    body_.calls.push_back(node);
-    node_id first;
-    for_each_value(ir_.arguments(node), [&](node_id operand) {
-      if (!has_storage(ir_.type(operand))) return;
-      note_write(node, operand, true);
-      link_may_alias(node, operand);
-      at(at(operand).root).has_unknown_aliases = true;
-      first = first ? first : at(operand).root;
-      body_.groups.join(ir_.position(first), ir_.position(at(operand).root));
-    });
-  }
+  bool is_input(body_id body, node_id value) const { return ir_.position(value) < ir_.inputs(body).size(); }
 
-  void visit_attribute(node_id node) {
-    const argument& name = ir_.arguments(node)[0];
-    const node_id first = attributes_.try_emplace(name.has_text() ? name.text() : "", node).first->second;
-    if (first == node) {
-      at(node).is_external = true;
-    } else {
-      attach(node, first, link_kind::same);
+  void summarize(body_id body) {
+    body_summary& summary = facts_.summaries[body.index];
+    summary.written.assign(ir_.inputs(body).size(), false);
+    // The inputs and attributes in each group that has members that only may alias.
+    std::unordered_map<std::uint32_t, small_vector<node_id, 2>> externals;
+    for (const node_id value : ir_.values(body)) {
+      summary.has_effect = summary.has_effect || at(value).has_effect;
+      if (at(value).is_external && !(*this)[body].links.empty()) externals[group(body, value)].push_back(value);
     }
-  }
-
-  void visit_call(node_id node, const op_info& op) {
-    const argument_span arguments = ir_.arguments(node);
-    at(node).has_effect = op.has_effect;
-    if (op.def.transforms) body_.hides_layouts = true;
-    if (op.role == role::kernel_mutation) {
-      for_each_pointer(ir_, node, "writes", [&](auto&, const argument& item) { note_write(node, item.node()); });
-    }
-    if (allocates_out(node, op)) {
-      at(node).allocates_out = body_.allocates_out = true;
-      return;
-    }
-    const bool restrides = !op.def.restrides.empty();
-    for_each_written(op, arguments, [&](std::size_t, const argument& item) {
-      if (item.is_value()) note_write(node, item.node(), restrides);
-    });
-    if (op.results.size() == 1 && !(op.results[0].list && op.aliases[0].kind == result_alias::same)) {
-      follow_alias(node, node, op.aliases[0]);
-    }
-  }
-
-  bool allocates_out(node_id node, const op_info& op) {
-    if (!op.pure || ir_.ops()[op.pure].out != op.id || op.returns_several() || !ir_.type(node).is_tensor())
-      return false;
-    const argument& out = ir_.arguments(node).back();
-    const tensor_type* given = out.is_value() ? tensor_of(ir_.type(out.node())) : nullptr;
-    if (given == nullptr || !is_empty(*given) || ir_.op(out.node()) == nullptr || !ir_.op(out.node())->def.factory)
-      return false;
-    if (all_uses_.empty()) {
-      all_uses_.resize(ir_.values(body_id_).size());
-      const auto count = [&](node_id value) { ++all_uses_[ir_.position(value)]; };
-      for (const node_id user : ir_.nodes(body_id_)) for_each_value(ir_.arguments(user), count);
-      for_each_value(ir_.outputs(body_id_), count);
-    }
-    const op_info& pure = ir_.ops()[op.pure];
-    const auto type_of = [&](node_id value) -> const value_type& { return ir_.type(value); };
-    const value_type made =
-        infer(pure, ir_.arguments(node).first(pure.parameters.size()), type_of, &ir_.type(node)).type;
-    return all_uses_[ir_.position(out.node())] == 1 && made.is_tensor() &&
-           same_layout(made.tensor(), ir_.type(node).tensor());
-  }
-
-  void visit_higher_order(node_id node) {
-    const unwrapped_call call = unwrap(ir_, node);
-    at(node).has_effect = ir_.op(node)->has_effect || call.op->has_effect;
-    if (hides_aliasing(call)) return visit_opaque(node);
-    for_each_leaf(call.arguments, [&](const argument& leaf) {
-      if (leaf.is(argument_kind::op) && ir_.ops()[leaf.op()].has_effect) at(node).has_effect = true;
-    });
-    if (call.op->def.subgraphs.empty()) return;
-
-    at(node).flow = static_cast<std::uint32_t>(facts_.flows.size());
-    call_flow& flow = facts_.flows.emplace_back();
-    call_flow_builder(facts_.summaries, flow).run(ir_, call);
-    const auto is_plain = [](const argument* operand) { return operand->is_value(); };
-    if (flow.is_opaque ||
-        (call.wrapper != role::none && std::any_of(flow.written.begin(), flow.written.end(), is_plain))) {
-      return visit_opaque(node);
-    }
-    body_.calls.push_back(node);
-    at(node).has_effect = at(node).has_effect || flow.has_effect;
-    if (call.wrapper != role::none) return;
-    for_each_written(*call.op, call.arguments,
-                     [&](std::size_t, const argument& item) { add_once(flow.written, &item); });
-    for (const argument* operand : flow.written) note_write(node, operand->node());
-    if (flow.returns_bare) follow_flow(node, node, flow.results[0]);
-  }
-
-  /// Whether the call runs an operator that writes or aliases in a way that no trait of the caller describes.
-  bool hides_aliasing(const unwrapped_call& call) const {
-    const auto has_view = [](const op_info& op) {
-      return std::any_of(op.aliases.begin(), op.aliases.end(),
-                         [](const result_alias& alias) { return alias.kind > result_alias::same; });
+    const auto for_each_external = [&](node_id value, auto visit) {
+      if (at(root(value)).is_external && !at(root(value)).may_alias) return visit(root(value));
+      if (!at(root(value)).may_alias) return;
+      for (const node_id external : externals[group(body, value)]) visit(external);
     };
-    const auto is_plain = [&](const op_info& op) { return !op.def.opaque && !op.takes_code && !has_view(op); };
-    if (call.wrapper == role::with_effects) return !is_plain(*call.op) || !call.op->written.empty();
-    if (call.wrapper == role::functional_v1) return !is_plain(*call.op);
-    bool hides = call.op->def.opaque || has_view(*call.op) ||
-                 (call.op->def.subgraphs.empty() && !call.op->written.empty() && call.wrapper == role::none);
-    if (call.wrapper == role::functional_v2) {
-      for_each_written(*call.op, call.arguments,
-                       [&](std::size_t, const argument& item) { hides = hides || item.is_value(); });
+    for (const write_fact& write : (*this)[body].writes) {
+      const bool reshapes_root =
+          write.reshapes && (at(root(write.value)).has_unknown_aliases || is_same_object(write.value));
+      if (write.reshapes && !reshapes_root) continue;
+      for_each_external(write.value, [&](node_id external) {
+        if (is_input(body, external)) summary.written[ir_.position(external)] = true;
+        summary.has_effect = summary.has_effect || !is_input(body, external);
+        summary.is_opaque = summary.is_opaque || reshapes_root;
+      });
     }
-    std::size_t subgraphs = 0;
-    for_each_leaf(call.arguments, [&](const argument& leaf) {
-      subgraphs += leaf.is(argument_kind::subgraph) ? 1U : 0U;
-      if (!leaf.is(argument_kind::op)) return;
-      hides = hides || leaf.op().index >= ir_.ops().size() || !is_plain(ir_.ops()[leaf.op()]) ||
-              !ir_.ops()[leaf.op()].written.empty();
-    });
-    return hides || subgraphs > call.op->def.subgraphs.size();
+    for (const node_id node : ir_.nodes(body)) {
+      for_each_overreached_root(ir_, facts_, node, [&](node_id reached) {
+        has_overreach_ = true;
+        summary.is_opaque = summary.is_opaque || is_input(body, reached) || at(reached).may_alias;
+      });
+    }
+    if (body == ir_.entry()) return;
+
+    small_vector<std::uint32_t, 8> groups;
+    for (const argument& output : elements_of(ir_.outputs(body))) {
+      output_summary& flow = summary.outputs.emplace_back();
+      groups.push_back(nowhere);
+      summary.is_opaque = summary.is_opaque || output.has_items();
+      if (!output.is_value() || !has_storage(ir_.type(output.node()))) continue;
+      for_each_external(output.node(), [&](node_id external) {
+        if (is_input(body, external)) flow.inputs.push_back(ir_.position(external));
+        flow.views_attribute = flow.views_attribute || !is_input(body, external);
+      });
+      const tensor_type* returned = tensor_of(ir_.type(output.node()));
+      const tensor_type* whole = tensor_of(ir_.type(root(output.node())));
+      flow.is_input = is_input(body, root(output.node())) && !at(root(output.node())).has_unknown_aliases &&
+                      returned != nullptr && whole != nullptr && same_layout(*returned, *whole);
+      groups.back() = group(body, output.node());
+      const auto first = std::find(groups.begin(), groups.end(), groups.back());
+      if (first + 1 != groups.end()) flow.sibling = static_cast<std::uint32_t>(first - groups.begin());
+    }
   }
 
-  std::vector<std::uint32_t> all_uses_;  ///< by position, counted on first need
-  std::unordered_map<std::string_view, node_id> attributes_;
+  /// Whether the value is its root's own tensor object, and not a view of it.
+  bool is_same_object(node_id value) const {
+    while ((*this)[value].link == link_kind::same || (*this)[value].link == link_kind::echo)
+      value = (*this)[value].parent;
+    return (*this)[value].link == link_kind::root;
+  }
+
+  std::optional<base_finder> finder_;  ///< of the body under way
+  bool has_overreach_ = false;
 };
 
 }  // namespace hoplite::detail

@@ -1,13 +1,13 @@
-// Puts into words what a key's visitor has hashed.
+// Puts into words what a key is the hash of.
 #pragma once
 
-#include <hoplite/passes/cache_key/detail/key_visitor.hpp>
+#include <hoplite/passes/cache_key/detail/graph_hasher.hpp>
 
 namespace hoplite::detail::keying {
 
 class describer {
  public:
-  describer(const ir_index& ir, const key_visitor& hashed, std::vector<key_fact>& facts)
+  describer(const ir_index& ir, const graph_hasher& hashed, std::vector<key_fact>& facts)
       : ir_(ir), hashed_(hashed), facts_(facts) {}
 
   void describe_graph(const cache_key_params& params) {
@@ -126,7 +126,7 @@ class describer {
   }
 
   const ir_index& ir_;
-  const key_visitor& hashed_;
+  const graph_hasher& hashed_;
   std::vector<key_fact>& facts_;
   std::size_t input_count_ = 0;
   std::string text_;

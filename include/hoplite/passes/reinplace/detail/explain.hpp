@@ -55,10 +55,10 @@ inline explanation explain(copy_cause cause, const std::string& call, const std:
 }
 
 /// The verdicts, for a host that keeps its graph as it is.
-inline std::vector<reinplace_decision> list_decisions(const body_state& state) {
+inline std::vector<reinplace_decision> list_decisions(const body_state& state, std::span<const node_id> calls) {
   const ir_index& ir = state.facts.ir;
   std::vector<reinplace_decision> listed;
-  for (const node_id node : ir.nodes(state.body)) {
+  for (const node_id node : calls) {
     for (const candidate& each : state.facts.candidates_of(node)) {
       const verdict& made = state.decided[each];
       reinplace_decision& entry =

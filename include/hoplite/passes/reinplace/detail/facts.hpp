@@ -13,7 +13,7 @@
 #include <hoplite/analysis/detail/hidden_layouts.hpp>
 #include <hoplite/analysis/detail/in_flight.hpp>
 #include <hoplite/analysis/detail/layout_demand.hpp>
-#include <hoplite/analysis/detail/liveness.hpp>
+#include <hoplite/analysis/detail/live_nodes.hpp>
 #include <hoplite/analysis/detail/promised_strides.hpp>
 #include <hoplite/passes/reinplace/detail/limits.hpp>
 #include <hoplite/passes/reinplace/detail/region.hpp>
@@ -216,7 +216,7 @@ struct graph_facts {
   const ir_index& ir;
   search_limits limits;
   bool adds_nodes;  ///< not for a host that only gets verdicts: no copies of operands then, and no `out` forms
-  liveness is_live;
+  live_nodes is_live;
   distinct_elements is_distinct;
   hidden_layouts hidden;
   layout_demands demands;

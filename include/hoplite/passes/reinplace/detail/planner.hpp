@@ -4,7 +4,7 @@
 #include <deque>
 #include <vector>
 
-#include <hoplite/passes/reinplace/detail/eligibility_visitor.hpp>
+#include <hoplite/passes/reinplace/detail/call_decider.hpp>
 #include <hoplite/passes/reinplace/detail/emit/emitter.hpp>
 #include <hoplite/passes/reinplace/detail/fact_finder.hpp>
 #include <hoplite/passes/reinplace/detail/lineages.hpp>
@@ -40,9 +40,21 @@ class planner {
     }
   }
 
+  /// One body's plan while it is being made.
+  struct draft {
+    draft(planner& plans, body_id body, const body_request& request)
+        : made{.request = request},
+          state(plans.facts_, plans.params_, body, made.request),
+          decider(state, plans.plan_, plans) {}
+
+    body_plan made;
+    body_state state;
+    call_decider<planner> decider;
+  };
+
   /// The plans that the graph ends up using, the top graph's first.
-  std::vector<plan_id> run() {
-    std::vector<plan_id> chosen{plan(ir_.entry(), top_request())};
+  std::vector<plan_id> used_by(plan_id top) {
+    std::vector<plan_id> chosen{top};
     std::vector<bool> is_chosen(plans_.size());
     for (std::size_t next = 0; next < chosen.size(); ++next) {
       for (const plan_id callee : (*this)[chosen[next]].callees) {
@@ -67,15 +79,18 @@ class planner {
     for (const plan_id known : plans_of_[body]) {
       if ((*this)[known].request == request) return known;
     }
-    body_plan made{.request = request};
-    body_state state(facts_, params_, body, made.request);
-    eligibility_visitor<planner> visitor(state, plan_, *this);
-    state.order.run(visitor);
+    draft started(*this, body, request);
+    return finish(started);
+  }
+
+  plan_id finish(draft& started) {
+    auto& [made, state, decider] = started;
+    state.order.run_to_end(decider);
     const large_vector<node_id> order = state.order.final_order();
     if (order.size() <= facts_.limits.checked_nodes) plan_check(state).run(order);
 
-    for (const donation& each : request.donations) made.results.push_back(outcome_of(state, each));
-    for (const node_id call : aliases_[body].calls) {
+    for (const donation& each : made.request.donations) made.results.push_back(outcome_of(state, each));
+    for (const node_id call : aliases_[state.body].calls) {
       for (const chosen_plan& callee : state.decided.given_to(call).callees) made.callees.push_back(callee.plan);
     }
     const plan_id own(plans_.size());
@@ -83,21 +98,12 @@ class planner {
       case product::rewrite:
         plan_.rewrites.push_back(emitter(state, plan_, asked_.moves_nodes).run(order, made.report, scratch_));
         break;
-      case product::verdicts: made.listed = list_decisions(state); break;
+      case product::verdicts: made.listed = list_decisions(state, ir_.nodes(state.body)); break;
       case product::analysis: made.analysis = analysis_printer(state).run(own, order); break;
     }
     plans_.push_back(std::move(made));
-    plans_of_[body].push_back(own);
+    plans_of_[state.body].push_back(own);
     return own;
-  }
-
- private:
-  void count_callees(body_id caller) {
-    for (const node_id call : aliases_[caller].calls) {
-      for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
-        if (leaf.is(argument_kind::subgraph)) ++callers_[leaf.body()];
-      });
-    }
   }
 
   /// An input that shares its storage is not the caller's alone to give.
@@ -112,6 +118,15 @@ class planner {
       if (is_free[input]) request.donations.push_back({input});
     }
     return request;
+  }
+
+ private:
+  void count_callees(body_id caller) {
+    for (const node_id call : aliases_[caller].calls) {
+      for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
+        if (leaf.is(argument_kind::subgraph)) ++callers_[leaf.body()];
+      });
+    }
   }
 
   donation_result outcome_of(const body_state& state, const donation& given) const {

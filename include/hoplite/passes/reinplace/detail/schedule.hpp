@@ -20,7 +20,13 @@ struct place_tag;
 class schedule {
  public:
   schedule(const graph_facts& facts, body_id body)
-      : facts_(facts), ir_(facts.ir), body_(body), values_(ir_.values(body)), states_(values_.size()) {
+      : facts_(facts),
+        ir_(facts.ir),
+        body_(body),
+        values_(ir_.values(body)),
+        states_(values_.size()),
+        graph_(ir_, body),
+        offered_(ir_.inputs(body).size()) {
     lists_.reserve(values_.size());
     for (const node_id input : ir_.inputs(body)) states_[place_of(input)].done_at = ++now_;
   }
@@ -36,21 +42,29 @@ class schedule {
     moves_nodes_ = moves_nodes_ || place_of(before) > place_of(after);
   }
 
-  /// The visitor's `discover_vertex` returns a node to wait for, or none; then `finish_vertex` is called. When waits
-  /// form a cycle, `give_up` is called on the waiter with the least `cost_of_giving_up`, which is then tried again.
+  /// Offers the visitor each node that is no later than `last` and is new to it. Its `discover_vertex` returns a node
+  /// to wait for, or none; then `finish_vertex` is called.
   template <class Visitor>
-  void run(Visitor& visitor) {
-    const dataflow_graph g(ir_, body_);
-    for (const node_id node : ir_.nodes(body_)) {
-      if (!facts_.is_live[node]) continue;
-      attempt(place_of(node), visitor, g);
-      drain(visitor, g);
+  void run_through(node_id last, Visitor& visitor) {
+    for (; offered_ <= ir_.position(last); ++offered_) {
+      if (!facts_.is_live[values_[offered_]]) continue;
+      attempt(place(offered_), visitor);
+      drain(visitor);
     }
+  }
+
+  bool has_offered(node_id node) const { return ir_.position(node) < offered_; }
+
+  /// When waits form a cycle, `give_up` is called on the waiter with the least `cost_of_giving_up`, which is then tried
+  /// again.
+  template <class Visitor>
+  void run_to_end(Visitor& visitor) {
+    if (!values_.empty()) run_through(values_.back(), visitor);
     while (waiting_ > 0) {
       const place loser = choose_loser(visitor);
       visitor.give_up(node_at(loser));
       wake(loser);
-      drain(visitor, g);
+      drain(visitor);
     }
   }
 
@@ -112,7 +126,7 @@ class schedule {
   }
 
   template <class Visitor>
-  void attempt(place at, Visitor& visitor, const dataflow_graph& g) {
+  void attempt(place at, Visitor& visitor) {
     if (waiting_ > 0 || !ready_.empty()) {
       place latest;
       for_each_predecessor(at, [&](place before) {
@@ -120,13 +134,13 @@ class schedule {
       });
       if (latest) return wait(at, latest);
     }
-    if (const node_id reader = visitor.discover_vertex(node_at(at), g)) {
+    if (const node_id reader = visitor.discover_vertex(node_at(at), graph_)) {
       wait(at, place_of(reader));
       states_[at].is_parked = true;
       return parked_.push(at);
     }
     states_[at].done_at = ++now_;
-    visitor.finish_vertex(node_at(at), g);
+    visitor.finish_vertex(node_at(at), graph_);
     lists_.for_each(states_[at].waiters, [&](place waiter) {
       if (states_[waiter].waits_for == at) wake(waiter);
     });
@@ -146,11 +160,11 @@ class schedule {
   }
 
   template <class Visitor>
-  void drain(Visitor& visitor, const dataflow_graph& g) {
+  void drain(Visitor& visitor) {
     while (!ready_.empty()) {
       const place at = ready_.top();
       ready_.pop();
-      attempt(at, visitor, g);
+      attempt(at, visitor);
     }
   }
 
@@ -180,6 +194,8 @@ class schedule {
   body_id body_;
   std::span<const node_id> values_;
   id_vector<place, state> states_;
+  dataflow_graph graph_;
+  std::size_t offered_;
   list_pool<place> lists_;
   earliest_first ready_;
   earliest_first parked_;

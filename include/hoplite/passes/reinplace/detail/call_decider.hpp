@@ -13,9 +13,9 @@
 namespace hoplite::detail::reinplacing {
 
 template <class Planner>
-class eligibility_visitor {
+class call_decider {
  public:
-  eligibility_visitor(body_state& state, edit_plan& plan, Planner& planner)
+  call_decider(body_state& state, edit_plan& plan, Planner& planner)
       : state_(state),
         facts_(state.facts),
         committer_(state, plan),

@@ -7,9 +7,9 @@
 
 namespace hoplite::detail {
 
-class liveness {
+class live_nodes {
  public:
-  explicit liveness(const alias_analysis& aliases) : is_live_(aliases.ir().node_limit()) {
+  explicit live_nodes(const alias_analysis& aliases) : is_live_(aliases.ir().node_limit()) {
     const ir_index& ir = aliases.ir();
     const auto mark = [&](node_id value) { is_live_[value.index] = 1; };
     for (const body_id body : ir.bodies()) {

@@ -1,4 +1,4 @@
-// The visitor that hashes a graph.
+// Turns a graph into the words of its key.
 //
 // Every field is tagged or has its length before it, so the words could be parsed back into the graph. Operators,
 // types, sizes, attributes and bodies are referred to by order of first appearance, and spelled out once each.
@@ -12,39 +12,45 @@
 
 namespace hoplite::detail::keying {
 
-class key_visitor : public dataflow_visitor {
+/// The steps of a `sweep`. They go on past a bypass, to list all symbols and attributes.
+class graph_hasher {
  public:
-  key_visitor(const ir_index& ir, const cache_key_params& params, word_stream& out)
+  graph_hasher(const ir_index& ir, const cache_key_params& params, word_stream& out)
       : ir_(ir), params_(params), out_(out), op_memos_(ir.ops().size()), body_numbers_(ir.body_limit()) {}
 
-  /// Hashes each body once, callees first, and then the tables. Goes on past a bypass, to list all symbols
-  /// and attributes.
-  std::optional<bypass> hash_graph() {
+  void start() {
     for (const node_id input : ir_.inputs(ir_.entry())) types_.number_of(ir_.type(input));
-    bool representable = types_.hash_new_types(out_);
+    is_representable_ = types_.hash_new_types(out_);
     input_symbols_ = types_.order().symbols().size();
     out_.word(ir_.bodies().size());
-    for (std::uint32_t number = 0; const body_id body : ir_.bodies()) {
-      body_numbers_[body.index] = number++;
-      if (!bypass_) culprit_body_ = body;
-      input_count_ = ir_.inputs(body).size();
-      out_.word(input_count_);
-      out_.word(ir_.nodes(body).size());
-      visit_in_program_order(dataflow_graph(ir_, body), *this);
-      if (!returns_code(body)) {
-        walk_argument(ir_.outputs(body), *this);
-      } else if (!bypass_) {
-        bypass_ = bypass{bypass_cause::opaque_object, {}, {}, "a graph returns an operator or a subgraph"};
-      }
+  }
+
+  void start_body(body_id body) {
+    body_numbers_[body.index] = bodies_started_++;
+    if (!bypass_) culprit_body_ = body;
+    input_count_ = ir_.inputs(body).size();
+    out_.word(input_count_);
+    out_.word(ir_.nodes(body).size());
+  }
+
+  void finish_body(body_id body) {
+    if (!returns_code(body)) {
+      walk_argument(ir_.outputs(body), *this);
+    } else if (!bypass_) {
+      bypass_ = bypass{bypass_cause::opaque_object, {}, {}, "a graph returns an operator or a subgraph"};
     }
-    representable = representable && types_.hash_new_types(out_);
+  }
+
+  /// Hashes the tables, once the sweep has ended.
+  std::optional<bypass> finish() {
+    is_representable_ = is_representable_ && types_.hash_new_types(out_);
     if (bypass_) return with_path(std::move(*bypass_), ir_, culprit_body_, culprit_);
-    if (!representable) return bypass{bypass_cause::unrepresentable_size, {}, {}, "a symbolic size overflows"};
+    if (!is_representable_) return bypass{bypass_cause::unrepresentable_size, {}, {}, "a symbolic size overflows"};
     hash_operators();
     return std::nullopt;
   }
 
-  void finish_vertex(node_id node, const dataflow_graph& /*body*/) {
+  void take(node_id node, const dataflow_graph& /*body*/) {
     const std::uint64_t type = types_.number_of(ir_.type(node));
     if (ir_.position(node) < input_count_) return out_.word(type);
     const op_info* const op = ir_.op(node);
@@ -170,6 +176,8 @@ class key_visitor : public dataflow_visitor {
   std::vector<std::uint32_t> body_numbers_;
   std::unordered_map<std::string_view, std::size_t> attribute_numbers_;
   std::vector<std::string> attributes_;
+  std::uint32_t bodies_started_ = 0;
+  bool is_representable_ = true;
   std::size_t input_count_ = 0;
   std::size_t input_symbols_ = 0;
   node_id current_;
