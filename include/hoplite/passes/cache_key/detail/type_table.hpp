@@ -2,10 +2,10 @@
 #pragma once
 
 #include <array>
-#include <hoplite/passes/cache_key/detail/numbering.hpp>
 #include <hoplite/passes/cache_key/detail/symbol_order.hpp>
 #include <hoplite/passes/cache_key/detail/word_stream.hpp>
 #include <hoplite/shape/type.hpp>
+#include <hoplite/support/numbering.hpp>
 
 namespace hoplite::detail::keying {
 
@@ -19,7 +19,7 @@ class type_table {
   std::uint32_t number_of(const value_type& type) {
     // Most IRs keep one copy of each type, so the address usually answers.
     remembered& recent = by_address_[reinterpret_cast<std::uintptr_t>(&type) * 0x9E3779B97F4A7C15ULL >> 55U];
-    if (recent.type != &type) recent = {&type, types_.number_of(type, hash_value(type))};
+    if (recent.type != &type) recent = {&type, number_by_value(types_, type)};
     return recent.number;
   }
 
@@ -51,7 +51,7 @@ class type_table {
 
   void hash_size(const sym& size, word_stream& out) {
     if (size.is_unknown()) return out.tagged(size_form::unknown, 0);
-    if (!size.is_constant()) return out.tagged(size_form::symbolic, sizes_.number_of(size, hash_value(size)));
+    if (!size.is_constant()) return out.tagged(size_form::symbolic, number_by_value(sizes_, size));
     const auto value = static_cast<std::uint64_t>(size.constant());
     if (value >> 56U == 0) return out.tagged(size_form::small, value);
     out.tagged(size_form::large, 0);
@@ -91,8 +91,8 @@ class type_table {
   }
 
   std::array<remembered, 512> by_address_{};
-  numbering<value_type> types_;
-  numbering<sym> sizes_;
+  numbering<const value_type*> types_;
+  numbering<const sym*> sizes_;
   std::size_t hashed_types_ = 0;
   symbol_order order_;
 };
