@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include <hoplite/analysis/detail/call_parts.hpp>
@@ -20,6 +21,21 @@ namespace detail::costing {
 inline void add(std::int64_t& total, std::int64_t more) {
   if (__builtin_add_overflow(total, more, &total)) total = interval::highest;
 }
+
+/// A number of bytes, counted both ways that `graph_cost` gives it. Where it overflows, `whole` is unknown.
+struct amount {
+  algebra::wide constant = 0;  ///< of the tensors whose sizes are constants
+  sym whole{};
+
+  void operator+=(const amount& more) { *this = {constant + more.constant, algebra::add(whole, more.whole)}; }
+  void operator-=(const amount& less) { *this = {constant - less.constant, algebra::subtract(whole, less.whole)}; }
+  void raise_to(const amount& other) { *this = {std::max(constant, other.constant), max(whole, other.whole)}; }
+
+  void store(std::int64_t& as_constant, sym& as_whole) const {
+    as_constant = static_cast<std::int64_t>(std::min<algebra::wide>(constant, interval::highest));
+    as_whole = algebra::or_unknown(whole);
+  }
+};
 
 class estimator {
  public:
@@ -46,7 +62,7 @@ class estimator {
   };
 
   struct buffer {
-    std::int64_t bytes = 0;
+    amount bytes{};
     std::uint32_t first = 0;
     std::uint32_t last = 0;
   };
@@ -57,13 +73,16 @@ class estimator {
     return {index_.op(node), index_.arguments(node)};
   }
 
-  std::int64_t bytes_of(node_id node) {
+  amount bytes_of(node_id node) {
     const value_type& type = index_.type(node);
-    if (!type.is_tensor()) return 0;
+    if (!type.is_tensor()) return {};
     const dims& sizes = type.tensor().sizes;
-    const bool known = std::all_of(sizes.begin(), sizes.end(), [](const sym& size) { return size.is_constant(); });
-    all_sizes_known_ = all_sizes_known_ && known;
-    return known ? byte_count(type.tensor()).constant() : 0;
+    if (std::all_of(sizes.begin(), sizes.end(), [](const sym& size) { return size.is_constant(); })) {
+      const sym bytes = byte_count(type.tensor());
+      return {bytes.constant(), bytes};
+    }
+    all_sizes_known_ = false;
+    return {0, std::accumulate(sizes.begin(), sizes.end(), sym(element_size(type.tensor().dtype)), algebra::multiply)};
   }
 
   void measure(body_id body) {
@@ -71,26 +90,37 @@ class estimator {
     const std::span<const node_id> values = index_.values(body);
     const auto end = static_cast<std::uint32_t>(values.size());
     buffers_.assign(end + 1, {});
-    std::vector<std::int64_t> inside(end + 1);  // what each call holds while it runs
+    amount copied;
+    std::vector<amount> inside(end + 1);  // what each call holds while it runs
     for (const node_id input : index_.inputs(body)) owners_[input.index] = input;
     for (const node_id node : index_.nodes(body)) {
       const std::uint32_t at = index_.position(node);
       for_each_value(index_.arguments(node), [&](node_id used) { buffer_of(used).last = at; });
       const node_id shared = shared_with(node);
       owners_[node.index] = shared ? owners_[shared.index] : node;
-      if (!shared) buffers_[at] = {is_attribute(node) ? 0 : bytes_of(node), birth_of(node), at};
-      inside[at] = count_copies(node, cost);
+      if (!shared) buffers_[at] = {is_attribute(node) ? amount{} : bytes_of(node), birth_of(node), at};
+      inside[at] = count_copies(node, cost.copies, copied);
     }
     for_each_value(index_.outputs(body), [&](node_id used) { buffer_of(used).last = end; });
-    std::vector<algebra::wide> change(end + 2);
+    copied.store(cost.bytes_copied, cost.symbolic_bytes_copied);
+    peak_with(inside).store(cost.peak_bytes, cost.symbolic_peak_bytes);
+  }
+
+  amount peak_with(const std::vector<amount>& inside) const {
+    std::vector<amount> change(inside.size() + 1);
     for (const buffer& each : buffers_) {
       change[each.first] += each.bytes;
       change[std::max(each.first, each.last) + 1] -= each.bytes;
     }
-    algebra::wide live = 0;
-    algebra::wide peak = 0;
-    for (std::uint32_t at = 0; at <= end; ++at) peak = std::max(peak, (live += change[at]) + inside[at]);
-    cost.peak_bytes = static_cast<std::int64_t>(std::min<algebra::wide>(peak, interval::highest));
+    amount live;
+    amount peak;
+    for (std::size_t at = 0; at < inside.size(); ++at) {
+      live += change[at];
+      amount now = live;
+      now += inside[at];
+      peak.raise_to(now);
+    }
+    return peak;
   }
 
   buffer& buffer_of(node_id value) { return buffers_[index_.position(owners_[value.index])]; }
@@ -165,13 +195,13 @@ class estimator {
   }
 
   /// Returns the bytes that the call holds while it runs, beyond buffers that are counted elsewhere.
-  std::int64_t count_copies(node_id node, graph_cost& cost) {
+  amount count_copies(node_id node, std::int64_t& copies, amount& all_copied) {
     const auto [op, arguments, wrapped] = unwrapped(node);
-    if (op == nullptr) return 0;
-    std::int64_t copied = 0;
+    if (op == nullptr) return {};
+    amount copied;
     const auto copy = [&](node_id tensor) {
-      add(cost.copies, 1);
-      add(copied, bytes_of(tensor));
+      add(copies, 1);
+      copied += bytes_of(tensor);
     };
     if (index_.op(node)->role == role::functional_v2) {
       for_each_value(index_.arguments(node)[2], copy);
@@ -189,16 +219,16 @@ class estimator {
     } else if (!arguments.empty() && copies_first_argument(*op, arguments)) {
       for_each_value(arguments[0], copy);
     }
-    add(cost.bytes_copied, copied);
-    std::int64_t held = 0;
+    all_copied += copied;
+    amount held;
     for_each_leaf(op->takes_code ? arguments : argument_span{}, [&](const argument& leaf) {
       if (!leaf.is(argument_kind::subgraph)) return;
       const graph_cost& callee = bodies_[leaf.body().index];
-      add(cost.copies, callee.copies);
-      add(cost.bytes_copied, callee.bytes_copied);
-      held = std::max(held, callee.peak_bytes);
+      add(copies, callee.copies);
+      all_copied += {callee.bytes_copied, callee.symbolic_bytes_copied};
+      held.raise_to({callee.peak_bytes, callee.symbolic_peak_bytes});
     });
-    if (wrapped) add(held, copied);
+    if (wrapped) held += copied;
     return held;
   }
 

@@ -41,6 +41,10 @@ class graph {
   const value_type& type(node_id node) const { return *at(node).type; }
   /// Empty for a node that nobody has named.
   std::string_view name(node_id node) const { return at(node).name; }
+  /// Where the user's program makes the call, as notes show it; empty if that is not known. No key depends on it.
+  std::string_view source_line(node_id node) const {
+    return at(node).source_line == 0 ? std::string_view{} : source_lines_[at(node).source_line - 1];
+  }
   /// Tests false once the node is erased.
   body_id body_of(node_id node) const { return at(node).body; }
   bool is_input(node_id node) const { return !at(node).op; }
@@ -101,6 +105,13 @@ class graph {
   void set_name(node_id node, std::string_view name) { nodes_[node.index].name = keep(name); }
   void set_name(body_id body, std::string_view name) { bodies_[body.index].name = storage_.copy(name); }
 
+  void set_source_line(node_id node, std::string_view line) {
+    // Nodes that follow each other mostly come from one line.
+    if (!line.empty() && (source_lines_.empty() || source_lines_.back() != line))
+      source_lines_.push_back(storage_.copy(line));
+    nodes_[node.index].source_line = line.empty() ? 0 : static_cast<std::uint32_t>(source_lines_.size());
+  }
+
   /// The node must have no users.
   void erase(node_id node) {
     require_linked(node);
@@ -118,7 +129,7 @@ class graph {
     link(node, before);
   }
 
-  /// The copy has the same names, and shares the subgraphs that the body calls.
+  /// The copy has the same names and source lines, and shares the subgraphs that the body calls.
   body_id clone_body(body_id source);
 
   /// For `use_index` and `meta_updater`, which follow edits. While no log is open, edits record nothing.
@@ -131,6 +142,7 @@ class graph {
     node_id previous;
     node_id next;
     std::uint32_t argument_count = 0;
+    std::uint32_t source_line = 0;  ///< one more than its index in `source_lines_`
     const argument* arguments = nullptr;
     const value_type* type = nullptr;
     const char* name = "";
@@ -191,6 +203,7 @@ class graph {
 
   detail::large_vector<record> nodes_;
   detail::large_vector<body_record> bodies_;
+  std::vector<std::string_view> source_lines_;
   arena storage_;
   detail::type_pool types_;
   detail::edit_logs logs_;
@@ -239,6 +252,7 @@ inline body_id graph::clone_body(body_id source) {
   for (const node_id input : inputs(source)) copies[input.index] = add_input(copy, type(input), name(input));
   for (const node_id node : nodes(source)) {
     copies[node.index] = insert(copy, {}, op(node), copied(arguments(node)), type(node), name(node));
+    nodes_.back().source_line = at(node).source_line;
   }
   set_outputs(copy, copied({&outputs(source), 1})[0]);
   return copy;
@@ -271,6 +285,7 @@ struct hoplite::ir_traits<hoplite::graph> {
   static void set_meta(graph& g, node_id node, const value_type& type) { g.set_type(node, type); }
   static void erase(graph& g, node_id node) { g.erase(node); }
   static void move_before(graph& g, node_id node, node_id at) { g.move_before(node, at); }
+  static void copy_origin(graph& g, node_id made, node_id from) { g.set_source_line(made, g.source_line(from)); }
   static body_id clone_subgraph(graph& g, body_id body) { return g.clone_body(body); }
 
  private:

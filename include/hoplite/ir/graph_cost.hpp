@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <hoplite/shape/sym.hpp>
+
 namespace hoplite {
 
 /// A subgraph's copies count once for each node that calls it, however often it runs.
@@ -17,6 +19,9 @@ struct graph_cost {
   std::int64_t peak_bytes = 0;
   /// False if some sizes are symbolic or unknown. The byte counts leave those tensors out.
   bool all_sizes_known = true;
+  /// The same two counts with every tensor in them. Unknown if a size is, or if the expression grows too large.
+  sym symbolic_bytes_copied = sym::unknown();
+  sym symbolic_peak_bytes = sym::unknown();
 };
 
 }  // namespace hoplite

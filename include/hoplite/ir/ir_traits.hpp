@@ -34,6 +34,7 @@ namespace hoplite {
 ///     void erase(G&, node_id);                          it has no users by then
 ///     void move_before(G&, node_id, node_id at);        optional: without it, nothing is reordered
 ///     body_id clone_subgraph(G&, body_id);              optional: without it, callers keep sharing a body
+///     void copy_origin(G&, node_id made, node_id from); optional: a new node takes the source location of an old one
 ///     static constexpr bool keeps_old_values = true;    optional: arguments and types that it gave out outlive edits
 template <class G>
 struct ir_traits;
@@ -66,6 +67,7 @@ concept has_traits = requires {
   X(name, std::string_view{ir.name(node)})      \
   X(node_limit, std::size_t{ir.node_limit()})   \
   X(move_before, ir.move_before(g, node, node)) \
+  X(copy_origin, ir.copy_origin(g, node, node)) \
   X(clone_subgraph, body_id{ir.clone_subgraph(g, body)})
 
 template <class T>

@@ -1,9 +1,12 @@
 // What passes did to a graph, as plain data and as text for people. report_json.hpp gives it as JSON.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdint>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/transform.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,19 +29,36 @@ struct copy_note {
   std::string read;  ///< empty if no node's read forces the copy
   std::string reason;
   std::string remedy;
+  std::string symbolic_bytes{};  ///< an expression; empty if the size is constant or unknown
+  std::string source{};          ///< the line of the user's program, if the graph has it
 };
+
+namespace detail::text {
+
+/// Empty for a size that a plain number says as well, or that is not known.
+inline std::string expression_of(const sym& bytes) {
+  return bytes.is_constant() || bytes.is_unknown() ? "" : to_string(bytes);
+}
+
+}  // namespace detail::text
 
 /// The graph's nodes must have names: see `name_nodes`.
 inline std::vector<copy_note> describe_copies(const graph& g, std::span<const kept_copy> copies) {
-  std::vector<copy_note> notes;
-  if (copies.empty()) return notes;
+  if (copies.empty()) return {};
   const std::vector<detail::text::body_path> bodies = detail::text::body_paths(g);
-  for (const kept_copy& copy : copies) {
+  const auto describe = [&](const kept_copy& copy) {
     const body_id body = g.body_of(copy.node);
-    notes.push_back({body ? bodies[body.index].path : "", std::string(g.name(copy.node)), copy.bytes, copy.cause,
-                     std::string(copy.read ? g.name(copy.read) : ""), copy.reason, copy.remedy});
-  }
-  return notes;
+    return copy_note{.subgraph = body ? bodies[body.index].path : "",
+                     .node = std::string(g.name(copy.node)),
+                     .bytes = copy.bytes,
+                     .cause = copy.cause,
+                     .read = std::string(copy.read ? g.name(copy.read) : ""),
+                     .reason = copy.reason,
+                     .remedy = copy.remedy,
+                     .symbolic_bytes = detail::text::expression_of(copy.symbolic_bytes),
+                     .source = std::string(g.source_line(copy.node))};
+  };
+  return copies | ranges::views::transform(describe) | ranges::to<std::vector>;
 }
 
 /// An empty string stands for a step that was not asked for.
@@ -63,10 +83,18 @@ inline std::string with_commas(std::int64_t count) {
   return digits;
 }
 
+/// With every tensor in it if that is known, and else only with those of constant size.
+inline std::string byte_total(std::int64_t constant, const sym& whole) {
+  if (whole.is_unknown()) return with_commas(constant);
+  return whole.is_constant() ? with_commas(whole.constant()) : to_string(whole);
+}
+
+/// Expressions that don't fit their columns get a line each.
 inline std::string table_row(std::string_view title, std::string_view before, std::string_view after) {
-  const auto right = [](std::string_view cell) {
-    return std::string(cell.size() < 16 ? 16 - cell.size() : 1, ' ').append(cell);
-  };
+  constexpr std::size_t column = 16;
+  if (std::max(before.size(), after.size()) >= column)
+    return concat(title, "\n    before: ", before, "\n    after:  ", after, '\n');
+  const auto right = [&](std::string_view cell) { return std::string(column - cell.size(), ' ').append(cell); };
   return concat(title, std::string(14 - title.size(), ' '), right(before), right(after), '\n');
 }
 
@@ -81,10 +109,11 @@ inline std::string milliseconds(double seconds) {
 /// A few lines in the manner of a compiler's diagnostic. `severity` is a word such as "note".
 inline std::string to_text(const copy_note& copy, std::string_view file, std::string_view severity) {
   using detail::concat;
-  std::string text =
-      concat(file, ": ", severity, ": ", copy.node, copy.subgraph.empty() ? "" : " in ", copy.subgraph,
-             copy.bytes > 0 ? " copies " + detail::text::with_commas(copy.bytes) + " bytes" : " is a copy", ": ",
-             copy.reason, " [", copy.cause, "]\n");
+  const std::string size = copy.bytes > 0 ? detail::text::with_commas(copy.bytes) : copy.symbolic_bytes;
+  std::string text = concat(file, ": ", severity, ": ", copy.node, copy.subgraph.empty() ? "" : " in ", copy.subgraph,
+                            size.empty() ? " is a copy" : concat(" copies ", size, " bytes"), ": ", copy.reason, " [",
+                            copy.cause, "]\n");
+  if (!copy.source.empty()) text += concat("    from ", copy.source, '\n');
   if (!copy.read.empty()) text += concat("    forced by the read in ", copy.read, '\n');
   if (!copy.remedy.empty()) text += concat("    to remove it: ", copy.remedy, '\n');
   return detail::text::printable(text);
@@ -98,6 +127,7 @@ inline std::string warning_line(std::string_view file, std::string_view text) {
 /// Without the warnings, which belong on another stream.
 inline std::string to_text(const report& found) {
   using detail::concat;
+  using detail::text::byte_total;
   using detail::text::table_row;
   using detail::text::with_commas;
   std::string text;
@@ -108,9 +138,15 @@ inline std::string to_text(const report& found) {
   text += table_row("nodes", with_commas(static_cast<std::int64_t>(before.nodes)),
                     with_commas(static_cast<std::int64_t>(after.nodes)));
   text += table_row("copies", with_commas(before.copies), with_commas(after.copies));
-  text += table_row("bytes copied", with_commas(before.bytes_copied), with_commas(after.bytes_copied));
-  text += table_row("peak bytes", with_commas(before.peak_bytes), with_commas(after.peak_bytes));
-  if (!before.all_sizes_known || !after.all_sizes_known) text += "Bytes leave out the tensors of symbolic size.\n";
+  text += table_row("bytes copied", byte_total(before.bytes_copied, before.symbolic_bytes_copied),
+                    byte_total(after.bytes_copied, after.symbolic_bytes_copied));
+  text += table_row("peak bytes", byte_total(before.peak_bytes, before.symbolic_peak_bytes),
+                    byte_total(after.peak_bytes, after.symbolic_peak_bytes));
+  const auto is_partial = [](const graph_cost& cost) {
+    return !cost.all_sizes_known && (cost.symbolic_bytes_copied.is_unknown() || cost.symbolic_peak_bytes.is_unknown());
+  };
+  if (is_partial(before) || is_partial(after))
+    text += "Where no expression could be formed, bytes leave out the tensors of symbolic size.\n";
   if (!found.verified.empty()) text += concat("verify: ", found.verified, '\n');
   if (!found.cache.empty()) text += concat("cache: ", found.cache, '\n');
   if (!found.key.empty()) text += concat("key: ", found.key, '\n');

@@ -10,14 +10,17 @@ namespace hoplite {
 
 inline std::string to_json_text(const report& found) {
   using json = nlohmann::ordered_json;
-  const auto cost = [](const graph_cost& of) {
+  const auto unless_empty = [](const std::string& text) { return text.empty() ? json() : json(text); };
+  const auto cost = [&](const graph_cost& of) {
+    const json symbolic{{"copied", unless_empty(detail::text::expression_of(of.symbolic_bytes_copied))},
+                        {"peak", unless_empty(detail::text::expression_of(of.symbolic_peak_bytes))}};
     return json{{"nodes", of.nodes},
                 {"copies", of.copies},
                 {"bytes_copied", of.bytes_copied},
                 {"peak_bytes", of.peak_bytes},
-                {"all_sizes_known", of.all_sizes_known}};
+                {"all_sizes_known", of.all_sizes_known},
+                {"symbolic_bytes", symbolic}};
   };
-  const auto unless_empty = [](const std::string& text) { return text.empty() ? json() : json(text); };
   json out{{"format", 1},
            {"file", found.file},
            {"nodes", found.before.nodes},
@@ -36,7 +39,9 @@ inline std::string to_json_text(const report& found) {
              {"cause", to_string(copy.cause)},
              {"read", unless_empty(copy.read)},
              {"reason", copy.reason},
-             {"remedy", unless_empty(copy.remedy)}});
+             {"remedy", unless_empty(copy.remedy)},
+             {"symbolic_bytes", unless_empty(copy.symbolic_bytes)},
+             {"source", unless_empty(copy.source)}});
   }
   if (!found.verified.empty()) out["verify"] = found.verified;
   if (!found.cache.empty()) out["cache"] = found.cache;

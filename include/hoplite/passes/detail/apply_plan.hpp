@@ -71,6 +71,10 @@ class plan_applier {
       if (plan_.is_new(node.id)) {
         actual_[node.id.index] =
             host_.insert_before(g_, target, before, node.op->id, resolved(node.arguments), *node.type);
+        if constexpr (has_copy_origin<G>) {
+          if (const node_id origin = plan_.origin_of(node.id))
+            host_.copy_origin(g_, actual_[node.id.index], actual_[origin.index]);
+        }
         continue;
       }
       const node_id kept = actual_[node.id.index];

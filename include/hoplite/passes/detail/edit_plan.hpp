@@ -46,7 +46,11 @@ class edit_plan {
   const value_type* keep(const value_type& type) { return pool_.intern(type); }
   const value_type* unknown_type() const { return &unknown_; }
 
-  node_id new_id() {
+  /// The node of the IR that a planned one was made for, if any. A node that stays is its own.
+  node_id origin_of(node_id node) const { return is_new(node) ? origins_[node.index - ir_.node_limit()] : node; }
+
+  node_id new_id(node_id origin) {
+    origins_.push_back(origin);
     types_.push_back(nullptr);
     return node_id{types_.size() - 1};
   }
@@ -91,6 +95,7 @@ class edit_plan {
   arena storage_;
   type_pool pool_;
   large_vector<const value_type*> types_;
+  large_vector<node_id> origins_;  ///< of the new nodes
   value_type unknown_;
 };
 
@@ -109,9 +114,12 @@ class body_writer {
   edit_plan& plan() { return plan_; }
   large_vector<planned_node>& nodes() { return body_.nodes; }
 
+  /// The new nodes from here on come from the same place in the user's program as this one.
+  void work_for(node_id planned) { origin_ = plan_.origin_of(planned); }
+
   /// With no `id`, the node is new.
   node_id put(node_id id, const op_info* op, argument_span arguments, const value_type* type, bool droppable = false) {
-    if (!id) id = plan_.new_id();
+    if (!id) id = plan_.new_id(origin_);
     if (plan_.is_new(id) || type != &plan_.type(id)) plan_.set_type(id, type);
     body_.nodes.push_back({id, op, arguments, type, droppable});
     return id;
@@ -173,6 +181,7 @@ class body_writer {
 
   edit_plan& plan_;
   body_rewrite body_;
+  node_id origin_;
   small_vector<node_id, 4> size_inputs_;
 };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <hoplite/ir/input_facts.hpp>
+#include <hoplite/shape/sym.hpp>
 #include <hoplite/support/function_ref.hpp>
 #include <hoplite/support/ids.hpp>
 
@@ -70,6 +71,8 @@ struct kept_copy {
   node_id read;        ///< the node whose read forces the copy; none if it is the graph's output, or no read does
   std::string reason;  ///< what is written, and who still needs the old value
   std::string remedy;  ///< what would remove the copy
+  /// The size whether or not it is constant.
+  sym symbolic_bytes = sym::unknown();
 };
 
 /// How one functional wrapper was lowered. Counts are of bases, or in the v1 form of written tensors.

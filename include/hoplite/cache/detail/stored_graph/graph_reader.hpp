@@ -93,6 +93,7 @@ class graph_reader {
     } else {
       g.add_input(body, types_[type], name);
     }
+    g.set_source_line(node_id{g.node_limit() - 1}, own_text());
   }
 
   argument_span read_arguments(int depth) {
@@ -200,8 +201,8 @@ class graph_reader {
 
   void read_result(reinplace_result& result) {
     for (std::size_t left = count(); left > 0; --left) {
-      result.kept_copies.push_back(
-          {node_or_none(), integer(), static_cast<copy_cause>(below(256)), node_or_none(), own_text(), own_text()});
+      result.kept_copies.push_back({node_or_none(), integer(), static_cast<copy_cause>(below(256)), node_or_none(),
+                                    own_text(), own_text(), read_sym(0)});
     }
     for (std::size_t left = count(); left > 0; --left) {
       result.calls.push_back({node_or_none(), count(), count(), count(), count(), integer()});

@@ -46,6 +46,7 @@ class graph_writer {
     if (is_new) write_type(g.type(node));
     id(g.op(node));
     if (!g.is_input(node)) write_arguments(g.arguments(node));
+    text(g.source_line(node));
   }
 
   void write_arguments(argument_span arguments) {
@@ -130,13 +131,14 @@ class graph_writer {
   void write_result(const reinplace_result& result) {
     const auto& [kept_copies, calls, order, now_in_place] = result;
     number(kept_copies.size());
-    for (const auto& [node, bytes, cause, read, reason, remedy] : kept_copies) {
+    for (const auto& [node, bytes, cause, read, reason, remedy, symbolic_bytes] : kept_copies) {
       id(node);
       integer(bytes);
       tag(cause);
       id(read);
       text(reason);
       text(remedy);
+      write_sym(symbolic_bytes);
     }
     number(calls.size());
     for (const auto& [node, candidates, in_place, cloned, missed, missed_bytes] : calls) {

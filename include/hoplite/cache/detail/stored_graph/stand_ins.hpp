@@ -25,13 +25,15 @@ class stand_ins {
     for (std::size_t i = 0; i < own.node_limit(); ++i) {
       const node_id node{i};
       anonymous_.set_name(node, stand_in_for(own.name(node)));
+      // Also where there is none, so that a copy with other lines has the same form.
+      anonymous_.set_source_line(node, stand_in_for(own.source_line(node)));
       if (!own.body_of(node) || own.is_input(node)) continue;
       const op_info& op = ops_[own.op(node)];
       if (keying::has_special_parameters(op)) anonymous_.set_call(node, op.id, replaced_call(op, own.arguments(node)));
     }
   }
 
-  /// The caller's graph, with its ids, under stand-ins for names, symbols and unkeyed arguments.
+  /// The caller's graph, with its ids, under stand-ins for names, source lines, symbols and unkeyed arguments.
   const graph& anonymous() const { return anonymous_; }
 
   // Each of these gives back the caller's own for a stand-in, and leaves anything else alone.

@@ -37,6 +37,7 @@ class functionalize_visitor : public dataflow_visitor {
     const value_facts& facts = aliases_[node];
     const bool is_input = ir_.position(node) < ir_.inputs(body_).size();
     const bool is_tracked = facts.link != link_kind::root && values_.is_tracked(facts.parent);
+    out_.work_for(node);
     if (facts.writes) {
       visit_write(node, is_tracked);
     } else if (!pending_.empty() && pending_.contains(node.index)) {

@@ -153,6 +153,7 @@ class versions {
   /// Stores the root's last version in the root itself, on which later views are then made.
   void copy_back(node_id root) {
     if (of(root).latest == root) return;
+    out_.work_for(of(root).latest);
     emit(out_.plan().op(role::copy_into, "copy_into"), {root, of(root).latest}, root);
     advance(root, root);
   }

@@ -10,8 +10,10 @@ namespace hoplite::detail::reinplacing {
 struct explanation {
   std::string reason;
   std::string remedy;
+  node_id read{};  ///< the use that needs the copy; none for an output
 };
 
+/// The clones that a program has itself are in explain_clone.hpp.
 inline explanation explain(copy_cause cause, const std::string& call, const std::string& base,
                            const std::string& reader) {
   const std::string writes = concat(call, " updates ", base);
@@ -45,13 +47,16 @@ inline explanation explain(copy_cause cause, const std::string& call, const std:
     case copy_cause::declined:
       return {concat(writes, ", but writing it would save no copy, or the policy or options forbid it"), "allow it"};
     case copy_cause::copy_back:
-      return {concat(call, " stores a new value in ", base, " that was computed elsewhere"),
-              concat("compute it as an update of ", base, ", after the last read of the old value")};
     case copy_cause::explicit_clone: break;
   }
-  return {concat(call, " clones ", base, reader.empty() ? "" : concat(", which ", reader, " also needs"),
-                 ", and the two cannot share memory"),
-          "remove the clone if they may"};
+  return {concat(call, " stores a new value in ", base, " that was computed elsewhere"),
+          concat("compute it as an update of ", base, ", after the last read of the old value")};
+}
+
+inline explanation explain(const ir_index& ir, copy_cause cause, node_id call, node_id base, node_id reader) {
+  explanation said = explain(cause, ir.name(call), ir.name(base), reader ? ir.name(reader) : "");
+  said.read = reader;
+  return said;
 }
 
 /// The verdicts, for a host that keeps its graph as it is.
@@ -67,8 +72,7 @@ inline std::vector<reinplace_decision> list_decisions(const body_state& state, s
       entry.verdict = made.what == outcome::copied ? reuse::on_copy : reuse::none;
       entry.cause = made.why_not.cause;
       entry.read = made.why_not.reader;
-      entry.reason =
-          explain(entry.cause, ir.name(node), ir.name(each.base), entry.read ? ir.name(entry.read) : "").reason;
+      entry.reason = explain(ir, entry.cause, node, each.base, entry.read).reason;
     }
   }
   return listed;

@@ -4,20 +4,26 @@
 #include <string>
 
 #include <hoplite/passes/reinplace/detail/emit/emission.hpp>
-#include <hoplite/passes/reinplace/detail/explain.hpp>
 
 namespace hoplite::detail::reinplacing {
 
+inline void report_copy(emission& to, node_id copy, const tensor_type* copied, copy_cause cause, explanation why) {
+  const sym bytes = copied != nullptr ? byte_count(*copied) : sym::unknown();
+  to.report.kept_copies.push_back({copy, bytes.is_constant() ? bytes.constant() : 0, cause, why.read,
+                                   std::move(why.reason), std::move(why.remedy), bytes});
+}
+
 inline void report_copy(emission& to, node_id copy, const tensor_type* copied, copy_cause cause, node_id call,
                         node_id base, node_id reader) {
-  auto [reason, remedy] = explain(cause, to.ir.name(call), to.ir.name(base), reader ? to.ir.name(reader) : "");
-  to.report.kept_copies.push_back({copy, constant_bytes(copied), cause, reader, std::move(reason), std::move(remedy)});
+  report_copy(to, copy, copied, cause, explain(to.ir, cause, call, base, reader));
 }
 
 inline void report_refusal(emission& to, node_id copy, const candidate& refused) {
+  const tensor_type* copied = to.facts.layout(refused.base);
+  if (refused.kind == candidate_kind::clone)
+    return report_copy(to, copy, copied, copy_cause::explicit_clone, to.clones().explain(refused));
   const objection& why = to.state.decided[refused].why_not;
-  const copy_cause cause = refused.kind == candidate_kind::clone ? copy_cause::explicit_clone : why.cause;
-  report_copy(to, copy, to.facts.layout(refused.base), cause, refused.call, refused.base, why.reader);
+  report_copy(to, copy, copied, why.cause, refused.call, refused.base, why.reader);
 }
 
 class copier {

@@ -1,10 +1,11 @@
 // The body being written out: what each old value is called now, and who has used each buffer so far.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <hoplite/passes/detail/edit_plan.hpp>
-#include <hoplite/passes/reinplace/detail/body_state.hpp>
+#include <hoplite/passes/reinplace/detail/explain_clone.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -77,6 +78,9 @@ class emission {
     log = {writer};
   }
 
+  /// Made on first need, as most bodies keep no clone.
+  const clone_explainer& clones() { return clones_ ? *clones_ : clones_.emplace(state); }
+
   const body_state& state;
   const graph_facts& facts;
   const ir_index& ir;
@@ -101,6 +105,7 @@ class emission {
   large_vector<value_entry> values_;
   id_vector<allocation_id, buffer_log> buffers_;
   list_pool<node_id> readers_;
+  std::optional<clone_explainer> clones_;
 };
 
 }  // namespace hoplite::detail::reinplacing

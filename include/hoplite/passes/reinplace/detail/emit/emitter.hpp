@@ -28,6 +28,7 @@ class emitter {
  private:
   void emit(node_id node) {
     if (to_.has_name(node)) return;
+    to_.out.work_for(node);
     const op_info* op = ir_.op(node);
     const value_facts& alias = aliases_[node];
     if (has_role(op, role::getitem) && alias.link == link_kind::same && has_role(ir_.op(alias.parent), role::getitem)) {
