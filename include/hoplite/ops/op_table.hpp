@@ -17,6 +17,24 @@
 
 namespace hoplite {
 
+namespace detail {
+
+/// The table's operators that differ from `name` at most in their overload, between `before` and `after`. Empty if
+/// none.
+template <class Table>
+std::string list_overloads(const Table& ops, std::string_view name, std::string_view before,
+                           std::string_view after = {}) {
+  const auto stem = [](std::string_view whole) { return whole.substr(0, whole.find('.')); };
+  std::string listed;
+  for (std::size_t i = 0; i < ops.size(); ++i) {
+    const std::string_view other = ops[op_id{i}].name;
+    if (stem(other) == stem(name)) listed.append(listed.empty() ? before : ", ").append(other);
+  }
+  return listed.append(listed.empty() ? "" : after);
+}
+
+}  // namespace detail
+
 /// Owns its strings. Ids never change, and a copy keeps them. Adding to the table invalidates references into it.
 class op_table {
  public:
@@ -110,21 +128,11 @@ class op_table {
 
   /// As `find`, but a missing operator is an error.
   op_id at(std::string_view name) const {
-    if (!find(name)) fail("the operator table has no ", name, overloads_of(name));
+    if (!find(name)) fail("the operator table has no ", name, detail::list_overloads(*this, name, ", only "));
     return find(name);
   }
 
  private:
-  std::string overloads_of(std::string_view name) const {
-    const auto stem = [](std::string_view whole) { return whole.substr(0, whole.find('.')); };
-    std::string listed;
-    for (std::size_t i = 0; i < size(); ++i) {
-      const std::string_view other = (*this)[op_id{i}].name;
-      if (stem(other) == stem(name)) listed += detail::concat(listed.empty() ? ", only " : ", ", other);
-    }
-    return listed;
-  }
-
   /// Drops the operators past the first `keep` when it goes out of scope.
   struct rollback {
     op_table* table;

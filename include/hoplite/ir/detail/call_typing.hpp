@@ -146,8 +146,10 @@ class call_typer {
   value_type view_type(const base_view& view, const value_type& base) const {
     if (!base.is_tensor()) return {};
     const auto type_of = [&](node_id value) -> const value_type& { return scope_.type(value); };
-    if (const std::string fault = view_fault(view, base.tensor(), type_of); !fault.empty()) scope_.refuse(fault);
-    const value_type type = *rebuilt_view(view, base.tensor(), type_of);
+    const std::optional<tensor_type> rebuilt = rebuilt_view(view, base.tensor(), type_of);
+    if (const std::string fault = view_fault(view, base.tensor(), rebuilt, type_of); !fault.empty())
+      scope_.refuse(fault);
+    const value_type type = *rebuilt;
     return has_unknown_sym(type) ? value_type{} : type;
   }
 

@@ -44,12 +44,12 @@ inline std::optional<tensor_type> rebuilt_view(const base_view& view, const tens
   return result;
 }
 
-/// Why the fields describe no view of `base`; empty if they do. Functionalization never gives a bound that needs
-/// clamping.
-inline std::string view_fault(const base_view& view, const tensor_type& base, type_lookup type_of) {
-  const bool is_formed = rebuilt_view(view, base, type_of).has_value();
-  if (view.form != view_form::slice) return is_formed ? "" : "a view needs as many strides as sizes";
-  if (!is_formed) return concat(base, " has no such dimension to slice");
+/// Why the fields describe no view of `base`; empty if they do. `rebuilt` is what `rebuilt_view` made of them.
+/// Functionalization never gives a bound that needs clamping.
+inline std::string view_fault(const base_view& view, const tensor_type& base, const std::optional<tensor_type>& rebuilt,
+                              type_lookup type_of) {
+  if (view.form != view_form::slice) return rebuilt ? "" : "a view needs as many strides as sizes";
+  if (!rebuilt) return concat(base, " has no such dimension to slice");
   const sym start = number_in(view.fields[1], type_of);
   const sym end = number_in(view.fields[2], type_of);
   const sym& size = base.sizes[static_cast<std::size_t>(view.fields[0].as_integer())];

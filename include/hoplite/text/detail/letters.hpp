@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <boost/locale/utf.hpp>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -58,24 +59,13 @@ constexpr std::string_view cut(std::string_view& text, char separator) {
   return first;
 }
 
-inline void append_utf8(std::string& out, std::uint32_t code) {
-  const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  constexpr std::array<std::uint32_t, 4> leads{0, 0xC0, 0xE0, 0xF0};
-  out += static_cast<char>(leads[more] | code >> (6 * more));
-  for (unsigned i = more; i-- > 0;) out += static_cast<char>(0x80U | (code >> (6 * i) & 0x3FU));
-}
+using utf8 = boost::locale::utf::utf_traits<char>;
 
 /// The bytes in the first character of a text that is not empty; 0 if they are not UTF-8.
-constexpr std::size_t utf8_length(std::string_view text) {
-  const std::uint32_t lead = byte_of(text[0]);
-  if (lead < 0x80) return 1;
-  const std::size_t length = lead < 0xC2 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : lead < 0xF5 ? 4 : 0;
-  if (length == 0 || text.size() < length) return 0;
-  if (!std::all_of(text.begin() + 1, text.begin() + length, is_continuation)) return 0;
-  const std::uint32_t second = byte_of(text[1]);
-  const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
-  const bool no_character = (lead == 0xED && second >= 0xA0) || (lead == 0xF4 && second >= 0x90);
-  return overlong || no_character ? 0 : length;
+inline std::size_t utf8_length(std::string_view text) {
+  const char* next = text.data();
+  const bool is_valid = boost::locale::utf::is_valid_codepoint(utf8::decode(next, text.data() + text.size()));
+  return is_valid ? static_cast<std::size_t>(next - text.data()) : 0;
 }
 
 /// With `?` for each control character other than a newline, and each byte that is not UTF-8.

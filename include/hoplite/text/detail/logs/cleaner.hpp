@@ -22,7 +22,6 @@ struct cleaned_text {
   std::string text;
   std::vector<std::uint32_t> margins;
   std::vector<found_graph> graphs;
-  bool has_joins = false;
 };
 
 class cleaner {
@@ -31,7 +30,7 @@ class cleaner {
   static cleaned_text clean(std::string_view plain, std::size_t wanted) {
     cleaner state;
     state.wanted_ = wanted;
-    for (; !plain.empty(); ++state.line_) state.take(cut(plain, '\n'));
+    for (state.rest_ = plain; !state.rest_.empty(); ++state.line_) state.take(cut(state.rest_, '\n'));
     state.result_.text += '\n';
     return std::move(state.result_);
   }
@@ -43,6 +42,7 @@ class cleaner {
     std::size_t position = 0;
     std::size_t indentation = 0;
     bool started = false;  ///< a line has followed its `class`
+    bool paused = false;   ///< a comment outside it has followed a `return`, so only a nested class goes on with it
     statement_wraps wraps{};
   };
 
@@ -73,6 +73,10 @@ class cleaner {
     if (is_forward(line) && line.writer.empty() && !open_.empty() && !open_.back().started) open_.back().writer = {};
     const auto graph = std::ranges::find(open_, line.writer, &open_graph::writer);
     if (graph == open_.end()) return false;
+    if (line.content.starts_with('#') && ends(*graph, line)) {
+      graph->paused = true;
+      return false;
+    }
     if (ends(*graph, line)) {
       open_.erase(graph);
       return false;
@@ -82,6 +86,7 @@ class cleaner {
     if (graph->position == wanted_ && !is_continued) keep(line);
     graph->wraps.take(line.indentation, line.content, is_continued);
     graph->started = true;
+    graph->paused = false;
     return true;
   }
 
@@ -90,7 +95,7 @@ class cleaner {
     const auto name = class_name(content);
     if (content.starts_with('#')) {
       keep({content, line.margin + static_cast<std::size_t>(content.data() - line.whole.data()), {}, 0, content});
-    } else if (name && content.find("Module") != std::string_view::npos) {
+    } else if (name && (content.find("Module") != std::string_view::npos || is_forward_next())) {
       begin_graph(line, line.indentation, *name);
     } else if (is_forward(line)) {
       // Its class is missing. Without this, one of its subgraphs would pass for the whole graph.
@@ -119,6 +124,9 @@ class cleaner {
   }
 
   static bool is_forward(const split_line& line) { return line.content.starts_with("def forward("); }
+  bool is_forward_next() const {
+    return rest_.substr(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size())).starts_with("def forward(");
+  }
   static bool is_fence(const split_line& line) {
     return line.content.starts_with("```") || line.content.starts_with("~~~");
   }
@@ -127,6 +135,7 @@ class cleaner {
     const bool inside = line.indentation > graph.indentation;
     if (is_fence(line)) return true;
     if (class_name(line.content)) return !inside;
+    if (graph.paused) return true;
     // Code after a `return` is a fault to report, unlike the next message of a log.
     return graph.wraps.has_returned() && !(inside && (line.content.starts_with('#') || looks_like_code(line.content)));
   }
@@ -149,7 +158,6 @@ class cleaner {
 
   void join(std::string_view separator, const split_line& line) {
     result_.text.append(separator).append(line.content);
-    result_.has_joins = true;
     last_used_ = line_;
   }
 
@@ -157,6 +165,7 @@ class cleaner {
   static constexpr std::size_t longest_wrapped_header = 16'384;
 
   cleaned_text result_;
+  std::string_view rest_;  ///< the lines still to come
   std::size_t wanted_ = 0;
   std::vector<open_graph> open_;
   std::string_view title_;

@@ -1,7 +1,7 @@
 // Turns the bytes of a file into plain UTF-8, without marks or colours.
 #pragma once
 
-#include <cstdint>
+#include <boost/locale/encoding_utf.hpp>
 #include <string>
 #include <string_view>
 
@@ -18,24 +18,19 @@ inline bool is_utf16(std::string_view text) {
 
 inline std::string from_utf16(std::string_view bytes) {
   const std::size_t high = bytes[0] == '\xFE' || bytes[0] == '\0' ? 0 : 1;
-  const auto unit = [&](std::size_t at) { return byte_of(bytes[at + high]) << 8U | byte_of(bytes[at + 1 - high]); };
-  std::string text;
-  text.reserve(bytes.size() / 2);
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    std::uint32_t code = unit(at);
-    if (code >> 10U == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U | (unit(at) & 0x3FFU));
-    }
-    append_utf8(text, code);
+  std::u16string units(bytes.size() / 2, u'\0');
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    units[i] = static_cast<char16_t>(byte_of(bytes[2 * i + high]) << 8U | byte_of(bytes[2 * i + 1 - high]));
   }
-  return text;
+  return boost::locale::conv::utf_to_utf<char>(units);
 }
 
-/// Whether the text is sure to be in UTF-8, with no colour codes, no-break spaces or old Mac line ends.
+/// Whether the text is sure to be in UTF-8, with no byte-order mark, colour codes, no-break spaces or old Mac line
+/// ends.
 inline bool is_plain(std::string_view text) {
   const auto holds = [&](char letter) { return text.find(letter) != std::string_view::npos; };
-  return !is_utf16(text) && holds('\n') && !holds('\x1B') && !holds('\xC2');
+  return !is_utf16(text) && holds('\n') && !holds('\x1B') && !holds('\xC2') &&
+         text.find("\xEF\xBB\xBF") == std::string_view::npos;
 }
 
 /// Without byte-order marks and colour codes, and with `\n` for a lone `\r`. A no-break space outside a string,

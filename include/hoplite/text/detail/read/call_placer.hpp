@@ -18,10 +18,17 @@ class call_placer {
 
   placement result_of(node_id node, const op_info& op, argument_span arguments) {
     has_transforms_ = has_transforms_ || op.def.transforms;
-    if (graph_.type(node).is_unknown()) check_unannotated(node, op, arguments);
     const bool scatters = !op.def.scatter_of.empty();
+    const bool keeps_layout = scatters || (op.def.keeps_layout && !arguments.empty());
+    const bool checks_limits = graph_.type(node).is_unknown() && !op.returns_several() && places_.checks_views();
+    if (!keeps_layout && gives_view(op)) {
+      const inferred found = run_rule(node, op, arguments);
+      if (checks_limits) check_limits(found.type);
+      return view_result(node, op, arguments, op.aliases[0], found);
+    }
+    if (checks_limits) check_limits(run_rule(node, op, arguments).type);
     if (scatters && op.view && places_.checks_views()) check_scatter(node, op, arguments);
-    if (scatters || (op.def.keeps_layout && !arguments.empty())) return kept_layout(node, op, arguments);
+    if (keeps_layout) return kept_layout(node, op, arguments);
     if (op.results.size() != 1) {
       placement found = results_by_schema(op, arguments, {});
       if (!op.def.may_alias.empty() && !found.items.empty() && run_rule(node, op, arguments).is_view == truth::no) {
@@ -31,7 +38,6 @@ class call_placer {
     }
     const result_alias alias = op.aliases[0];
     if (alias.kind == result_alias::fresh) return {.storage = bytes_reached(graph_.type(node))};
-    if (alias.kind != result_alias::same || !op.def.restrides.empty()) return view_result(node, op, arguments, alias);
     const argument& written = arguments[alias.parameter];
     if (written.is_value() && bytes_reached(graph_.type(node)) > bytes_reached(graph_.type(written.node()))) {
       places_.forget_sizes();  // as `out=` does to a tensor that is too small
@@ -125,21 +131,25 @@ class call_placer {
       const value_type part = run_rule(node, view, as_span(viewed), viewed[0].node(), made).type;
       if (part.is_tensor()) return places_.check_inside(part.tensor(), bytes_reached(made));
     }
-    view_result(node, view, as_span(viewed), {result_alias::view, 0});
+    view_result(node, view, as_span(viewed), {result_alias::view, 0}, run_rule(node, view, as_span(viewed)));
   }
 
   /// What would be refused in an annotation is refused where the arguments alone say it.
-  void check_unannotated(node_id node, const op_info& op, argument_span arguments) const {
-    if (op.returns_several() || !places_.checks_views()) return;
-    const value_type type = run_rule(node, op, arguments).type;
+  static void check_limits(const value_type& type) {
     if (const std::string fault = type.is_tensor() ? exceeded_limit(type.tensor()) : ""; !fault.empty()) fail(fault);
   }
 
-  placement view_result(node_id node, const op_info& op, argument_span arguments, result_alias alias) const {
+  static bool gives_view(const op_info& op) {
+    if (op.results.size() != 1 || op.aliases[0].kind == result_alias::fresh) return false;
+    return op.aliases[0].kind != result_alias::same || !op.def.restrides.empty();
+  }
+
+  /// `found` is what the operator's rule gives.
+  placement view_result(node_id node, const op_info& op, argument_span arguments, result_alias alias,
+                        const inferred& found) const {
     const argument& operand = arguments[alias.parameter];
     if (!operand.is_value() || !graph_.type(operand.node()).is_tensor()) return placement::unknown();
     const tensor_type& base = graph_.type(operand.node()).tensor();
-    const inferred found = run_rule(node, op, arguments);
     if (!found.problem.empty() && places_.checks_views()) {
       // Annotated strides may be stale, so only a refusal that doesn't depend on them stands.
       const tensor_type packed = contiguous(base.dtype, base.sizes, base.device);

@@ -12,7 +12,6 @@ class class_reader {
  public:
   explicit class_reader(reading& shared) : shared_(shared), in_(shared.in), statements_(shared) {}
 
-  /// Stops at the first line after the last `return`.
   void read() {
     const std::span<const class_entry> classes = shared_.plan.classes;
     graph& g = shared_.into.graph;
@@ -34,6 +33,7 @@ class class_reader {
       statements_.read();
       in_.next_line();
     }
+    if (!in_.at_end()) in_.fail("expected a nested class, or the end of the graph");
   }
 
  private:

@@ -35,16 +35,8 @@ inline op_id operator_at(const source& from, const op_table& ops, std::string_vi
     const std::string_view other = ops[op_id{i}].name;
     if (other.starts_with(name + '.')) from.fail_at(path.data(), "name an overload, such as ", python_path(other));
   }
-  const std::string_view base = std::string_view(name).substr(0, name.find('.'));
-  std::string overloads;
-  for (std::size_t i = 0; i < ops.size(); ++i) {
-    const std::string_view other = ops[op_id{i}].name;
-    if (other.substr(0, other.find('.')) == base)
-      overloads += concat(overloads.empty() ? " (declared are " : ", ", other);
-  }
-  if (!overloads.empty()) overloads += ')';
   const bool is_hop = name.starts_with("higher_order::");
-  from.fail_at(path.data(), "unknown operator ", name, overloads,
+  from.fail_at(path.data(), "unknown operator ", name, list_overloads(ops, name, " (declared are ", ")"),
                ". Declare it above the graph, marking what it writes with (a!), in a line such as\n# op: ", name,
                is_hop ? "(Graph body, Any *operands) -> Tensor[]\n# traits: " + name + " opaque = True"
                       : "(Tensor(a!) out, Tensor x) -> ()\nIn PyTorch, print(" + python_path(name) +

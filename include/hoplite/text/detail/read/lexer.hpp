@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <cstring>
+#include <iterator>
 #include <string>
 #include <string_view>
 
@@ -235,7 +236,7 @@ class lexer {
     if (code >= 0xDC80 && code <= 0xDCFF) {
       plain += static_cast<char>(code & 0xFFU);  // Python's way to carry a byte that is not UTF-8
     } else {
-      append_utf8(plain, code);
+      utf8::encode(code, std::back_inserter(plain));
     }
     return static_cast<std::size_t>(last - escape.data());
   }

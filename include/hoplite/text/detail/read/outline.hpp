@@ -9,6 +9,7 @@
 #include <hoplite/ir/ir_index.hpp>
 #include <hoplite/text/detail/read/header_slips.hpp>
 #include <hoplite/text/detail/read/source.hpp>
+#include <hoplite/text/detail/read/source_lines.hpp>
 
 namespace hoplite::detail::text {
 
@@ -44,16 +45,24 @@ struct outline {
   std::vector<header_line> near_header;  ///< mistyped or misplaced, unless they are plain comments
   /// In the order of the text. A class's position is its body's id.
   large_vector<class_entry> classes;
+  source_lines sources;
 
   void take_comment(std::string_view line, bool is_outermost) {
+    if (!classes.empty()) sources.take_comment(line);
     if (const auto exact = is_outermost ? as_header_line(line) : std::nullopt) return header.push_back(*exact);
     if (const auto near = as_near_header_line(line)) return near_header.push_back(*near);
     if (const auto rest = header.empty() ? std::nullopt : as_rest_of(header.back(), line)) near_header.push_back(*rest);
   }
 };
 
-/// Nothing unless the text is one class among comments. `stray` is then the first line that doesn't fit.
-inline std::optional<outline> outline_of(const source& from, const char*& stray) {
+[[noreturn]] inline void fail_without_class(const source& from, const char* place) {
+  from.fail_at(place,
+               "expected `class NAME(torch.nn.Module):` before this line, as print_readable prints it. If it is the "
+               "rest of a wrapped line, join it again");
+}
+
+/// The text must be one class among comments.
+inline outline outline_of(const source& from) {
   constexpr std::size_t short_line = 24;  // Left out, so that junk cannot reserve more memory than its own size.
   outline found;
   std::vector<std::size_t> open;
@@ -65,24 +74,24 @@ inline std::optional<outline> outline_of(const source& from, const char*& stray)
     std::string_view line = cut(rest, '\n');
     const std::size_t indentation = take_indentation(line);
     if (line.empty()) continue;
-    stray = line.data();
     const bool outermost = open.empty() || indentation <= found.classes[0].indentation;
     if (line[0] == '#') {
       found.take_comment(line, outermost);
     } else if (const auto name = class_name(line)) {
-      if (outermost && !open.empty()) return std::nullopt;
+      if (outermost && !open.empty()) fail_without_class(from, line.data());
       while (!open.empty() && found.classes[open.back()].indentation >= indentation) close_one();
       if (open.size() > max_subgraph_depth)
-        from.fail_at(stray, "subgraphs nest more than ", max_subgraph_depth, " deep");
+        from.fail_at(line.data(), "subgraphs nest more than ", max_subgraph_depth, " deep");
       found.classes.push_back({*name, line.data(), indentation, open.empty() ? 0 : open.back()});
+      found.sources.end_at(line);
       open.push_back(found.classes.size() - 1);
-    } else if (open.empty() || (outermost && line.starts_with("```"))) {
-      return std::nullopt;
+    } else if (open.empty()) {
+      fail_without_class(from, line.data());
     } else if (line.size() > short_line) {
       ++found.classes.back().statements;
     }
   }
-  if (open.empty()) return std::nullopt;
+  if (open.empty()) fail_without_class(from, from.text.data());
   while (!open.empty()) close_one();
   return found;
 }

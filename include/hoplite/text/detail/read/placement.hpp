@@ -7,6 +7,7 @@
 
 #include <hoplite/ir/detail/rebuilt_view.hpp>
 #include <hoplite/ops/base_view.hpp>
+#include <hoplite/shape/detail/limits.hpp>
 #include <hoplite/shape/layout.hpp>
 #include <hoplite/text/detail/read/offset_symbols.hpp>
 #include <hoplite/text/module.hpp>
@@ -26,18 +27,10 @@ struct placement {
 /// From the start of the storage to the end of the last element; -1 if that is no constant.
 inline std::int64_t bytes_reached(const tensor_type& tensor) {
   if (!is_static(tensor)) return -1;
-  std::int64_t reach = tensor.offset.constant();
-  bool overflows = __builtin_add_overflow(reach, 1, &reach);
-  for (std::size_t i = 0; i < tensor.rank(); ++i) {
-    std::int64_t step = tensor.sizes[i].constant();
-    if (step <= 0) return 0;
-    overflows |= __builtin_mul_overflow(step - 1, tensor.strides[i].constant(), &step);
-    overflows |= __builtin_add_overflow(reach, step, &reach);
-  }
-  if (overflows || __builtin_mul_overflow(reach, element_size(tensor.dtype), &reach)) {
-    fail("the tensor's size in bytes overflows 64 bits");
-  }
-  return reach;
+  if (is_empty(tensor)) return 0;
+  const std::optional<std::int64_t> reach = constant_reach(tensor);
+  if (!reach) fail(too_many_bytes);
+  return *reach;
 }
 
 inline std::int64_t bytes_reached(const value_type& type) {
@@ -155,9 +148,8 @@ class placement_table {
       return view.form < view_form::slice ? found : placement::unknown();
     const auto type_of = [&](node_id value) -> const value_type& { return graph_.type(value); };
     const std::optional<tensor_type> viewed = rebuilt_view(view, base.tensor(), type_of);
-    if (const std::string fault = view_fault(view, base.tensor(), type_of);
-        !viewed || (checks_views_ && !fault.empty()))
-      fail(fault);
+    const std::string fault = view_fault(view, base.tensor(), viewed, type_of);
+    if (!viewed || (checks_views_ && !fault.empty())) fail(fault);
     if (view.form == view_form::as_strided) check_inside(*viewed, found.storage);
     found.offset = viewed->offset;
     return found;

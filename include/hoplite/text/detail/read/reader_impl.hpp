@@ -3,12 +3,12 @@
 
 #include <hoplite/text/detail/logs/cleaner.hpp>
 #include <hoplite/text/detail/logs/plain_text.hpp>
+#include <hoplite/text/detail/logs/tidy_text.hpp>
 #include <hoplite/text/detail/read/class_reader.hpp>
 #include <hoplite/text/detail/read/contradictions.hpp>
 #include <hoplite/text/detail/read/offset_finder.hpp>
 #include <hoplite/text/detail/read/unstated_defaults.hpp>
 #include <hoplite/text/reader.hpp>
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -16,9 +16,9 @@ namespace hoplite {
 
 namespace detail::text {
 
-/// Takes `ops` if it succeeds. If other text follows the graph, it returns nothing, and points `stray` at that text.
-inline std::optional<module> read_outlined(const source& from, const outline& plan, op_table& ops,
-                                           const read_params& params, const char*& stray) {
+/// The text must be one class among comments, with no line wrapped where Python allows none.
+inline module parse(const source& from, op_table ops, const read_params& params) {
+  const outline plan = outline_of(from);
   module result{std::move(ops)};
   annotation_reader annotations(from);
   header facts;
@@ -27,11 +27,6 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
   try {
     facts = header_reader(from, annotations, result).read(plan.header);
     class_reader(shared).read();
-    stray = shared.in.place();
-    if (!shared.in.at_end()) {
-      ops = std::move(result.ops);
-      return std::nullopt;
-    }
     for (const auto& [path, constant] : facts.constants.entries()) {
       if (!constant.is_used)
         result.warnings.push_back(concat("`# constant: ", path, "` matches no attribute of the graph"));
@@ -39,10 +34,8 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
     default_finder(result, current).run();
     offset_finder(result, params.check_views, current).run();
   } catch (const text_error&) {
-    ops = std::move(result.ops);
     throw;
   } catch (const error& problem) {
-    ops = std::move(result.ops);
     from.fail_at(current ? from.text.data() + shared.places[current.index] : shared.in.place(), problem.what());
   }
   return result;
@@ -66,44 +59,13 @@ inline std::optional<module> read_outlined(const source& from, const outline& pl
                ". Choose one by its number, with --graph N:", list, graphs.size() > most_listed ? "\n  ..." : "");
 }
 
-/// Reads a clean text where it lies, without a copy. Returns nothing for any other.
-inline std::optional<module> read_clean(std::string_view text, op_table& ops, std::string_view file,
-                                        const read_params& params) {
-  constexpr std::size_t largest_wrapped_text = std::size_t{64} << 20U;
-  if (params.graph > 1 || !is_plain(text)) return std::nullopt;
-  const source from{text, file};
-  const char* stray = nullptr;
-  const std::optional<outline> plan = outline_of(from, stray);
-  try {
-    return plan ? read_outlined(from, *plan, ops, params, stray) : std::nullopt;
-  } catch (const text_error&) {
-    if (text.size() > largest_wrapped_text || !cleaner::clean(text, 0).has_joins) throw;
-    return std::nullopt;
-  }
-}
-
-inline module read_messy(std::string_view text, op_table ops, std::string_view file, const read_params& params) {
+inline module clean_and_parse(std::string_view plain, op_table ops, std::string_view file, const read_params& params) {
   const std::size_t wanted = params.graph;
-  if (!is_utf16(text) && text.find("class") == std::string_view::npos) refuse_choice({text, file}, {}, wanted);
-  const bool needs_copy = !is_plain(text) || text.find("\xEF\xBB\xBF") != std::string_view::npos;
-  const std::string copy = !needs_copy      ? ""
-                           : is_utf16(text) ? plain_characters(from_utf16(text))
-                                            : plain_characters(text);
-  const std::string_view plain = needs_copy ? copy : text;
   const cleaned_text cleaned = cleaner::clean(plain, wanted == 0 ? 0 : wanted - 1);
   if (wanted == 0 ? cleaned.graphs.size() != 1 : wanted > cleaned.graphs.size()) {
     refuse_choice({plain, file}, cleaned.graphs, wanted);
   }
-  const source from{cleaned.text, file, cleaned.margins};
-  const char* stray = from.text.data();
-  const std::optional<outline> plan = outline_of(from, stray);
-  if (!plan)
-    from.fail_at(stray,
-                 "expected `class NAME(torch.nn.Module):` before this line, as print_readable prints it. If it is the "
-                 "rest of a wrapped line, join it again");
-  std::optional<module> result = read_outlined(from, *plan, ops, params, stray);
-  if (!result) from.fail_at(stray, "expected a nested class, or the end of the graph");
-  return std::move(*result);
+  return parse({cleaned.text, file, cleaned.margins}, std::move(ops), params);
 }
 
 }  // namespace detail::text
@@ -112,8 +74,15 @@ HOPLITE_DECL module read_graph(std::string_view text, op_table ops, std::string_
                                const read_params& params) {
   namespace reading = detail::text;
   reading::check_text_size(text.size(), file_name);
-  if (auto result = reading::read_clean(text, ops, file_name, params)) return std::move(*result);
-  return reading::read_messy(text, std::move(ops), file_name, params);
+  const bool is_utf16 = reading::is_utf16(text);
+  if (!is_utf16 && text.find("class") == std::string_view::npos) reading::refuse_choice({text, file_name}, {}, 0);
+  std::string plain;
+  if (!reading::is_plain(text)) {
+    plain = is_utf16 ? reading::plain_characters(reading::from_utf16(text)) : reading::plain_characters(text);
+    text = plain;
+  }
+  if (params.graph <= 1 && reading::is_tidy(text)) return reading::parse({text, file_name}, std::move(ops), params);
+  return reading::clean_and_parse(text, std::move(ops), file_name, params);
 }
 
 HOPLITE_DECL std::vector<std::string> check_annotations(const module& source) {

@@ -177,8 +177,14 @@ class statement_reader {
     return form == function_forms.end() ? op_id{} : ops_.find(form->op);
   }
 
-  /// `self.a.b`, with `getattr(self.a, "0")` for a part that is no Python name.
-  std::string_view attribute_path() {
+  /// `self.a.b`, with `getattr(self.a, "0")` for a part that is no Python name. `spelled` is the dotted name here.
+  std::string_view attribute_path(std::string_view spelled) {
+    // The usual form, `self.a` alone, needs no copy.
+    if (spelled.rfind('.') == 4 && spelled.size() > 5 && starts_word(spelled[5]) &&
+        in_.rest().substr(spelled.size()).starts_with('\n')) {
+      in_.advance(spelled.size());
+      return spelled.substr(5);
+    }
     std::size_t open = 0;
     for (; in_.take_word("getattr"); ++open) in_.open('(');
     if (!in_.take_word("self")) refuse_python_level(shared_.from, in_.place(), "a member of a value is used");
@@ -194,13 +200,9 @@ class statement_reader {
     return lasting_.copy(std::string_view(path).substr(1));
   }
 
-  /// `spelled` is the dotted name that stands here.
   argument attribute(std::string_view name, const value_type& type, std::string_view spelled) {
     const char* place = in_.place();
-    const bool is_plain = spelled.rfind('.') == 4 && spelled.size() > 5 && starts_word(spelled[5]) &&
-                          in_.rest().substr(spelled.size()).starts_with('\n');
-    if (is_plain) in_.advance(spelled.size());
-    const std::string_view path = is_plain ? spelled.substr(5) : attribute_path();
+    const std::string_view path = attribute_path(spelled);
     if (in_.peek() == '(') refuse_python_level(shared_.from, place, "a module is called");
     if (const body_id* subgraph = subgraphs_.find(path)) return argument::of(*subgraph, lasting_.copy(name).data());
     if (!type.is_unknown()) return add_attribute(name, path, type);
@@ -240,7 +242,9 @@ class statement_reader {
 
   node_id insert(std::string_view name, const value_type& type, op_id op, argument_span arguments, const char* place) {
     shared_.note_place(place);
-    return graph_.insert(body_, {}, op, arguments, type, name);
+    const node_id node = graph_.insert(body_, {}, op, arguments, type, name);
+    graph_.set_source_line(node, shared_.plan.sources.at(place, sources_passed_));
+    return node;
   }
 
   void add_kernel_facts(std::string_view name, const op_info& op, std::span<argument> arguments) const {
@@ -300,6 +304,7 @@ class statement_reader {
   graph& graph_;
   arena scratch_;  ///< for one statement
   std::size_t statements_ = 0;
+  std::size_t sources_passed_ = 0;
   arena lasting_;
   expression_reader expressions_;
   call_binder binder_;
