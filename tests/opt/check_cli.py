@@ -154,6 +154,20 @@ class Reports(Case):
         self.assertRegex(text, r"\.fx: note: \w+ copies [\d,]+ bytes: ")
         self.assertNotIn("class ", text)
 
+    def test_a_note_gives_its_own_files_source_line_through_both_passes_and_the_cache(self):
+        text = """class G(torch.nn.Module):
+    def forward(self, x: "f32[s0, 6][6, 1]cpu"):
+        flipped: "f32[s0, 6][6, 1]cpu" = torch.ops.aten.flip.default(x, [0])
+        {}
+        write: "f32[s0, 6][6, 1]cpu" = torch.ops.aten.copy_.default(x, flipped)
+        return (flipped,)
+"""
+        passes = ("--functionalize", "--reinplace", "--cache", self.folder / "cache")
+        for line, outcome in (('C:\\a b\\"é".py:1 in f', "miss"), ("other.py:2 in g", "hit"), (None, "hit")):
+            report = self.report(*passes, input=text.format(f"# File: {line}" if line else ""))
+            (note,) = report["kept_copies"]
+            self.assertEqual((report["cache"], note["source"], note["symbolic_bytes"]), (outcome, line, "24*s0"))
+
     def test_a_files_name_stays_text(self):
         path = self.folder / 'a"\\\n.fx'
         path.write_text(SCATTER)
