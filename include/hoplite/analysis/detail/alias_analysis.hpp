@@ -23,10 +23,15 @@ class alias_analysis : public view_bases {
     facts_.bodies[body.index].groups.join(a, b);
   }
 
+  /// Two empty views share no byte, but may be one tensor, which a kernel refuses to both read and write.
+  static bool may_overlap(const tensor_type& a, const tensor_type& b) {
+    return overlap(a, b) != truth::no || (is_empty(a) && is_empty(b));
+  }
+
   bool may_overlap(node_id a, node_id b) const {
     const tensor_type* first = tensor_of(ir_.type(a));
     const tensor_type* second = tensor_of(ir_.type(b));
-    return first == nullptr || second == nullptr || overlap(*first, *second) != truth::no;
+    return first == nullptr || second == nullptr || may_overlap(*first, *second);
   }
 
   void note_shared_inputs(const input_facts& given) {
@@ -135,7 +140,7 @@ class alias_analysis : public view_bases {
     if (base == nullptr) return true;
     const auto first_layout = layout_of(ir_, first, *base);
     const auto second_layout = layout_of(ir_, second, *base);
-    return !first_layout || !second_layout || overlap(*first_layout, *second_layout) != truth::no;
+    return !first_layout || !second_layout || may_overlap(*first_layout, *second_layout);
   }
 };
 

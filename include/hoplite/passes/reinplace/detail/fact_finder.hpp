@@ -126,6 +126,7 @@ class fact_finder {
       own.first_link = id<maybe_link>(links_left_ - 1);
       own.is_tracked = source.is_tracked = source.is_aliased = source.is_viewed = true;
       source.last_read = std::max(source.last_read, own.last_read);
+      source.is_written = source.is_written || own.is_written;
       if (!facts_.can_be_cut(body_id_, links_[links_left_ - 1])) source.escapes.join(own.escapes);
       facts_.demands.note_may_alias(node, links_[links_left_ - 1].source);
     }
@@ -250,7 +251,7 @@ class fact_finder {
     body_.writes.resize(writes.size());
     for (auto write = writes.rbegin(); write != writes.rend(); ++write) {
       body_.writes[--starts[aliases_.group(body_id_, write->value)]] = {ir_.position(write->call), &*write};
-      facts_.version(write->value).is_tracked = true;
+      facts_.version(write->value).is_tracked = facts_.version(write->value).is_written = true;
     }
   }
 

@@ -97,6 +97,7 @@ struct node_facts {
   escape escapes{};
   bool is_tracked : 1 = false;  ///< some write may come to share its memory
   bool is_aliased : 1 = false;  ///< a later value may alias it
+  bool is_written : 1 = false;  ///< by the program, under its own name or a later alias
   bool is_viewed : 1 = false;   ///< its layout is used other than by a read
   bool is_claimed : 1 = false;
   bool is_contents_read : 1 = false;

@@ -43,13 +43,20 @@ class write_builder : body_view {
     return made;
   }
 
-  /// Whether the program goes on to write a version that would move into the base's memory.
+  /// Whether the program goes on to write a version that would move into the base's memory. Where a later alias
+  /// has put the two in one group, the group's writes don't say which of them is written:
+  ///
+  ///     c = clone(x)
+  ///     r = cond(p, F, G, c, x)   # may be either
+  ///     zero_(c)                  # must not reach x
   bool is_result_written(const candidate& of) const {
     if (state_.contents.writes.empty()) return false;
     const auto is_written = [&](node_id result) {
       const group_id own = facts_.group(state_.body, result);
-      return own != memory_[memory_.of(of.base).allocation].group &&
-             !state_.contents.writes_after(own, ir_.position(of.call)).empty();
+      if (state_.contents.writes_after(own, ir_.position(of.call)).empty()) return false;
+      // A subgraph's result that may be its operand already is the business of Outputs.
+      return own != memory_[memory_.of(of.base).allocation].group || facts_[result].is_written ||
+             (aliases_[result].may_alias && !of.is_for_subgraph());
     };
     return (of.result && is_written(of.result)) || (facts_[of.call].has_views_of_results && is_written(of.call));
   }
