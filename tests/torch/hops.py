@@ -77,7 +77,8 @@ def scan(body: Body, init: Sequence[Any], xs: Sequence[torch.Tensor], additional
         results = list(body(*carry, *row, *additional_inputs))
         carry = results[: len(init)]
         steps.append(_snapshot(results[len(init) :]))
-    return [*carry, *_stack(steps)]
+    # PyTorch fills new tensors, whereas torch.stack would follow the memory format of the rows.
+    return [*carry, *(rows.clone(memory_format=torch.contiguous_format) for rows in _stack(steps))]
 
 
 def associative_scan(combine: Body, xs: Sequence[torch.Tensor], additional_inputs: Sequence[Any]) -> Any:

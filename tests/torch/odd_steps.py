@@ -214,7 +214,10 @@ def change_layout(b: Body, x: str) -> None:
     tensor = b.value(x)
     changes: list[Call] = [("t_",), ("unsqueeze_", 0), ("squeeze_",), ("transpose_", 0, -1), ("detach_",)]
     changes += [("as_strided_", [2], [1]), ("resize_", [b.dice.randint(0, tensor.numel())])]
-    changed = b.call_one_of(x, changes + [("set_.source_Tensor", b.pick())] * 2)
+    # Under a wider dtype, set_ would grow the storage by undefined bytes.
+    if b.value(source := b.pick()).element_size() >= tensor.element_size():
+        changes += [("set_.source_Tensor", source)] * 2
+    changed = b.call_one_of(x, changes)
     b.pool = [name for name in b.pool if name == changed or b.value(name) is not tensor]  # as make_fx does
 
 

@@ -3,6 +3,8 @@
 
 #include <hoplite/analysis/detail/analysis_impl.hpp>
 #include <hoplite/ir/detail/builder_impl.hpp>
+#include <hoplite/ir/detail/index_impl.hpp>
+#include <hoplite/ops/detail/op_table_impl.hpp>
 #include <hoplite/passes/cache_key/detail/cache_key_impl.hpp>
 #include <hoplite/passes/functionalize/detail/functionalize_impl.hpp>
 #include <hoplite/passes/partition/detail/partition_impl.hpp>

@@ -5,45 +5,25 @@
 #include <string>
 #include <vector>
 
-#include <hoplite/passes/detail/apply_plan.hpp>
-#include <hoplite/passes/reinplace/detail/plan.hpp>
+#include <hoplite/passes/detail/ir_editor.hpp>
+#include <hoplite/passes/reinplace/detail/limits.hpp>
 #include <hoplite/passes/reinplace/types.hpp>
 
 namespace hoplite {
 
 namespace detail::reinplacing {
 
-HOPLITE_DECL graph_plan plan_reinplace(edit_plan& plan, const reinplace_params& params, const plan_request& asked);
-
-#ifdef NDEBUG
-constexpr search_limits default_limits{};
-#else
-constexpr search_limits default_limits{.checked_nodes = small_body};
-#endif
+HOPLITE_DECL reinplace_result put_in_place(const ir_index& ir, const ir_editor& editor, const reinplace_params& params,
+                                           const search_limits& limits);
+HOPLITE_DECL std::vector<reinplace_decision> list_verdicts(const ir_index& ir, const reinplace_params& params,
+                                                           const search_limits& limits);
+HOPLITE_DECL std::string print_analysis(const ir_index& ir, const reinplace_params& params, const plan_request& asked);
 
 template <class G>
 reinplace_result reinplace_within(const search_limits& limits, G& g, const op_table& ops,
                                   const reinplace_params& params) {
-  ir_traits<G> host{g, ops};
-  const ir_index index{host, ops};
-  edit_plan plan(index);
-  graph_plan planned =
-      plan_reinplace(plan, params, {product::rewrite, has_move_before<G>, has_clone_subgraph<G>, limits});
-  reinplace_result result;
-  auto report = planned.reports.begin();
-  plan_applier<G>(g, host, plan).run(planned.chosen, [&](const auto& actual) {
-    for_each_node(*report, [&](node_id& node) { node = actual(node); });
-    merge_reports(result, std::move(*report++));
-  });
-  return result;
-}
-
-template <class G>
-graph_plan plan_alone(const G& g, const op_table& ops, const reinplace_params& params, const plan_request& asked) {
-  ir_traits<G> host{g, ops};
-  const ir_index index{host, ops};
-  edit_plan plan(index);
-  return plan_reinplace(plan, params, asked);
+  return rewrite<reinplace_result>(
+      g, ops, [&](const ir_index& ir, const ir_editor& editor) { return put_in_place(ir, editor, params, limits); });
 }
 
 }  // namespace detail::reinplacing
@@ -52,11 +32,7 @@ graph_plan plan_alone(const G& g, const op_table& ops, const reinplace_params& p
 /// has already stay in order. The result's ids are those of the rewritten graph. On an error `g` is unchanged.
 template <class G>
 reinplace_result reinplace(G& g, const op_table& ops, const reinplace_params& params = {}) {
-  if constexpr (detail::require_rewritable<G>()) {
-    return detail::reinplacing::reinplace_within(detail::reinplacing::default_limits, g, ops, params);
-  } else {
-    return {};
-  }
+  return detail::reinplacing::reinplace_within(detail::reinplacing::default_limits, g, ops, params);
 }
 
 /// Which live candidates may reuse their operand's memory, and why the others may not, for a host that keeps its graph
@@ -64,7 +40,8 @@ reinplace_result reinplace(G& g, const op_table& ops, const reinplace_params& pa
 template <class G>
 std::vector<reinplace_decision> decide_reinplace(const G& g, const op_table& ops, const reinplace_params& params = {}) {
   if constexpr (detail::require_analysable<G>()) {
-    return detail::reinplacing::plan_alone(g, ops, params, {.limits = detail::reinplacing::default_limits}).decisions;
+    ir_traits<G> host{g, ops};
+    return detail::reinplacing::list_verdicts(ir_index{host, ops}, params, detail::reinplacing::default_limits);
   } else {
     return {};
   }
@@ -75,9 +52,10 @@ std::vector<reinplace_decision> decide_reinplace(const G& g, const op_table& ops
 template <class G>
 std::string print_reinplace_analysis(const G& g, const op_table& ops, const reinplace_params& params = {}) {
   if constexpr (detail::require_analysable<G>()) {
-    const detail::reinplacing::plan_request asked{detail::reinplacing::product::analysis, detail::has_move_before<G>,
-                                                  detail::has_clone_subgraph<G>, detail::reinplacing::default_limits};
-    return detail::reinplacing::plan_alone(g, ops, params, asked).analysis;
+    ir_traits<G> host{g, ops};
+    return detail::reinplacing::print_analysis(
+        ir_index{host, ops}, params,
+        {true, detail::has_move_before<G>, detail::has_clone_subgraph<G>, detail::reinplacing::default_limits});
   } else {
     return {};
   }

@@ -3,7 +3,7 @@
 
 #include <hoplite/ir/ir_index.hpp>
 #include <hoplite/ir/use_index.hpp>
-#include <hoplite/passes/update_meta/detail/editor.hpp>
+#include <hoplite/passes/detail/ir_editor.hpp>
 #include <hoplite/passes/update_meta/types.hpp>
 #include <hoplite/support/linkage.hpp>
 #include <memory>
@@ -12,21 +12,14 @@ namespace hoplite {
 
 namespace detail::updating {
 class follower;
-HOPLITE_DECL update_result update_all(const ir_index& index, const graph_editor& editor);
+HOPLITE_DECL update_result update_all(const ir_index& index, const ir_editor& editor);
 }  // namespace detail::updating
 
 /// Fills in missing annotations and corrects stale ones, taking the top graph's inputs as given. A subgraph whose
 /// callers disagree is cloned. On an error the graph is unchanged.
 template <class G>
 update_result update_meta(G& g, const op_table& ops) {
-  if constexpr (detail::require_rewritable<G>()) {
-    ir_traits<G> ir{g, ops};
-    const ir_index index{ir, ops};
-    return detail::updating::with_editor(
-        g, ir, [&](const auto& editor) { return detail::updating::update_all(index, editor); });
-  } else {
-    return {};
-  }
+  return detail::rewrite<update_result>(g, ops, detail::updating::update_all);
 }
 
 /// Keeps a flat graph's metadata true from edit to edit, at the cost of what each edit changes. It sees every edit,

@@ -17,17 +17,18 @@ class error : public std::runtime_error {
 
 namespace detail {
 
-inline void append(std::string& out, std::string_view text) { out += text; }
-inline void append(std::string& out, char letter) { out += letter; }
+// Out of line: messages are many, and none is in a hurry.
+[[gnu::noinline]] inline void append(std::string& out, std::string_view text) { out += text; }
+[[gnu::noinline]] inline void append(std::string& out, char letter) { out += letter; }
 
 template <std::integral Number>
-void append(std::string& out, Number number) {
+[[gnu::noinline]] void append(std::string& out, Number number) {
   out += std::to_string(number);
 }
 
 template <class T>
 requires requires(const T& value) { to_string(value); }
-void append(std::string& out, const T& value) { out += to_string(value); }
+[[gnu::noinline]] void append(std::string& out, const T& value) { out += to_string(value); }
 
 /// Joins strings, integers and whatever has a `to_string`.
 template <class... Parts>

@@ -17,6 +17,12 @@ TEST_CASE("what cannot be proved stays a write, with its reason") {
           w = aten.t_.default(x)
           return ())",
        "x has its sizes or strides changed by w"},
+      // PyTorch's flatten returns x itself here.
+      {R"(def f(x: "f32[3][1]cpu")
+          flat = aten.flatten.using_ints(x)
+          w = aten.unsqueeze_.default(flat, 0)
+          return ())",
+       "x is resized"},
       {R"(def f(x: "f32[2, 3][0, 1]cpu")
           row = aten.select.int(x, 0, 0)
           w = aten.zero_.default(row)

@@ -1,5 +1,7 @@
 // What the trials cover, and what a verdict says.
 #include "passes/verify/sketch.hpp"
+#include "support/passes.hpp"
+#include "support/text.hpp"
 
 namespace verify_tests {
 
@@ -84,6 +86,21 @@ TEST_CASE("verify says when it cannot tell") {
   broken.set_call(view, fine.op(view), std::array{fine.arguments(view)[0], argument::integer(0), argument::integer(4)});
   CHECK(verify(fine, broken, program_ops()).verdict == verdict::differs);
   CHECK(verify(broken, fine, program_ops()).verdict == verdict::undecided);
+}
+
+TEST_CASE("verify passes over the sizes at which a scatter's source doesn't fit its view") {
+  const module before = hoplite_test::read(R"fx(# range: s0 2 3
+class f(torch.nn.Module):
+    def forward(self, x: "f32[s0][1]cpu", last: "f32[1][1]cpu"):
+        y: "f32[s0][1]cpu" = torch.ops.aten.neg.default(x)
+        z: "f32[s0][1]cpu" = torch.ops.aten.slice_scatter.default(y, last, 0, 2, 4)
+        return (z,)
+)fx");
+  module after = before;
+  CHECK(hoplite_test::reinplace(after).kept_copies.empty());
+  const verify_result result = hoplite_test::verify(before.graph, after.graph, after.ops);
+  CHECK(result.message.empty());
+  CHECK(result.trials > 0);
 }
 
 }  // namespace verify_tests

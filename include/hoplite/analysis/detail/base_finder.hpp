@@ -76,11 +76,26 @@ class base_finder : public dataflow_visitor, result_tracker {
     }
     const bool restrides = !op.def.restrides.empty();
     for_each_written(op, arguments, [&](std::size_t, const argument& item) {
-      if (item.is_value()) note_write(node, item.node(), restrides);
+      if (!item.is_value()) return;
+      note_write(node, item.node(), restrides);
+      if (restrides && may_be_its_parent(item.node())) at(at(item.node()).root).has_unknown_aliases = true;
     });
     if (op.results.size() == 1 && !(op.results[0].list && op.aliases[0].kind == result_alias::same)) {
       follow_alias(node, node, op.aliases[0]);
     }
+  }
+
+  /// A view operator that has nothing to change may return its operand itself, unless its role says otherwise.
+  ///
+  ///     v = flatten(x)      # x has one dimension
+  ///     unsqueeze_(v, 0)    # gives x another too
+  bool may_be_its_parent(node_id value) {
+    while (at(value).link == link_kind::same || at(value).link == link_kind::echo) value = at(value).parent;
+    const op_info* op = ir_.op(value);
+    if (at(value).link != link_kind::view || op->role != role::none || !op->def.restrides.empty()) return false;
+    const tensor_type* view = tensor_of(ir_.type(value));
+    const tensor_type* parent = tensor_of(ir_.type(at(value).parent));
+    return view == nullptr || parent == nullptr || same_layout(*view, *parent);
   }
 
   bool allocates_out(node_id node, const op_info& op) {

@@ -1,20 +1,17 @@
-// Replays an edit plan on any IR, through its traits, touching only what changes.
+// Replays an edit plan on any IR, touching only what changes.
 #pragma once
 
 #include <vector>
 
 #include <hoplite/passes/detail/edit_plan.hpp>
+#include <hoplite/passes/detail/ir_editor.hpp>
 
 namespace hoplite::detail {
 
-template <class G>
-concept keeps_old_values = ir_traits<G>::keeps_old_values;
-
-template <class G>
 class plan_applier {
  public:
-  plan_applier(G& g, ir_traits<G>& host, edit_plan& plan)
-      : g_(g), host_(host), plan_(plan), ir_(plan.ir()), bodies_(plan.rewrites.size()) {
+  plan_applier(const ir_editor& host, edit_plan& plan)
+      : host_(host), plan_(plan), ir_(plan.ir()), bodies_(plan.rewrites.size()) {
     actual_.resize(plan.node_limit());
     states_.resize(ir_.node_limit());
   }
@@ -27,9 +24,7 @@ class plan_applier {
       const body_id source = plan_.rewrites[i].source;
       note_changes(plan_.rewrites[i]);
       bodies_[i] = source;
-      if constexpr (has_clone_subgraph<G>) {
-        if (taken[source.index]) bodies_[i] = host_.clone_subgraph(g_, source);
-      }
+      if (host_.clone_subgraph && taken[source.index]) bodies_[i] = host_.clone_subgraph(source);
       taken[source.index] = true;
     }
     for (const std::size_t i : chosen) {
@@ -48,12 +43,12 @@ class plan_applier {
         node.changes_call = node.op != ir_.op(node.id) || node.arguments.data() != ir_.arguments(node.id).data();
         if (node.type == &ir_.type(node.id)) node.type = nullptr;
       }
-      if constexpr (!keeps_old_values<G>) {
+      if (!host_.keeps_old_values) {
         node.arguments = deep_copy(plan_.storage(), node.arguments);
         if (node.type != nullptr) node.type = plan_.keep(*node.type);
       }
     }
-    if constexpr (!keeps_old_values<G>) body.outputs = deep_copy(plan_.storage(), {&body.outputs, 1})[0];
+    if (!host_.keeps_old_values) body.outputs = deep_copy(plan_.storage(), {&body.outputs, 1})[0];
   }
 
   void apply(const body_rewrite& rewrite, body_id target) {
@@ -69,26 +64,20 @@ class plan_applier {
       while (next != old.end() && states_[next->index] != state::waiting) ++next;
       const node_id before = next == old.end() ? node_id{} : actual_[next->index];
       if (plan_.is_new(node.id)) {
-        actual_[node.id.index] =
-            host_.insert_before(g_, target, before, node.op->id, resolved(node.arguments), *node.type);
-        if constexpr (has_copy_origin<G>) {
-          if (const node_id origin = plan_.origin_of(node.id))
-            host_.copy_origin(g_, actual_[node.id.index], actual_[origin.index]);
-        }
+        actual_[node.id.index] = host_.insert_before(target, before, node.op->id, resolved(node.arguments), *node.type);
+        const node_id origin = plan_.origin_of(node.id);
+        if (host_.copy_origin && origin) host_.copy_origin(actual_[node.id.index], actual_[origin.index]);
         continue;
       }
       const node_id kept = actual_[node.id.index];
       states_[node.id.index] = state::placed;
-      if constexpr (has_move_before<G>) {
-        if (kept != before) host_.move_before(g_, kept, before);
-      }
-      if (node.changes_call)
-        host_.set_call(g_, kept, node.op != nullptr ? node.op->id : op_id{}, resolved(node.arguments));
-      if (node.type != nullptr) host_.set_meta(g_, kept, *node.type);
+      if (host_.move_before && kept != before) host_.move_before(kept, before);
+      if (node.changes_call) host_.set_call(kept, node.op != nullptr ? node.op->id : op_id{}, resolved(node.arguments));
+      if (node.type != nullptr) host_.set_meta(kept, *node.type);
     }
-    host_.set_outputs(g_, target, resolved({&rewrite.outputs, 1})[0]);
+    host_.set_outputs(target, resolved({&rewrite.outputs, 1})[0]);
     for (auto node = old.rbegin(); node != old.rend(); ++node) {
-      if (states_[node->index] == state::dropped) host_.erase(g_, actual_[node->index]);
+      if (states_[node->index] == state::dropped) host_.erase(actual_[node->index]);
     }
   }
 
@@ -100,8 +89,7 @@ class plan_applier {
       return;
     }
     auto next = values.begin();
-    for (const node_id input : host_.inputs(target)) actual_[next++->index] = input;
-    for (const node_id node : host_.nodes(target)) actual_[next++->index] = node;
+    for (const node_id value : host_.values_of(target)) actual_[next++->index] = value;
   }
 
   /// Valid until the next call.
@@ -117,8 +105,7 @@ class plan_applier {
 
   static constexpr std::size_t calls_per_scratch = 256;
 
-  G& g_;
-  ir_traits<G>& host_;
+  const ir_editor& host_;
   edit_plan& plan_;
   const ir_index& ir_;
   std::vector<body_id> bodies_;

@@ -14,6 +14,10 @@ HOPLITE_DECL cache_key_result hash_all(const ir_index& ir, const cache_key_param
   return std::move(search.finish());
 }
 
+HOPLITE_DECL cache_key_result default_key(const ir_index& ir, const cache_key_params& params) {
+  return key_by<xxh3_hasher>(ir, params);
+}
+
 HOPLITE_DECL std::shared_ptr<key_search> start_search(const ir_index& ir, const cache_key_params& params,
                                                       function_ref<void(std::string_view)> update) {
   return std::make_shared<key_search>(ir, params, update, version);

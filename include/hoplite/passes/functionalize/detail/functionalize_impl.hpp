@@ -1,12 +1,16 @@
 // Defines what passes/functionalize.hpp only declares: see support/linkage.hpp.
 #pragma once
 
+#include <numeric>
+
+#include <hoplite/passes/detail/apply_plan.hpp>
 #include <hoplite/passes/functionalize.hpp>
 #include <hoplite/passes/functionalize/detail/body_rewriter.hpp>
 
 namespace hoplite::detail::functionalizing {
 
-HOPLITE_DECL functionalize_result plan_functionalize(edit_plan& plan, const functionalize_params& params) {
+/// Adds a rewrite for each body that writes. The ids in the result are those of nodes that stay.
+inline functionalize_result plan_functionalize(edit_plan& plan, const functionalize_params& params) {
   const alias_analysis aliases(plan.ir(), params.inputs);
   const hidden_layouts hidden(aliases);
   graph_context graph{aliases, plan, params.form};
@@ -32,6 +36,16 @@ HOPLITE_DECL functionalize_result plan_functionalize(edit_plan& plan, const func
     }
   }
   return total;
+}
+
+HOPLITE_DECL functionalize_result make_pure(const ir_index& ir, const ir_editor& editor,
+                                            const functionalize_params& params) {
+  edit_plan plan(ir);
+  functionalize_result result = plan_functionalize(plan, params);
+  std::vector<std::size_t> all(plan.rewrites.size());
+  std::iota(all.begin(), all.end(), std::size_t{0});
+  plan_applier(editor, plan).run(all, [](const auto&) {});
+  return result;
 }
 
 }  // namespace hoplite::detail::functionalizing

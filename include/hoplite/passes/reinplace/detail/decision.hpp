@@ -142,9 +142,6 @@ struct body_plan {
   body_request request;
   small_vector<donation_result, 2> results{};
   std::vector<plan_id> callees{};
-  reinplace_result report{};
-  std::vector<reinplace_decision> listed{};
-  std::string analysis{};
 };
 
 }  // namespace hoplite::detail::reinplacing

@@ -35,4 +35,18 @@ struct search_limits {
 /// What a debug build sets `checked_nodes` to.
 inline constexpr std::size_t small_body = 128;
 
+#ifdef NDEBUG
+constexpr search_limits default_limits{};
+#else
+constexpr search_limits default_limits{.checked_nodes = small_body};
+#endif
+
+/// What a plan may ask of its host, and how far it may search.
+struct plan_request {
+  bool adds_nodes = false;
+  bool moves_nodes = false;
+  bool clones_subgraphs = false;
+  search_limits limits{};
+};
+
 }  // namespace hoplite::detail::reinplacing

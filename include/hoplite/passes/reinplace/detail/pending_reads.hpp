@@ -77,7 +77,11 @@ class pending_reads {
     const read& one = facts_.reads[at];
     const bool reads_storage =
         facts_.aliases.has_overreach() || (one.claim && facts_.candidates[one.claim].overreaches);
-    return reads_storage ? region{} : memory_.region_of(one.value);
+    if (reads_storage) return {};
+    // An empty view has no byte to meet, but a kernel that writes may refuse it if it has become its `out` too.
+    const region where = memory_.region_of(one.value);
+    return one.node && facts_.aliases[one.node].writes && where.type != nullptr && is_empty(*where.type) ? region{}
+                                                                                                         : where;
   }
 
   template <class Visit>

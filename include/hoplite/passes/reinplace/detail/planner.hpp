@@ -5,24 +5,24 @@
 #include <vector>
 
 #include <hoplite/passes/reinplace/detail/call_decider.hpp>
-#include <hoplite/passes/reinplace/detail/emit/emitter.hpp>
 #include <hoplite/passes/reinplace/detail/fact_finder.hpp>
 #include <hoplite/passes/reinplace/detail/lineages.hpp>
 #include <hoplite/passes/reinplace/detail/plan_check.hpp>
-#include <hoplite/passes/reinplace/detail/printer.hpp>
 
 namespace hoplite::detail::reinplacing {
 
-/// If the product is a rewrite, plan i is `plan.rewrites[i]`.
 class planner {
  public:
-  planner(edit_plan& plan, const reinplace_params& params, const plan_request& asked)
+  /// Is told of each finished plan, in the order of their ids, while its state lasts.
+  using listener = function_ref<void(const body_state&, std::span<const node_id> order)>;
+
+  planner(edit_plan& plan, const reinplace_params& params, const plan_request& asked, listener on_finished)
       : plan_(plan),
+        on_finished_(on_finished),
         ir_(plan.ir()),
         params_(params),
-        asked_(asked),
         aliases_(ir_, params.inputs),
-        facts_(aliases_, asked.limits, asked.wanted != product::verdicts),
+        facts_(aliases_, asked.limits, asked.adds_nodes),
         plans_of_(ir_.body_limit()),
         callers_(ir_.body_limit()) {
     params_.reorder = params.reorder && asked.moves_nodes;
@@ -67,6 +67,8 @@ class planner {
 
   body_plan& operator[](plan_id at) { return plans_[at.index]; }
 
+  std::vector<plan_id> run() { return used_by(plan(ir_.entry(), top_request())); }
+
   /// Whether a caller may ask for a plan of its own.
   bool can_specialize(const call_flow& flow) const {
     return std::all_of(flow.subgraphs.begin(), flow.subgraphs.end(), [&](const binding_flow& each) {
@@ -94,13 +96,7 @@ class planner {
       for (const chosen_plan& callee : state.decided.given_to(call).callees) made.callees.push_back(callee.plan);
     }
     const plan_id own(plans_.size());
-    switch (asked_.wanted) {
-      case product::rewrite:
-        plan_.rewrites.push_back(emitter(state, plan_, asked_.moves_nodes).run(order, made.report, scratch_));
-        break;
-      case product::verdicts: made.listed = list_decisions(state, ir_.nodes(state.body)); break;
-      case product::analysis: made.analysis = analysis_printer(state).run(own, order); break;
-    }
+    on_finished_(state, order);
     plans_.push_back(std::move(made));
     plans_of_[state.body].push_back(own);
     return own;
@@ -147,15 +143,14 @@ class planner {
   }
 
   edit_plan& plan_;
+  listener on_finished_;
   const ir_index& ir_;
   reinplace_params params_;
-  plan_request asked_;
   alias_analysis aliases_;
   graph_facts facts_;
   std::deque<body_plan> plans_;
   id_vector<body_id, small_vector<plan_id, 2>> plans_of_;
   id_vector<body_id, std::uint32_t> callers_;  ///< counted only if the host cannot clone subgraphs
-  std::vector<bool> scratch_;
 };
 
 }  // namespace hoplite::detail::reinplacing

@@ -66,7 +66,9 @@ class follower {
   template <class Plan>
   update_result commit(Plan& plan) {
     ir_traits<graph> ir{*g_, source_.ops()};
-    update_result result = with_editor(*g_, ir, [&](const graph_editor& editor) { return plan.apply(editor); });
+    update_result result;
+    auto apply = [&](const ir_editor& editor) { result = plan.apply(editor); };
+    with_editor(*g_, ir, apply);
     // Clones come first, while their originals still have the storage that they were cloned with.
     for (const auto& each : plan.placements()) {
       for (const auto& [node, copy] : each.copies) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <hoplite/ops/detail/roles.hpp>
-#include <hoplite/passes/update_meta/detail/editor.hpp>
+#include <hoplite/passes/detail/ir_editor.hpp>
 #include <hoplite/passes/update_meta/detail/evaluator.hpp>
 
 namespace hoplite::detail::updating {
@@ -60,7 +60,7 @@ class update_plan {
   /// Calls in bodies that nothing reaches, whose subgraphs may have changed under them.
   const std::vector<node_id>& unreached_callers() const { return unreached_; }
 
-  update_result apply(const graph_editor& editor) {
+  update_result apply(const ir_editor& editor) {
     update_result result;
     for (placement& each : placements_) {
       each.target = each.typed->body;
@@ -70,7 +70,10 @@ class update_plan {
     }
     for (const placement& each : placements_) count(each, result);
     for (const placement& each : placements_) {
-      for (const auto& [node, value] : each.typed->changed) editor.retype(each.in_target(node_id{node}), value.type);
+      for (const auto& [node, value] : each.typed->changed) {
+        const node_id target = each.in_target(node_id{node});
+        if (!editor.has_type(target, value.type)) editor.set_meta(target, value.type);
+      }
       for (const auto& [node, call] : each.redirects)
         editor.set_call(each.in_target(node), call.op, redirected(each, call));
     }
@@ -164,8 +167,8 @@ class update_plan {
     call.leaves.emplace_back(subgraph_argument(source_.ops(), op, call.arguments, *from.call->layout), &to);
   }
 
-  void clone(const graph_editor& editor, placement& copy) {
-    copy.target = editor.clone(copy.typed->body);
+  void clone(const ir_editor& editor, placement& copy) {
+    copy.target = editor.clone_subgraph ? editor.clone_subgraph(copy.typed->body) : body_id{};
     if (!copy.target) {
       fail(source_.name(copy.cloned_for), " gives a subgraph ", value_type::of_tuple(copy.typed->given.inputs),
            ", which its other callers don't, and this IR cannot clone it");

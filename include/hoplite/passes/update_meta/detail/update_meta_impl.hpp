@@ -6,7 +6,7 @@
 
 namespace hoplite {
 
-HOPLITE_DECL update_result detail::updating::update_all(const ir_index& index, const graph_editor& editor) {
+HOPLITE_DECL update_result detail::updating::update_all(const ir_index& index, const ir_editor& editor) {
   whole_source source{index, false};
   return update_plan{source, {}}.apply(editor);
 }

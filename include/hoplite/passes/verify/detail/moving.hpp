@@ -40,7 +40,10 @@ inline value scatter(machine& run, const call& at) {
   of_view[0] = at.operands.add(result);
   const call viewing = at.to(run.ops[at.op.view], of_view, unknown_type());
   const value view = view_of(run, viewing, result, viewing.infer(run).type, unknown_type());
-  if (view.tensor) run.move(*view.tensor, *at.tensor_at(1));
+  if (!view.tensor) return result;
+  if (view.tensor->sizes != at.tensor_at(1)->sizes)
+    return run.stop(halt::cannot_run, "its source has other sizes than its view");
+  run.move(*view.tensor, *at.tensor_at(1));
   return result;
 }
 

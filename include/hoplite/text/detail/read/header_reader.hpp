@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <hoplite/ops/detail/default_value.hpp>
 #include <hoplite/text/detail/read/annotation_reader.hpp>
 #include <hoplite/text/detail/read/expression_reader.hpp>
 #include <hoplite/text/detail/read/offset_symbols.hpp>

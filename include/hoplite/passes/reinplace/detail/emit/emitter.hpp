@@ -7,7 +7,7 @@
 #include <hoplite/passes/reinplace/detail/emit/call_lowering.hpp>
 #include <hoplite/passes/reinplace/detail/emit/wrapper_lowering.hpp>
 #include <hoplite/passes/reinplace/detail/existing_order.hpp>
-#include <hoplite/passes/reinplace/detail/plan.hpp>
+#include <hoplite/passes/reinplace/detail/reports.hpp>
 
 namespace hoplite::detail::reinplacing {
 

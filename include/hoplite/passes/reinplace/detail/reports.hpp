@@ -1,31 +1,11 @@
-// What the planner is told about the host, and what it hands back.
+// Turns the reports of single plans into the result of the pass.
 #pragma once
 
-#include <hoplite/passes/reinplace/detail/limits.hpp>
 #include <hoplite/passes/reinplace/types.hpp>
-#include <hoplite/support/large_vector.hpp>
 #include <iterator>
-#include <string>
 #include <vector>
 
 namespace hoplite::detail::reinplacing {
-
-enum class product : std::uint8_t { rewrite, verdicts, analysis };
-
-struct plan_request {
-  product wanted = product::verdicts;
-  bool moves_nodes = false;  ///< the host can
-  bool clones_subgraphs = false;
-  search_limits limits{};
-};
-
-/// Only the part for the wanted product is filled.
-struct graph_plan {
-  std::vector<std::size_t> chosen;         ///< the rewrites that the graph ends up using
-  large_vector<reinplace_result> reports;  ///< one for each of those, with planned ids
-  std::vector<reinplace_decision> decisions;
-  std::string analysis;
-};
 
 /// Calls `visit` on a reference to every node id in the report.
 template <class Visit>
