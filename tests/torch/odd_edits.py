@@ -39,6 +39,8 @@ def use_of(name: str) -> re.Pattern[str]:
 def rewired(text: str, dice: random.Random) -> str:
     """Has a few reads take another value of their type. A traced graph seldom reads an old version of a buffer."""
     lines = lines_of(text)
+    # Their annotations no longer hold.
+    relaid = re.findall(r"aten\.(?:t|unsqueeze|squeeze|transpose|as_strided|resize|set)_\.\w+\((\w+)", text)
     sites = [
         (i, old, new)
         for i, (line, known) in enumerate(zip(lines, known_at_each(lines), strict=True))
@@ -48,7 +50,7 @@ def rewired(text: str, dice: random.Random) -> str:
         for old in dict.fromkeys(re.findall(r"\w+", line))
         if old in known and not known[old].startswith(("i64", "Sym")) and f"copy_.default({old}" not in line
         for new in known
-        if new != old and known[new] == known[old]
+        if new != old and known[new] == known[old] and new not in relaid
     ]
     for i, old, new in dice.sample(sites, min(len(sites), dice.randint(1, 4))):
         lines[i] = use_of(old).sub(new, lines[i], count=1)

@@ -169,12 +169,13 @@ def faults(features: str, seed: int, counts: collections.Counter[str]) -> Iterat
         text = generate(features, seed)
     except Reject:
         return
+    is_typed_by_hoplite = "t" not in features and ("s" in features or "z" in features)
     if "t" in features:
         try:
             text = retraced(text)
         except Exception:  # PyTorch's tracer doesn't take every program
             return
-    elif "s" in features or "z" in features:
+    elif is_typed_by_hoplite:
         status, typed, errors = opt(text, "--update-meta")
         # Carries are drawn to keep their types at the sizes that were tried, which needn't hold at all sizes.
         if status and "has no fixed point" not in errors:
@@ -184,7 +185,7 @@ def faults(features: str, seed: int, counts: collections.Counter[str]) -> Iterat
             return
         text = typed
     first = Reference(text)
-    if first.untrue_types and "t" not in features:
+    if first.untrue_types and is_typed_by_hoplite:
         yield text, [], f"mistyped: {first.untrue_types[0]}"
     reusing = ["--reinplace", "--reuse-buffers", *(flag for flag in SWITCHES if dice.random() < 0.25)]
     plans, to_pure = [["--reinplace"], reusing], dice.choice(["--functionalize"] * 2 + ["--functionalize=v1"])

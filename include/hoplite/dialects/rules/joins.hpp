@@ -5,13 +5,22 @@
 
 namespace hoplite::detail::inferring {
 
+/// Whether `cat` would make its result channels-last for this part's sake.
+inline bool joins_channels_last(const reader& in, const tensor_type& part) {
+  const auto may_be_short = [](const sym& size) { return !size.is_constant() && !provably_less(1, size); };
+  if (in.reports_assumptions() && (part.rank() == 4 || part.rank() == 5) && !is_contiguous(part) &&
+      std::any_of(part.sizes.begin(), part.sizes.end(), may_be_short))
+    in.assume("the memory format that it has where no size is 0 or 1");
+  return suggests_channels_last(part);
+}
+
 inline value_type concatenated(reader& in, std::span<const tensor_type* const> parts, std::int64_t dimension) {
   if (!in.require(!parts.empty(), "the list of tensors is empty")) return {};
   tensor_type joined{parts[0]->dtype, parts[0]->device, {}, {}, 0};
   bool channels_last = true;
   for (const tensor_type* part : parts) {
     joined.dtype = promote(in, joined.dtype, part->dtype);
-    channels_last = channels_last && suggests_channels_last(*part);
+    channels_last = channels_last && joins_channels_last(in, *part);
     in.require(part->device == joined.device, "the tensors are on ", joined.device, " and ", part->device);
     if (!in.require_rank(*part, 1, any_rank, "a tensor")) return {};
     if (part->rank() == 1 && part->sizes[0] == 0) continue;  // PyTorch lets an empty vector join anything.
@@ -108,8 +117,21 @@ inline value_type roll(shape_call& call) {
   impl::reader in(call);
   const tensor_type& self = in.tensor(0);
   const dims axes = in.sizes(2);
-  for (const sym& axis : axes) in.wrap(in.constant(axis), self.rank());
-  return in ? impl::fresh(self, self.sizes) : value_type();
+  const dims shifts = in.sizes(1);
+  // On the CPU each roll along a dimension is the `cat` of its two ends, which may be channels-last.
+  const bool joins =
+      self.device.kind == device_kind::cpu && shifts.size() == axes.size() && self.rank() > 3 && !is_empty(self);
+  tensor_type rolled = impl::fresh(self, self.sizes);
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const std::size_t axis = in.wrap(in.constant(axes[i]), self.rank());
+    if (!in || !joins) continue;
+    tensor_type front = i == 0 ? self : rolled;
+    tensor_type back = front;
+    back.sizes[axis] = mod(shifts[i], self.sizes[axis]);
+    front.sizes[axis] -= back.sizes[axis];
+    rolled = impl::fresh(self, self.sizes, impl::joins_channels_last(in, front) && impl::joins_channels_last(in, back));
+  }
+  return in ? rolled : value_type();
 }
 
 /// (grad_output, ...), with the `input_sizes` or `sizes` of the result.

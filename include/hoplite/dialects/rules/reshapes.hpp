@@ -95,7 +95,8 @@ inline value_type reshaped(reader& in, shape_call& call, const tensor_type& self
   if (!in || !complete_sizes(in, sizes, element_count(self))) return {};
   tensor_type result{self.dtype, self.device, std::move(sizes), {}, self.offset};
   call.is_view = truth::yes;
-  if (same_sizes(self, result)) return self;
+  // For the same sizes too the kernel works out the strides anew, which shows in those of dimensions of size 1.
+  if (same_sizes(self, result) && (!is_static(self) || is_empty(self))) return self;
   if (is_empty(self)) {
     result.strides = contiguous_strides(result.sizes);
     return result;
@@ -162,6 +163,10 @@ inline value_type flatten(shape_call& call) {
   const std::size_t first = in.given(1) ? in.axis(1, self.rank()) : 0;
   const std::size_t last = in.wrap(in.given(2) ? in.integer(2) : -1, self.rank());
   if (!in.require(first <= last, "dimension ", first, " comes after ", last)) return {};
+  if (first == last && self.rank() > 0) {
+    call.is_view = truth::yes;
+    return self;
+  }
   const std::size_t end = std::min(last + 1, self.rank());
   dims sizes = impl::part_of(self.sizes, 0, first);
   sizes.push_back(element_count(impl::part_of(self.sizes, first, end)));
