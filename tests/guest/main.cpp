@@ -1,13 +1,8 @@
-// A second unit with the same headers, which shows that two of them link together.
+// A second unit with all the headers, which shows that two of them link together.
+#include <boost/graph/depth_first_search.hpp>
 #include <cstdio>
 #include <cstdlib>
-#include <hoplite/ir/builder.hpp>
-#include <hoplite/ir/dataflow_graph.hpp>
-#include <hoplite/passes/cache_key.hpp>
-#include <hoplite/passes/functionalize.hpp>
-#include <hoplite/passes/reinplace.hpp>
-#include <hoplite/passes/update_meta.hpp>
-#include <hoplite/passes/verify.hpp>
+#include <hoplite/hoplite.hpp>
 
 #include "toy_ir.hpp"
 
@@ -36,7 +31,12 @@ int main() {
   call("toy::sort_into", {x, y}, value_type::none());
   f.returned = view;
 
-  const char* const problem = toy::run_passes(f, ops);
+  ir_traits<toy::function> traits{f, ops};
+  const ir_index ir{traits, ops};
+  const view_base_visitor bases(ir);
+  boost::depth_first_search(dataflow_graph(ir, ir.entry()), boost::visitor(bases));
+
+  const char* const problem = bases.base(view) == x ? toy::run_passes(f, ops) : "the view's base was not found";
   std::puts(problem != nullptr ? problem : "every pass ran on the toy IR");
   return problem != nullptr ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,7 +1,6 @@
 # A project that uses hoplite in each of the ways that CMake offers. tests/package/run builds it outside the checkout.
 cmake_minimum_required(VERSION 3.21)
 project(host LANGUAGES CXX)
-enable_testing()
 
 if(WAY STREQUAL package)
   find_package(hoplite 0.1 REQUIRED OPTIONAL_COMPONENTS cuda redis)
@@ -15,7 +14,9 @@ endif()
 
 add_executable(host main.cpp)
 target_link_libraries(host PRIVATE hoplite::hoplite)
-add_test(NAME main_job COMMAND host ${GRAPH})
+
+add_executable(quick_host quick.cpp)
+target_link_libraries(quick_host PRIVATE hoplite::compiled)
 
 if(TARGET hoplite::redis)
   add_executable(redis_host redis.cpp)

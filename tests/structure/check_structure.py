@@ -95,6 +95,19 @@ def example_faults(examples: Files, test_folders: set[str]) -> Iterator[str]:
             yield f"{path}: builds with something from tests/"
 
 
+def umbrella_faults(headers: Files) -> Iterator[str]:
+    """hoplite.hpp reaches each public header up to passes/, but those that only keep a path of an earlier release."""
+    reached, waiting = set(), ["hoplite.hpp"]
+    while waiting:
+        if (path := waiting.pop()) not in reached:
+            reached.add(path)
+            waiting += re.findall(r"#include <hoplite/(.*)>", headers[path])
+    for path, text in headers.items():
+        is_public = path.split("/")[0] in reachable("passes") and "/detail/" not in path and "namespace" in text
+        if is_public and path not in reached:
+            yield f"hoplite.hpp: lacks {path}"
+
+
 def flattened(text: str) -> str:
     return "\n".join(line.strip() for line in text.splitlines() if line.strip())
 
@@ -128,10 +141,11 @@ def planted_faults_found() -> bool:
     }
     found = [
         *header_faults({"passes/one.hpp": bad}),
+        *umbrella_faults({"hoplite.hpp": "", "ir/new.hpp": "namespace hoplite {}"}),
         *page_faults(pages, {"a.cpp": "int seen;"}),
         *example_faults(examples, {"support"}),
     ]
-    return len(found) == 13
+    return len(found) == 14
 
 
 def main() -> int:
@@ -141,7 +155,12 @@ def main() -> int:
     sources = read(ROOT, *(f"{folder}/**/{name}" for folder in ("examples", "tests") for name in names))
     examples = {path: text for path, text in sources.items() if path.startswith("examples/")}
     test_folders = {path.split("/")[1] for path in sources if re.fullmatch(r"tests/\w+/.*\.hpp", path)}
-    faults = [*header_faults(headers), *page_faults(pages, sources), *example_faults(examples, test_folders)]
+    faults = [
+        *header_faults(headers),
+        *umbrella_faults(headers),
+        *page_faults(pages, sources),
+        *example_faults(examples, test_folders),
+    ]
     if not headers or not examples or not planted_faults_found():
         faults.append("this check is itself broken")
     print(*faults, f"{len(headers)} headers, {len(pages)} pages, {len(faults)} faults", sep="\n")
