@@ -74,6 +74,17 @@ class Export(Case):
         self.agree(program, lambda *flat: run(*flat)[0], *inputs)
         return self.file.read_text(), run
 
+    def test_a_note_gives_the_line_of_the_exported_program(self):
+        def step(x):
+            old = x.clone()
+            return old * torch.nn.functional.relu(x, inplace=True)
+
+        export(step, (torch.randn(4),), self.file)
+        line = step.__code__.co_firstlineno + 1
+        report = opt(self.file, "--functionalize", "--reinplace", "--report", "-o", os.devnull)
+        self.assertIn(f"frontend_test.py:{line} in step, code: old = x.clone()", report)
+        self.assertIn(f"frontend_test.py:{line + 1} in step", self.file.read_text())
+
     def test_header_lines(self):
         table = torch.arange(6.0)[2:]
 

@@ -102,6 +102,7 @@ class Examination:
         except Exception as problem:
             item = Finding("untraced", checks.brief(problem))
         else:
+            text = re.sub(r"(?m)^ *# File: .*\n|^\n", "", text)  # so that equal graphs are checked once
             if text in self.texts:
                 return []
             self.texts.add(text)

@@ -18,6 +18,7 @@ from torch.utils._pytree import keystr, tree_flatten_with_path, tree_leaves
 from .graph_text import graph_text
 from .refusals import Watch, same_settings, unseeded
 from .snapshot import Snapshot, gradient, tensors_in
+from .source_lines import record_source_lines
 from .tracing import Trace, trace
 
 
@@ -63,6 +64,7 @@ class _Recorder:
         watch = Watch()
 
         def calls(*flat: Any) -> list[Any]:
+            record_source_lines()
             inputs = list(zip(self.names, self.inputs, flat, strict=True))
             watch.with_gradients = {id(fake): name for name, real, fake in inputs if gradient(real) is not None}
             for _ in range(count):
