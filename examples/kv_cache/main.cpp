@@ -43,6 +43,7 @@ class GraphModule(torch.nn.Module):
 struct measurement {
   hoplite::digest cache;
   hoplite::digest output;
+  std::size_t peak_bytes = 0;
 };
 
 measurement measure(jit::compiler& compiler, std::int64_t slots, bool reinplace, int calls) {
@@ -67,9 +68,10 @@ measurement measure(jit::compiler& compiler, std::int64_t slots, bool reinplace,
     times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
   }
   std::sort(times.begin(), times.end());
+  const auto peak_bytes = static_cast<std::size_t>(on.memory().peak);
   std::printf("%-12s %10.2f ms %10.1f MiB\n", reinplace ? "re-inplaced" : "pure", times[times.size() / 2],
-              static_cast<double>(on.memory().peak) / (1 << 20));
-  return {on.digest(cache), on.digest(array_of(outputs[0]))};
+              static_cast<double>(peak_bytes) / (1 << 20));
+  return {on.digest(cache), on.digest(array_of(outputs[0])), peak_bytes};
 }
 
 }  // namespace
@@ -88,6 +90,7 @@ int main(int argc, char** argv) try {
               "median time", "peak memory");
   const measurement pure = measure(compiler, slots, false, calls), in_place = measure(compiler, slots, true, calls);
   if (pure.cache != in_place.cache || pure.output != in_place.output) hoplite::fail("the results differ");
+  if (in_place.peak_bytes >= pure.peak_bytes) hoplite::fail("the re-inplaced loop still copies the cache");
   std::printf("the results agree: the cache's digest is %s\n", to_string(pure.cache).c_str());
 } catch (const std::exception& problem) {
   std::fprintf(stderr, "kv_cache: %s\n", problem.what());

@@ -124,7 +124,7 @@ TEST_CASE("a visitor answers only for what the search has reached") {
   CHECK_THROWS_WITH(hashing.result(), mentions("has not finished the top graph"));
   CHECK_THROWS_WITH(eligible.decisions(at("whole")), mentions("has not finished whole"));
   CHECK_THROWS_WITH(eligible.decisions(), mentions("has not finished"));
-  CHECK_THROWS_WITH(eligible.decisions(node_id{}), mentions("has no value"));
+  CHECK_THROWS_WITH(eligible.decisions(node_id{}), mentions("empty node_id"));
 
   eligible.finish_vertex(at("whole"), top);
   CHECK(eligible.decisions(at("whole")).at(0).verdict == reuse::in_place);

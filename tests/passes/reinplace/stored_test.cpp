@@ -29,6 +29,48 @@ TEST_CASE("stored graphs keep no copy beyond what they expect") {
   }
 }
 
+TEST_CASE("stored graphs keep no more copies on CUDA, where index_put_ needs strides that are promised") {
+  const auto kept_copies = [](const std::string& text) {
+    hoplite::module m = hoplite_test::read(text);
+    hoplite_test::functionalize(m);
+    return hoplite_test::reinplace(m).kept_copies.size();
+  };
+  for (const std::string name :
+       {"cond_buffer_in_place", "decode_loop_in_place", "decode_loop_index_put", "hop_invoke_subgraph_cache"}) {
+    INFO(name);
+    std::string text = hoplite_test::file_text(HOPLITE_TEST_DATA "/graphs/" + name + ".fun.fx");
+    const std::size_t on_the_cpu = kept_copies(text);
+    for (std::size_t at = text.find("]cpu"); at != std::string::npos; at = text.find("]cpu", at))
+      text.replace(at, 4, "]cuda:0");
+    CHECK(kept_copies(text) == on_the_cpu);
+  }
+}
+
+TEST_CASE("a carry keeps its promised strides only if each trip hands them on") {
+  const auto [handed_on, kept] =
+      GENERATE(table<std::string, std::size_t>({{"alias.default(new)", 0}, {"linalg_matrix_exp.default(new)", 1}}));
+  hoplite::module m = hoplite_test::read(R"(# donated: x
+class f(torch.nn.Module):
+    def forward(self, p: "b8[][]cuda:0", x: "f32[4, 4][4, 1]cuda:0", i: "i64[1][1]cuda:0", v: "f32[1, 4][4, 1]cuda:0"):
+        test = self.test
+        body = self.body
+        loop = torch.ops.higher_order.while_loop(test, body, (x,), (p, i, v))
+        last: "f32[4, 4][4, 1]cuda:0" = loop[0]
+        return (last,)
+
+    class test(torch.nn.Module):
+        def forward(self, x: "f32[4, 4][4, 1]cuda:0", p: "b8[][]cuda:0", i: "i64[1][1]cuda:0", v: "f32[1, 4][4, 1]cuda:0"):
+            again: "b8[][]cuda:0" = torch.ops.aten.logical_not.default(p)
+            return again
+
+    class body(torch.nn.Module):
+        def forward(self, x: "f32[4, 4][4, 1]cuda:0", p: "b8[][]cuda:0", i: "i64[1][1]cuda:0", v: "f32[1, 4][4, 1]cuda:0"):
+            new: "f32[4, 4][4, 1]cuda:0" = torch.ops.aten.index_put.default(x, [i], v)
+            next: "f32[4, 4][4, 1]cuda:0" = torch.ops.aten.)" +
+                                         handed_on + "\n            return (next,)\n");
+  CHECK(hoplite_test::reinplace(m).kept_copies.size() == kept);
+}
+
 TEST_CASE("the README's graph becomes what the README shows") {
   const std::string readme = hoplite_test::file_text(HOPLITE_TEST_DATA "/../../README.md");
   std::size_t at = 0;

@@ -88,6 +88,19 @@ TEST_CASE("verify says when it cannot tell") {
   CHECK(verify(broken, fine, program_ops()).verdict == verdict::undecided);
 }
 
+TEST_CASE("a wrapper's new base is not lazy, though the old one was") {
+  const module m = hoplite_test::read(R"(# op: demo::bump_(Tensor(a!) x) -> ()
+class f(torch.nn.Module):
+    def forward(self, x: "f32[4][1]cpu"):
+        lazy: "f32[4][1]cpu" = torch.ops.aten._neg_view.default(x)
+        call = torch.ops.higher_order.auto_functionalized_v2(torch.ops.demo.bump_.default, _x_base_index = 0, _all_bases = [lazy])
+        new: "f32[4][1]cpu" = call[1]
+        bits: "i32[4][1]cpu" = torch.ops.aten.view.dtype(new, torch.int32)
+        return (bits,)
+)");
+  CHECK(hoplite_test::verify(m.graph, m.graph, m.ops).message.empty());
+}
+
 TEST_CASE("verify passes over the sizes at which a scatter's source doesn't fit its view") {
   const module before = hoplite_test::read(R"fx(# range: s0 2 3
 class f(torch.nn.Module):

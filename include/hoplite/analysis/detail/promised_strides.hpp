@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
+#include <unordered_set>
 #include <vector>
 
-#include <hoplite/analysis/detail/alias_analysis.hpp>
+#include <hoplite/analysis/detail/layout_sources.hpp>
 
 namespace hoplite::detail {
 
@@ -120,11 +122,14 @@ class promised_strides {
       });
       return;
     }
+    const std::unordered_set<const argument*> steady = steady_carries(*aliases_.flow(call));
     for (const binding_flow& subgraph : aliases_.flow(call)->subgraphs) {
       const std::span<const node_id> inputs = ir_.inputs(subgraph.binding.body());
       for (std::size_t i = 0; i < inputs.size(); ++i) {
         const bound_input& bound = subgraph.binding.inputs[i];
-        if (!hands_over(bound, inputs[i])) promised_[inputs[i].index] = false;
+        const bool stays =
+            bound.kind == slot_kind::capture || bound.kind == slot_kind::slice || steady.contains(bound.operand);
+        if (!stays || !hands_over(call, bound, inputs[i])) promised_[inputs[i].index] = false;
         const bool is_whole = bound.kind == slot_kind::capture || bound.kind == slot_kind::carry;
         if (!is_whole || !bound.operand->is_value() || !is_surely_dense(bound.operand->node()))
           dense_[inputs[i].index] = false;
@@ -132,13 +137,44 @@ class promised_strides {
     }
   }
 
-  bool hands_over(const bound_input& bound, node_id input) const {
-    if ((bound.kind != slot_kind::capture && bound.kind != slot_kind::slice) || !bound.operand->is_value())
-      return false;
-    const tensor_type* given = tensor_of(ir_.type(bound.operand->node()));
+  /// The initial values of the carries that each trip hands on in the layout in which it got them.
+  std::unordered_set<const argument*> steady_carries(const call_flow& flow) {
+    std::unordered_set<const argument*> steady;
+    std::vector<const argument*> changing;
+    for (const binding_flow& loop : flow.subgraphs) {
+      for (std::size_t j = 0; j < loop.results.size(); ++j) {
+        const std::size_t fed = loop.results[j].input;
+        if (fed == op_info::absent) continue;
+        if (!sources_) sources_.emplace(aliases_);
+        steady.insert(loop.binding.inputs[fed].operand);
+        if (sources_->input_behind(loop, j) != ir_.inputs(loop.binding.body())[fed])
+          changing.push_back(loop.binding.inputs[fed].operand);
+      }
+    }
+    for (const argument* operand : changing) steady.erase(operand);
+    return steady;
+  }
+
+  /// The layout that the subgraph is given, if that is promised. A wrapper gives a view of a dense base's copy.
+  std::optional<tensor_type> promised_layout(node_id call, const argument& operand) const {
+    if (operand.is_value()) {
+      const tensor_type* given = tensor_of(ir_.type(operand.node()));
+      return given != nullptr && (*this)[operand.node()] ? std::optional(*given) : std::nullopt;
+    }
+    if (!operand.is(argument_kind::base_view)) return std::nullopt;
+    const base_view view = base_view::decode(operand);
+    if (view.form == view_form::fresh) return std::nullopt;
+    const node_id base = base_of(ir_, call, unwrap(ir_, call), view);
+    const tensor_type* whole = tensor_of(ir_.type(base));
+    if (whole == nullptr || !(*this)[base] || !is_dense(*whole)) return std::nullopt;
+    return layout_of(ir_, view, *whole);
+  }
+
+  bool hands_over(node_id call, const bound_input& bound, node_id input) const {
+    const std::optional<tensor_type> given = promised_layout(call, *bound.operand);
     const tensor_type* taken = tensor_of(ir_.type(input));
-    if (!(*this)[bound.operand->node()] || given == nullptr || taken == nullptr) return false;
-    if (bound.kind == slot_kind::capture) return same_layout(*given, *taken);
+    if (!given || taken == nullptr) return false;
+    if (bound.kind != slot_kind::slice) return same_layout(*given, *taken);
     // A slice is at another offset on each run, and is typed with the strides of all but the first dimension.
     return given->rank() == taken->rank() + 1 &&
            std::equal(taken->strides.begin(), taken->strides.end(), given->strides.begin() + 1);
@@ -148,6 +184,7 @@ class promised_strides {
   const ir_index& ir_;
   std::vector<bool> promised_;
   std::vector<bool> dense_;
+  std::optional<layout_sources> sources_;  ///< found at the first loop
 };
 
 }  // namespace hoplite::detail

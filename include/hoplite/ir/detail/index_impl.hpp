@@ -6,6 +6,7 @@
 namespace hoplite {
 
 HOPLITE_DECL std::string ir_index::name(node_id node) const {
+  if (node.index >= nodes_.size()) fail(node ? "the graph has no such node" : "an empty node_id has no name");
   std::string given = name_ != nullptr ? name_(traits_, node) : std::string{};
   if (!given.empty()) return given;
   return detail::concat(op(node) != nullptr ? op(node)->name : "value", "#", node.index);

@@ -45,7 +45,8 @@ inline explanation explain(copy_cause cause, const std::string& call, const std:
       return {concat(writes, ", whose memory may be shared in ways that cannot be tracked"),
               "declare the aliasing of the operators that it passes through, or clone it once"};
     case copy_cause::declined:
-      return {concat(writes, ", but writing it would save no copy, or the policy or options forbid it"), "allow it"};
+      return {concat(call, " could write ", base, ", but that would save no copy, or the policy or options forbid it"),
+              "allow it"};
     case copy_cause::copy_back:
     case copy_cause::explicit_clone: break;
   }

@@ -81,7 +81,7 @@ struct eligibility_search {
     const ir_index& ir = edits.ir();
     const std::span<const node_id> values = ir.values(ir.entry());
     if (call.index >= ir.node_limit() || ir.position(call) >= values.size() || values[ir.position(call)] != call)
-      fail("the top graph has no value ", call.index);
+      fail(ir.name(call), " is not in the top graph: `decisions()` lists the verdicts in subgraphs");
     if (!top.state.order.has_offered(call))
       fail("there is no verdict yet: the search has not finished ", ir.name(call));
   }

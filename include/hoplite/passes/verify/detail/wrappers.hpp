@@ -20,7 +20,10 @@ inline value private_copy(machine& run, const value& original) {
   const std::int64_t bytes = original.tensor->end() * original.tensor->width();
   run.bytes_written += bytes;
   run.note_read(*original.tensor);
-  return value::of(duplicate(*original.tensor, bytes));
+  tensor copy = duplicate(*original.tensor, bytes);
+  // A clone resolves a lazy conjugate or negation.
+  if (std::exchange(copy.twist, 0) != 0) run.move(copy, *original.tensor);
+  return value::of(copy);
 }
 
 /// Calls `op`, whose results stand in the wrapper's from `first` on. Returns them, or one None if there are none.
