@@ -300,6 +300,7 @@ TEST_CASE_METHOD(calls, "a layout is that of the CPU's kernel, where fake tensor
   CHECK(type("aten::roll", {image, list({whole(0)}), list({whole(2)})}) == "f32[2, 3, 4, 5][60, 20, 5, 1]cpu");
   CHECK(type("aten::view", {strided({3, 1, 2}, {7, 9, 3}), list({whole(3), whole(1), whole(2)})}) ==
         "f32[3, 1, 2][7, 6, 3]cpu");
+  CHECK(type("aten::view", {strided({2, 1}, {2, 4}), list({whole(2), whole(-1)})}) == "f32[2, 1][2, 4]cpu");
   const argument volume = strided({6, 4, 4, 4}, {1, 96, 24, 6});
   CHECK(type("aten::max_pool3d", {volume, list({whole(2)})}) == "f32[6, 2, 2, 2][1, 24, 12, 6]cpu");
   CHECK(type("aten::max_pool3d_with_indices_backward", {value(result), volume}) == "f32[6, 4, 4, 4][1, 96, 24, 6]cpu");

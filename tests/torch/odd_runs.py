@@ -160,18 +160,24 @@ def make_inputs(text: str, world: World) -> tuple[list[Any], dict[str, Tensor]]:
 
     offsets, shared = dict(re.findall(r"# offset: (\w+) (.*)", text)), listed("shared", text)
     controls = {"p": world.seed & 1, "q": world.seed >> 1 & 1, "trips": world.trips}
+    annotations = dict(re.findall(r'(\w+): "(.*?)"', re.findall(r"def forward\((.*)\):", text)[0]))
+    layouts, ends = {}, {}
+    for name, annotation in annotations.items():
+        if parts := TENSOR_TYPE.match(annotation):
+            sizes, strides, [offset] = (evaluate(each, world) for each in (parts[2], parts[3], offsets.get(name, "0")))
+            extent = 0 if 0 in sizes else 1 + sum((size - 1) * step for size, step in zip(sizes, strides, strict=True))
+            layouts[name], ends[name] = (DTYPES[parts[1]], sizes, strides, offset), offset + extent
     inputs: list[Any] = []
     storages: dict[str, Tensor] = {}
-    for name, annotation in re.findall(r'(\w+): "(.*?)"', re.findall(r"def forward\((.*)\):", text)[0]):
-        if not (parts := TENSOR_TYPE.match(annotation)):
+    for name, annotation in annotations.items():
+        if name not in layouts:
             inputs += evaluate(annotation.removeprefix("Sym"), world)
             continue
-        sizes, strides, [offset] = (evaluate(each, world) for each in (parts[2], parts[3], offsets.get(name, "0")))
-        extent = 0 if 0 in sizes else 1 + sum((size - 1) * step for size, step in zip(sizes, strides, strict=True))
-        if name in shared and (earlier := [storages[other] for other in shared if other in storages]):
-            storages[name] = earlier[0]
-        else:
-            storages[name] = numbers(MOST_ELEMENTS if name in shared else offset + extent, DTYPES[parts[1]])
+        dtype, sizes, strides, offset = layouts[name]
+        # A storage ends with its last input, so that PyTorch refuses a program that reaches beyond them.
+        group = [other for other in shared if other in ends] if name in shared else [name]
+        earlier = [storages[other] for other in group if other in storages]
+        storages[name] = earlier[0] if earlier else numbers(max(ends[other] for other in group), dtype)
         if name in controls:
             storages[name].fill_(controls[name])
         inputs.append(storages[name].as_strided(sizes, strides, offset))

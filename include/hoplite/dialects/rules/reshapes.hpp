@@ -50,6 +50,10 @@ class regrouping {
       count *= self_.sizes[i];
     }
     place(0, step ? *step : 1, strides);
+    // A last dimension of size 1 is a run of its own, which hands its stride to those that end the view.
+    if (self_.rank() > 0 && self_.sizes.back() == 1) {
+      for (std::size_t i = sizes_.size(); i > 0 && sizes_[i - 1] == 1; --i) strides[i - 1] = self_.strides.back();
+    }
     return truth::yes;
   }
 

@@ -17,8 +17,9 @@ inline bool guesses_strides(const call& at, const layout& result) {
   if (op.role == role::empty_strided || op.role == role::new_empty_strided) return false;
   if (op.def.returns_contiguous) return false;
   if (op.role == role::clone && at.arguments.size() > 1 && !at.arguments[1].is_none()) return false;
-  const bool copies_contiguous = op.def.copies_base && result.is_contiguous() && at.tensor_at(0) != nullptr &&
-                                 at.tensor_at(0)->sizes == result.sizes && at.tensor_at(0)->is_contiguous();
+  const bool copies_contiguous = op.def.copies_base && !op.returns_several() && result.is_contiguous() &&
+                                 at.tensor_at(0) != nullptr && at.tensor_at(0)->sizes == result.sizes &&
+                                 at.tensor_at(0)->is_contiguous();
   const bool copies = copies_contiguous || op.role == role::clone || op.role == role::copy || op.def.keeps_layout ||
                       !op.def.scatter_of.empty();
   if (copies) return at.tensor_at(0) != nullptr && at.tensor_at(0)->memory->has_guessed_strides;
