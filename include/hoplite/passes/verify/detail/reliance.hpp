@@ -66,9 +66,10 @@ inline const char* objection_beside(const twin_domain& domain, const tensor& tar
   if (!domain.takes_empty && other.count() == 0) return "an empty operand";
   if (domain.layouts == written_layouts::all_contiguous && !is_among(domain.layouts, other))
     return "an operand that is not contiguous";
-  // Even an empty tensor is identical to itself.
-  const bool is_identical = target.memory == other.memory && target.same_place(other) &&
-                            target.offset == other.offset && target.strides == other.strides;
+  // Even an empty tensor is identical to itself, though to no other view.
+  const bool is_identical =
+      &target == &other || (target.count() > 0 && target.memory == other.memory && target.same_place(other) &&
+                            target.offset == other.offset && target.strides == other.strides);
   const operand_overlap needed = is_identical ? operand_overlap::identical : operand_overlap::same_elements;
   const bool is_beyond = domain.overlap < needed && (is_identical || shared_elements(target, other, false) != 0);
   return is_beyond ? "this overlap with an operand" : nullptr;
