@@ -1,7 +1,8 @@
 add_executable(hoplite-opt opt/caching.cpp opt/files.cpp opt/main.cpp opt/pipeline.cpp opt/options.cpp)
 # It only parses the command line.
 set_source_files_properties(opt/options.cpp PROPERTIES COMPILE_OPTIONS -O0)
-target_link_libraries(hoplite-opt PRIVATE hoplite::compiled)
+# hoplite::compiled would do, but has three more units to build.
+target_link_libraries(hoplite-opt PRIVATE hoplite-compiled-parts)
 find_path(HOPLITE_CLI11_DIR CLI/CLI.hpp REQUIRED)
 target_include_directories(hoplite-opt SYSTEM PRIVATE ${HOPLITE_CLI11_DIR})
 if(TARGET hoplite::redis)
