@@ -99,8 +99,7 @@ TEST_CASE("The Redis store, on a real server") {
     server.call({"CONFIG", "SET", "maxmemory", "4mb"});
     const redis_store bounded(server.url(std::string("?timeout_ms=30000&expiry_s=") + expiry));
     store_status last;
-    for (unsigned i = 0; i < 100; ++i)
-      last = bounded.save(key_number(i), {.code = std::string(60'000, 'x')}, keep::all);
+    for (int i = 0; i < 100; ++i) last = bounded.save(key_number(i), {.code = std::string(60'000, 'x')}, keep::all);
     CHECK(last.ok == evicts);
     CHECK(bounded.usage().keys < 100);
   }
@@ -177,7 +176,7 @@ TEST_CASE("A Redis cluster of several shards gets a warning wherever one node is
   const redis_server other(true);
   server.form_cluster(&other);
   const redis_store store(server.url("?timeout_ms=30000"));
-  unsigned number = 0;
+  int number = 0;
   while (server.call({"CLUSTER", "KEYSLOT", name_of(key_number(number))})->integer < 8192) ++number;
   CHECK_THAT(find_guarded(store, key_number(number)).warnings.at(0), mentions("one shard"));
   CHECK_THAT(store.save(key_number(number), {}, keep::all).warnings.at(0), mentions("one shard"));
