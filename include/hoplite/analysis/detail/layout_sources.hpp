@@ -7,6 +7,11 @@
 
 namespace hoplite::detail {
 
+/// Its result has the real strides of its first operand, dense or not.
+inline bool keeps_gaps(const op_info& op) {
+  return op.role == role::copy || op.def.keeps_layout || !op.def.scatter_of.empty();
+}
+
 /// If the source lies as its type says, so does the value. That is what lets a loop keep a promise from trip to trip.
 ///
 ///     def body(cache, x):
@@ -52,7 +57,7 @@ class layout_sources {
       return is_position ? if_copied(operand_behind(first, static_cast<std::size_t>(arguments[1].as_integer())), node)
                          : node_id{};
     }
-    if (op->role == role::copy || op->def.keeps_layout || !op->def.scatter_of.empty()) return first;
+    if (keeps_gaps(*op)) return first;
     return op->def.copies_base || op->role == role::clone ? if_copied(first, node) : node_id{};
   }
 

@@ -60,11 +60,6 @@ class promised_strides {
   }
 
  private:
-  /// Its result has the real strides of its first operand, dense or not.
-  static bool keeps_gaps(const op_info& op) {
-    return op.role == role::copy || op.def.keeps_layout || !op.def.scatter_of.empty();
-  }
-
   static bool names_a_format(const argument& given) {
     return given.has_text() && given.text() != "torch.preserve_format";
   }
