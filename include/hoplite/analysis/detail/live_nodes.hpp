@@ -9,7 +9,9 @@ namespace hoplite::detail {
 
 class live_nodes {
  public:
-  explicit live_nodes(const alias_analysis& aliases) : is_live_(aliases.ir().node_limit()) {
+  /// With `keeps_all`, for a host that runs every node, none is dead.
+  explicit live_nodes(const alias_analysis& aliases, bool keeps_all = false)
+      : is_live_(aliases.ir().node_limit(), keeps_all ? 1 : 0) {
     const ir_index& ir = aliases.ir();
     const auto mark = [&](node_id value) { is_live_[value.index] = 1; };
     for (const body_id body : ir.bodies()) {

@@ -14,11 +14,16 @@
 
 namespace hoplite {
 
+/// The `operand` of a candidate that would write its `out`, which is none of the pure call's.
+inline constexpr std::uint32_t no_operand = UINT32_MAX;
+
 /// A pure call that could write to one of its operands instead of making a new tensor.
 struct reinplace_candidate {
   node_id node;
   op_id op;      ///< for a functional wrapper, the operator that it wraps
   node_id base;  ///< the operand that would be written
+  /// Its position, from 0, among the values that the node is given, at any depth: as `for_each_value` visits them.
+  std::uint32_t operand = no_operand;
 };
 
 struct reinplace_params {

@@ -96,7 +96,7 @@ class candidate_finder : candidate_list {
       return is_static(type) ||
              (type.strides == facts_.layout(source.node())->strides && !facts_.gains_promise(node_, source.node()));
     };
-    if (!facts_[node_].is_contents_read && can_be_remade()) {
+    if (!facts_[node_].is_contents_read && !facts_.has_wishes(node_) && can_be_remade()) {
       facts_[node_].is_blank = true;
     } else {
       add_whole(candidate_kind::clone, source, node_);
@@ -129,7 +129,7 @@ class candidate_finder : candidate_list {
     const op_info& pure = *call.op;
     const op_info& twin = ir_.ops()[pure.in_place];
     const bool has_token = call.wrapper == role::with_effects;
-    bool is_wanted = pure.def.copies_base || reuse_buffers_;
+    bool is_wanted = pure.def.copies_base || reuse_buffers_ || facts_.has_wishes(node_);
     if (!is_wanted && !pure.returns_several() && !facts_[node_].feeds_store) return;
     if (has_token && (pure.results.size() != 1 || twin.results.size() != 1)) return;
     const item_table items(facts_, pure.results.size() > 1 || has_token ? node_ : node_id{});

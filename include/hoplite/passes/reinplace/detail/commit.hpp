@@ -88,6 +88,7 @@ class committer {
     // A collective, like `copy`, writes all of its operand in either form.
     if (each.saves_copy && !each.overwrites && (!aliases_[each.call].has_effect || each.kind != candidate_kind::twin))
       home.saved_a_copy = true;
+    if (each.is_wished()) home.saved_a_copy = true;
   }
 
   /// Results are placed when their call runs, not when they are picked, since their memory is at risk from then on.

@@ -117,7 +117,7 @@ class decider : body_view {
   bool copy_operand(const write& proposed, node_id operand, sym& bytes_copied) {
     if (draft_.given.copies(operand)) return true;
     const tensor_type* type = memory_.region_of(operand).type;
-    if (!facts_.adds_nodes || aliases_.flow(proposed.call) != nullptr || type == nullptr) return false;
+    if (!facts_.copies_operands || aliases_.flow(proposed.call) != nullptr || type == nullptr) return false;
     // A wrapped kernel gets a copy with the operand's own strides.
     if (proposed.of->kind == candidate_kind::wrapped && self_overlaps(*type) != truth::no) return false;
     bytes_copied += byte_count(*type);

@@ -67,8 +67,8 @@ inline std::vector<reinplace_decision> list_decisions(const body_state& state, s
   for (const node_id node : calls) {
     for (const candidate& each : state.facts.candidates_of(node)) {
       const verdict& made = state.decided[each];
-      reinplace_decision& entry =
-          listed.emplace_back(reinplace_decision{{node, unwrap(ir, node).op->id, each.base}, reuse::in_place});
+      reinplace_decision& entry = listed.emplace_back(
+          reinplace_decision{{node, unwrap(ir, node).op->id, each.base, each.operand}, reuse::in_place});
       if (made.takes_base()) continue;
       entry.verdict = made.what == outcome::copied ? reuse::on_copy : reuse::none;
       entry.cause = made.why_not.cause;

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include <hoplite/passes/reinplace/detail/candidates.hpp>
+#include <hoplite/passes/reinplace/detail/operand_numbers.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -96,6 +97,7 @@ class fact_finder {
     const candidate_id first_candidate = facts_.candidates.next_id();
     finder_.find(node, aliases_[body_id_].is_recast);
     own.candidates = facts_.candidates.since(first_candidate);
+    number_operands(facts_, facts_.candidates[own.candidates]);
     for (candidate& each : facts_.candidates[own.candidates]) note_candidate(each);
 
     const read_id first_read = facts_.reads.next_id();
@@ -158,6 +160,8 @@ class fact_finder {
 
   void note_only_reader(candidate& added) {
     node_facts& result = facts_[added.result];
+    // A dead result, which some hosts still compute, may lie anywhere.
+    result.is_relocatable = !result.first_read && !result.is_viewed && !added.is_for_subgraph();
     const read* only = facts_.only_read(added.result);
     if (only == nullptr || only->value != added.result || result.is_aliased) return;
     const candidate* next = only->claim ? &facts_.candidates[only->claim] : nullptr;

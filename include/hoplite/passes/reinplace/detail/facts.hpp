@@ -17,6 +17,7 @@
 #include <hoplite/analysis/detail/promised_strides.hpp>
 #include <hoplite/passes/reinplace/detail/limits.hpp>
 #include <hoplite/passes/reinplace/detail/region.hpp>
+#include <hoplite/passes/reinplace/detail/wishes.hpp>
 #include <hoplite/support/id_vector.hpp>
 
 namespace hoplite::detail::reinplacing {
@@ -51,7 +52,10 @@ struct candidate {
   bool overwrites = false;       ///< the base's contents don't matter
   bool overreaches = false;      ///< more of the storage matters than the base
   bool keeps_layout = false;     ///< the pure result has the base's strides and offset
+  wish wished = wish::none;
+  std::uint32_t operand = 0;  ///< where `item` is among the values that the call is given
 
+  bool is_wished() const { return wished > wish::none; }
   bool is_for_subgraph() const { return kind == candidate_kind::carry || kind == candidate_kind::operand; }
 };
 
@@ -111,6 +115,7 @@ struct node_facts {
 struct input_offer {
   slot_id output{};  ///< the result that would end up in it
   bool saves_copy = false;
+  wish wished = wish::none;  ///< of a call that would write the input itself
 };
 
 /// A write that the program has already.
@@ -149,12 +154,14 @@ struct lineage {
 };
 
 struct graph_facts {
-  graph_facts(const alias_analysis& analysis, const search_limits& budgets, bool may_add_nodes)
+  graph_facts(const alias_analysis& analysis, const plan_request& asked)
       : aliases(analysis),
         ir(analysis.ir()),
-        limits(budgets),
-        adds_nodes(may_add_nodes),
-        is_live(analysis),
+        limits(asked.limits),
+        adds_nodes(asked.adds_nodes),
+        copies_operands(asked.adds_nodes || asked.copies_operands),
+        wishes(asked.wishes),
+        is_live(analysis, asked.runs_dead_nodes),
         is_distinct(analysis),
         hidden(analysis),
         demands(analysis),
@@ -172,6 +179,8 @@ struct graph_facts {
   std::span<const tensor_type* const> parts_of(const candidate& of) const { return parts[of.parts]; }
   const tensor_type* layout(node_id value) const { return tensor_of(ir.type(value)); }
   group_id group(body_id body, node_id value) const { return group_id(aliases.group(body, value)); }
+
+  bool has_wishes(node_id call) const { return wishes != nullptr && wishes->names(call); }
 
   /// Null unless the version has exactly one read.
   const read* only_read(node_id root) const {
@@ -216,7 +225,9 @@ struct graph_facts {
   const alias_analysis& aliases;
   const ir_index& ir;
   search_limits limits;
-  bool adds_nodes;  ///< not for a host that only gets verdicts: no copies of operands then, and no `out` forms
+  bool adds_nodes;       ///< not for a host that rewrites by itself: no verdict may count on what it isn't told
+  bool copies_operands;  ///< it can be told of these
+  const wish_list* wishes;
   live_nodes is_live;
   distinct_elements is_distinct;
   hidden_layouts hidden;

@@ -41,12 +41,18 @@ constexpr search_limits default_limits{};
 constexpr search_limits default_limits{.checked_nodes = small_body};
 #endif
 
+class wish_list;
+
 /// What a plan may ask of its host, and how far it may search.
 struct plan_request {
   bool adds_nodes = false;
   bool moves_nodes = false;
   bool clones_subgraphs = false;
   search_limits limits{};
+  // For a host that rewrites by itself:
+  bool copies_operands = false;
+  bool runs_dead_nodes = false;
+  const wish_list* wishes = nullptr;
 };
 
 }  // namespace hoplite::detail::reinplacing

@@ -32,7 +32,11 @@ inline void find_offers(graph_facts& facts, body_id body) {
     return is_free ? &offers[ir.position(root)] : nullptr;
   };
   for (const candidate& each : facts.candidates[facts.bodies[body].candidates]) {
-    if (input_offer* offer = each.saves_copy ? offer_for(each.base) : nullptr) offer->saves_copy = true;
+    input_offer* offer = each.saves_copy || each.is_wished() ? offer_for(each.base) : nullptr;
+    if (offer == nullptr) continue;
+    offer->saves_copy = true;
+    if (ir.position(facts.aliases.root(each.base)) < offers.size())
+      offer->wished = std::max(offer->wished, each.wished);
   }
   const argument_span outputs = elements_of(ir.outputs(body));
   for (std::size_t j = 0; j < outputs.size(); ++j) {

@@ -22,7 +22,7 @@ class planner {
         ir_(plan.ir()),
         params_(params),
         aliases_(ir_, params.inputs),
-        facts_(aliases_, asked.limits, asked.adds_nodes),
+        facts_(aliases_, asked),
         plans_of_(ir_.body_limit()),
         callers_(ir_.body_limit()) {
     params_.reorder = params.reorder && asked.moves_nodes;

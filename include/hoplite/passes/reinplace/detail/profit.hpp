@@ -16,20 +16,21 @@ class profit : body_view {
     if (proposed.parts.empty() && proposed.results.empty()) return {};
     const candidate& of = *proposed.of;
     const bool is_callers = memory_[proposed.allocation].is_external;
-    if (!of.saves_copy && !is_at_destination(proposed)) {
+    if (!of.saves_copy && !of.is_wished() && !is_at_destination(proposed)) {
       if (!state_.params.reuse_buffers || of.kind != candidate_kind::twin) return {objector::profit};
       if (is_callers) return {objector::profit, copy_cause::read_only};
     }
-    if (!host_agrees(of.call, of.base)) return {objector::profit};
+    if (of.wished == wish::barred || !host_agrees(of.call, of.base, of.operand)) return {objector::profit};
     if (proposed.parts.empty() || !is_callers) return {};
     // What ends up as an output has to leave the caller's memory anyway, and leaves it cheapest now.
-    if (of.result && facts_[of.result].feeds_output && !state_.has_destination(of))
+    if (of.result && facts_[of.result].feeds_output && !state_.has_destination(of) && !of.is_wished())
       return {objector::profit, proposed.later_writes.empty() ? copy_cause::read_only : copy_cause::escapes};
     return proposed.later_writes.empty() || may_write_operands() ? objection{} : objection{objector::profit};
   }
 
   /// Of a write that changes nothing: two names for one memory would be in the way of an update through either.
   bool prefers_sharing(const candidate& of) const {
+    if (of.is_wished()) return true;
     const node_facts& result = facts_[of.result];
     if (of.kind == candidate_kind::clone) return !result.is_claimed && !result.is_aliased && !is_base_updated(of);
     // A scatter of a part onto itself is no more than a clone.
@@ -52,6 +53,7 @@ class profit : body_view {
 
   /// Whether copying operands of so many bytes costs less than giving up the base.
   bool prefers_copying_operands(const write& proposed, const sym& bytes) const {
+    if (proposed.of->is_wished()) return true;
     // A result with a destination would cost a second copy of the base. A pure scatter writes its part for free.
     const bool has_destination = state_.has_destination(*proposed.of);
     const sym base_cost = byte_count(*proposed.whole.type) * (has_destination ? 2 : 1);
@@ -63,7 +65,8 @@ class profit : body_view {
   /// Of a candidate that may not take its base: a loop copies once and not on each trip, and a factory runs again.
   bool prefers_writing_a_copy(const candidate& of, const objection& why_not, std::size_t siblings) const {
     if (!of.saves_copy && of.kind != candidate_kind::twin) return false;
-    if (why_not.cause == copy_cause::declined || of.kind == candidate_kind::operand) return false;
+    if ((why_not.cause == copy_cause::declined && of.wished != wish::barred) || of.kind == candidate_kind::operand)
+      return false;
     if (of.kind == candidate_kind::carry) return true;
     const op_info* factory = facts_.factory_of(state_.body, of.base);
     if (factory == nullptr || !of.result || !region{facts_.layout(of.base)}.coincides({facts_.layout(of.result)}))
@@ -76,8 +79,8 @@ class profit : body_view {
   /// Beyond `distance_moved`, a call keeps alive no more bytes of operands than this many results.
   static constexpr std::int64_t operands_per_result = 4;
 
-  bool host_agrees(node_id call, node_id base) const {
-    return !state_.params.policy || state_.params.policy({call, unwrap(ir_, call).op->id, base});
+  bool host_agrees(node_id call, node_id base, std::uint32_t operand = no_operand) const {
+    return !state_.params.policy || state_.params.policy({call, unwrap(ir_, call).op->id, base, operand});
   }
 
   bool may_write_operands() const { return state_.params.write_in_subgraphs || state_.body == ir_.entry(); }

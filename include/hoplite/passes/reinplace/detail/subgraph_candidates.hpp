@@ -43,6 +43,7 @@ class subgraph_candidate_finder : candidate_list {
     std::size_t exclusive = 0;
     std::size_t result = op_info::absent;
     bool saves_copy = false;
+    wish inside = wish::none;
     for (const binding_flow& subgraph : flow.subgraphs) {
       for (std::size_t i = 0; i < subgraph.binding.inputs.size(); ++i) {
         if (subgraph.binding.inputs[i].operand != input.operand) continue;
@@ -60,6 +61,7 @@ class subgraph_candidate_finder : candidate_list {
         }
         if (subgraph.binding.inputs[i].kind != input.kind || input.kind > slot_kind::slice) return false;
         saves_copy = saves_copy || offer.saves_copy;
+        inside = std::max(inside, offer.wished);
         const bool is_returned =
             paired != nullptr && (paired->kind == slot_kind::forwarded || paired->kind == slot_kind::carry);
         if (is_returned && input.kind != slot_kind::slice && result == op_info::absent) result = paired->result;
@@ -79,9 +81,11 @@ class subgraph_candidate_finder : candidate_list {
         return false;
       }
     }
-    if (!saves_copy && !(value && facts_[value].feeds_store)) return false;
+    if (!saves_copy && !facts_.has_wishes(node_) && !(value && facts_[value].feeds_store)) return false;
     candidate& added = add_whole(is_carry ? candidate_kind::carry : candidate_kind::operand, *input.operand, value);
     added.saves_copy = saves_copy;
+    // A loop's body can also write a copy of its carry.
+    if (!is_carry) added.wished = inside;
     if (result != op_info::absent) added.slot = slot_id(result);
     return true;
   }
