@@ -41,7 +41,8 @@ struct backend_base {
   lowered_program<graph> lower(const graph& captured, compile_context& context, const options&) const {
     graph g = captured;
     functionalize(g, context.ops, {.inputs = context.inputs});
-    if (reinplaces) reinplace(g, context.ops, {.inputs = context.inputs});
+    // Its kernels are fused, so most temporaries never reach memory.
+    if (reinplaces) reinplace(g, context.ops, {.inputs = context.inputs, .lower_peak = false});
     return {.now = {{std::move(g), context.inputs}}};
   }
 

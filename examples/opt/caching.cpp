@@ -17,6 +17,7 @@ struct reinplace_switches {
   bool reorder = true;
   bool write_in_subgraphs = true;
   bool reuse_buffers = false;
+  bool lower_peak = true;
 };
 
 struct cache_switches {
@@ -33,7 +34,7 @@ struct tool_options {
 
 }  // namespace opt
 
-BOOST_HANA_ADAPT_STRUCT(opt::reinplace_switches, regions, reorder, write_in_subgraphs, reuse_buffers);
+BOOST_HANA_ADAPT_STRUCT(opt::reinplace_switches, regions, reorder, write_in_subgraphs, reuse_buffers, lower_peak);
 BOOST_HANA_ADAPT_STRUCT(opt::cache_switches, max_bytes, strict);
 BOOST_HANA_ADAPT_STRUCT(opt::tool_options, reinplace, cache);
 
@@ -124,9 +125,12 @@ std::string program_digest() {
 }  // namespace
 
 reinplace_params reinplace_options(const settings& chosen) {
-  const auto [regions, reorder, write_in_subgraphs, reuse_buffers] = resolve(chosen).reinplace;
-  return {
-      .regions = regions, .reorder = reorder, .write_in_subgraphs = write_in_subgraphs, .reuse_buffers = reuse_buffers};
+  const auto [regions, reorder, write_in_subgraphs, reuse_buffers, lower_peak] = resolve(chosen).reinplace;
+  return {.regions = regions,
+          .reorder = reorder,
+          .write_in_subgraphs = write_in_subgraphs,
+          .reuse_buffers = reuse_buffers,
+          .lower_peak = lower_peak};
 }
 
 std::string key_line(const module& source, const settings& chosen) {

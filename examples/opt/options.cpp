@@ -45,7 +45,8 @@ void add_reinplace_options(CLI::App& app, options& chosen) {
   app.add_flag("--print-analysis", chosen.print_analysis, "Print where each value lives, and why each copy stays");
   app.add_flag("--no-regions", chosen.no_regions, "Treat every buffer as a whole");
   app.add_flag("--reuse-buffers", chosen.reuse_buffers,
-               "Also write dead temporaries in place, which lowers peak memory");
+               "Write dead temporaries in place even where that lowers no peak");
+  app.add_flag("--no-lower-peak", chosen.no_lower_peak, "Write no dead temporary only to lower peak memory");
   app.add_flag("--no-reorder", chosen.no_reorder, "Keep the order of nodes");
   app.add_flag("--no-writes-in-subgraphs", chosen.no_writes_in_subgraphs, "Let no subgraph write to its operands");
 }

@@ -34,6 +34,7 @@ struct options {
   bool no_regions = false;
   bool no_reorder = false;
   bool reuse_buffers = false;
+  bool no_lower_peak = false;
   bool no_writes_in_subgraphs = false;
 
   std::optional<std::string> explain;

@@ -62,6 +62,7 @@ pipeline::pipeline(const options& chosen, const std::string& path)
     : chosen_(chosen), reinplace_(reinplace_options(chosen.settings)) {
   reinplace_.regions = reinplace_.regions && !chosen.no_regions;
   reinplace_.reuse_buffers = reinplace_.reuse_buffers || chosen.reuse_buffers;
+  reinplace_.lower_peak = reinplace_.lower_peak && !chosen.no_lower_peak;
   reinplace_.reorder = reinplace_.reorder && !chosen.no_reorder;
   reinplace_.write_in_subgraphs = reinplace_.write_in_subgraphs && !chosen.no_writes_in_subgraphs;
   report_.file = path == "-" ? "<stdin>" : path;
@@ -138,8 +139,8 @@ void pipeline::run_pass(step pass) {
   if (!chosen_.cache) return take_notes(pass, work(module_.graph));
   std::string label = "step " + std::to_string(static_cast<int>(pass));
   if (pass == step::reinplace) {
-    for (const bool is_on :
-         {reinplace_.regions, reinplace_.reorder, reinplace_.write_in_subgraphs, reinplace_.reuse_buffers}) {
+    for (const bool is_on : {reinplace_.regions, reinplace_.reorder, reinplace_.write_in_subgraphs,
+                             reinplace_.reuse_buffers, reinplace_.lower_peak}) {
       label += is_on ? " on" : " off";
     }
   }

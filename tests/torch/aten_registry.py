@@ -127,6 +127,7 @@ def _declare(op: Operator) -> None:
         "asynchronous": op.among(facts.ASYNCHRONOUS) and not op.among(facts.NOT_COLLECTIVES),
         "waits_for": op.pick(facts.WAITS_FOR),
         "returns_contiguous": op.among(facts.RETURNS_CONTIGUOUS),
+        "joins": op.pick(facts.JOINS),
         "role": next((role for name, role in facts.ROLES.items() if op.among(name)), ""),
     }
     op.traits = {key: value for key, value in op.traits.items() if value}

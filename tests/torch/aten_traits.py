@@ -147,6 +147,9 @@ COPIES_BASE = """index_put _unsafe_index_put _index_put_impl index_add index_cop
     scatter_add scatter_reduce masked_scatter put _fused_adam _fused_adamw _fused_adagrad _fused_sgd *_functional
     _c10d_functional::all_reduce* _c10d_functional::broadcast"""
 
+# The view of the result that each of their tensors is.
+JOINS = {"aten::slice.Tensor": "cat.default concat.default concatenate.default", "aten::select.int": "stack.default"}
+
 # Their `out` form computes something else, or resizes `out`.
 NO_OUT_TWIN = "fft_* binary_cross_entropy"
 

@@ -17,7 +17,7 @@ DIALECTS = Path(__file__).resolve().parents[2] / "include/hoplite/dialects"
 # In the order of op_def's fields.
 FIELDS = """unkeyed overwrites also_writes also_writes_if shape_only aliases may_alias elementwise factory undefined
     keeps_layout addresses_storage transforms opaque effects copies_base in_place out scatter_of restrides role
-    rule proven asynchronous waits_for returns_contiguous""".split()
+    rule proven asynchronous waits_for returns_contiguous joins""".split()
 GROUP_SIZE = 25
 TITLES = {
     "views": "Every ATen view, and the operators that change a tensor's layout in place.",

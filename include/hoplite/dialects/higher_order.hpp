@@ -32,7 +32,8 @@ struct while_loop {
                      {carry("carried_inputs"), capture("additional_inputs")},
                      {carry("carried_inputs")}}},
       .wrapped_names = "cond_fn, body_fn, carried_input#, additional_input#",
-      .lists_writes_in = "mutated_arg_indices"};
+      .lists_writes_in = "mutated_arg_indices",
+      .exchanges_carries = true};
 };
 struct while_loop_stack_output {
   static constexpr op_def def{
@@ -53,7 +54,8 @@ struct scan {
       .subgraphs = {{"combine_fn",
                      runs::per_element,
                      {carry("init"), slice("xs"), capture("additional_inputs")},
-                     {carry("init"), stacked}}}};
+                     {carry("init"), stacked}}},
+      .exchanges_carries = true};
 };
 struct associative_scan {
   static constexpr op_def def{

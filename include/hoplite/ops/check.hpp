@@ -20,6 +20,8 @@
   X(repeated_layout, "a subgraph has two layouts")                                                               \
   X(misplaced_slot, "a layout has an input slot among its results, a result slot among its inputs, or too many") \
   X(unmatched_carry, "a layout returns a carry that it doesn't take")                                            \
+  X(nothing_to_exchange, "`exchanges_carries` needs a layout that returns a carry, and none that stacks one")    \
+  X(nothing_to_join, "`joins` needs a pure operator from a list of tensors and a dimension to one result")       \
   X(unfit_for_role, "the schema lacks parameters that its role has")                                             \
   X(impure_factory, "a factory may not write, alias or have an effect")                                          \
   X(impure_twin_owner, "only an operator that writes nothing can name a twin")
@@ -69,8 +71,8 @@ constexpr void check_names(const op_def& def, const parsed_schema& schema, op_ve
   for (const std::string_view names : {def.cacheable_with, def.unkeyed}) {
     for_each_name(names, [&](auto name) { verdict.require(schema.has(name), op_fault::unknown_argument, name); });
   }
-  for (const std::string_view names :
-       {def.overwrites, def.also_writes, def.shape_only, def.aliases, def.may_alias, def.waits_for}) {
+  for (const std::string_view names : {def.overwrites, def.also_writes, def.shape_only, def.aliases, def.may_alias,
+                                       def.waits_for, def.elementwise_in}) {
     for_each_name(names, [&](auto name) {
       verdict.require(schema.has(name), op_fault::unknown_argument, name);
       if (!schema.has(name)) return;
@@ -113,6 +115,15 @@ constexpr void check_layout(const subgraph_def& layout, const parsed_schema& sch
   }
 }
 
+constexpr bool has_result(const op_def& def, slot_kind kind) {
+  for (const subgraph_def& layout : def.subgraphs) {
+    for (const slot& result : layout.results) {
+      if (result.kind == kind) return true;
+    }
+  }
+  return false;
+}
+
 constexpr op_verdict check_def(const op_def& def, const parsed_schema& schema) {
   if (!schema.problem.empty()) return {op_fault::malformed_schema, schema.problem};
   op_verdict verdict;
@@ -126,8 +137,12 @@ constexpr op_verdict check_def(const op_def& def, const parsed_schema& schema) {
     verdict.require(layouts > 0 || each.type != "Graph" || def.opaque, op_fault::missing_layout, each.name);
     verdict.require(layouts < 2, op_fault::repeated_layout, each.name);
   }
+  const bool hands_carries_on = has_result(def, slot_kind::carry) && !has_result(def, slot_kind::stacked_carry);
+  verdict.require(!def.exchanges_carries || hands_carries_on, op_fault::nothing_to_exchange);
   const bool writes = writes_anything(def, schema);
   const bool pure = !writes && def.effects == effect::none && def.aliases.empty() && def.may_alias.empty();
+  const bool takes_parts = schema.parameters.size() == 2 && schema.parameters[0].list && schema.results.size() == 1;
+  verdict.require(def.joins.empty() || (pure && takes_parts), op_fault::nothing_to_join);
   verdict.require(!def.factory || pure, op_fault::impure_factory);
   verdict.require(!writes || (def.in_place.empty() && def.out.empty()), op_fault::impure_twin_owner);
   return verdict;

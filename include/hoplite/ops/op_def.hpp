@@ -149,6 +149,14 @@ struct op_def {
   std::string_view waits_for{};
   /// Its one result is new and contiguous, whatever layouts its operands have. Other kernels' strides are a guess.
   bool returns_contiguous = false;
+  /// For an operator that is not `elementwise` as a whole: it reads each element of these only to compute the same
+  /// element of what it writes, and before it writes that.
+  std::string_view elementwise_in{};
+  /// It hands a subgraph's carried results on as they are, so one carry's memory may come back as another's.
+  bool exchanges_carries = false;
+  /// This is (tensors, dim) -> a tensor whose named views along `dim` are those tensors, in order. The view takes
+  /// (self, dim, start, end, ...), as `slice` does for `cat`, or (self, dim, index), as `select` does for `stack`.
+  std::string_view joins{};
 };
 
 }  // namespace hoplite

@@ -64,6 +64,8 @@ struct op_info {
   std::vector<result_alias> aliases;  ///< one for each result
   op_def def;
   tensor_defaults table_defaults{};  ///< here, so that no caller of a shape rule can leave them out
+  parameter_set elementwise_in{};
+  op_id joined_view{};  ///< what `joins` names
 
   std::size_t position_of(std::string_view parameter_name) const {
     for (std::size_t i = 0; i < parameters.size(); ++i) {

@@ -29,7 +29,7 @@ struct op_as_strided_scatter { static constexpr op_def def{
     .addresses_storage = true, .scatter_of = "aten::as_strided", .rule = rules::scatter_view<rules::as_strided>}; };
 struct op_cat { static constexpr op_def def{
     .schema = "aten::cat(Tensor[] tensors, int dim=0) -> Tensor",
-    .out = "aten::cat.out", .rule = rules::cat}; };
+    .out = "aten::cat.out", .rule = rules::cat, .joins = "aten::slice.Tensor"}; };
 struct op_cat_out { static constexpr op_def def{
     .schema = "aten::cat.out(Tensor[] tensors, int dim=0, *, Tensor(a!) out) -> Tensor(a!)",
     .overwrites = "out", .rule = rules::out<rules::cat>,
@@ -93,7 +93,7 @@ struct op_slice_scatter { static constexpr op_def def{
     .scatter_of = "aten::slice.Tensor", .rule = rules::scatter_view<rules::slice>}; };
 struct op_stack { static constexpr op_def def{
     .schema = "aten::stack(Tensor[] tensors, int dim=0) -> Tensor",
-    .out = "aten::stack.out", .rule = rules::stack}; };
+    .out = "aten::stack.out", .rule = rules::stack, .joins = "aten::select.int"}; };
 struct op_stack_out { static constexpr op_def def{
     .schema = "aten::stack.out(Tensor[] tensors, int dim=0, *, Tensor(a!) out) -> Tensor(a!)",
     .overwrites = "out", .rule = rules::out<rules::stack>,

@@ -30,6 +30,7 @@ struct op_row {
   bool asynchronous = false;
   const char* waits_for = "";
   bool returns_contiguous = false;
+  const char* joins = "";
 
   constexpr operator op_def() const {
     return {.schema = schema,
@@ -54,7 +55,8 @@ struct op_row {
             .proven = proven,
             .asynchronous = asynchronous,
             .waits_for = waits_for,
-            .returns_contiguous = returns_contiguous};
+            .returns_contiguous = returns_contiguous,
+            .joins = joins};
   }
 };
 

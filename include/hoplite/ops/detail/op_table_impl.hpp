@@ -24,7 +24,7 @@ HOPLITE_DECL op_id op_table::redefine(const op_def& def) {
     if (!info.scatter && !other.def.scatter_of.empty()) info.scatter = other.id;
   }
   for (op_info& other : infos_) {
-    for (op_id* link : {&other.in_place, &other.out, &other.pure, &other.scatter}) {
+    for (op_id* link : {&other.in_place, &other.out, &other.pure, &other.scatter, &other.joined_view}) {
       if (*link == old) *link = {};
     }
   }
@@ -81,7 +81,7 @@ HOPLITE_DECL op_def op_table::owned(op_def def) {
   for (std::string_view* text :
        {&def.schema, &def.cacheable_with, &def.unkeyed, &def.overwrites, &def.also_writes, &def.also_writes_if,
         &def.shape_only, &def.aliases, &def.may_alias, &def.in_place, &def.out, &def.scatter_of, &def.restrides,
-        &def.wrapped_names, &def.lists_writes_in, &def.waits_for}) {
+        &def.wrapped_names, &def.lists_writes_in, &def.waits_for, &def.elementwise_in, &def.joins}) {
     own(*text);
   }
   for (subgraph_def& layout : def.subgraphs) {
@@ -126,6 +126,7 @@ HOPLITE_DECL void op_table::resolve_parameter(op_info& info, std::size_t i) {
     info.overwritten.add(i);
   }
   if (detail::lists_name(info.def.shape_only, one.name)) info.shape_only.add(i);
+  if (detail::lists_name(info.def.elementwise_in, one.name)) info.elementwise_in.add(i);
   if (detail::lists_name(info.def.unkeyed, one.name)) info.unkeyed.add(i);
   info.takes_code = info.takes_code || one.type == "Graph" || one.type == "Op";
   argument value;
@@ -165,6 +166,9 @@ HOPLITE_DECL void op_table::link_twins(op_info& info) const {
   });
   link(info.def.out, info.out,
        [&](const op_info& twin) { return detail::matches_out(info.parameters, info.results, twin.parameters); });
+  link(info.def.joins, info.joined_view, [&](const op_info& view) {
+    return view.parameters.size() >= 3 && view.aliases.size() == 1 && view.aliases[0].kind == result_alias::view;
+  });
   for (const std::string_view name : {info.def.scatter_of, info.def.restrides}) {
     link(name, info.view, [&](const op_info& view) { return is_defined_by(info, view); });
   }

@@ -34,10 +34,12 @@ struct reinplace_params {
   bool reorder = true;
   /// Let subgraphs write to their operands. Turn it off for a runtime that forbids that.
   bool write_in_subgraphs = true;
-  /// Also let an element-wise call write a dead operand, which saves an allocation but no copy, and hinders fusion.
+  /// Let an element-wise call write a dead operand even where that lowers no peak, whatever `lower_peak` says.
   bool reuse_buffers = false;
   /// Returns false to keep a candidate pure. It may be asked about one more than once.
   function_ref<bool(const reinplace_candidate&)> policy{};
+  /// Let a call write a dead operand where that lowers peak memory. A host that fuses calls turns it off.
+  bool lower_peak = true;
 };
 
 enum class copy_cause : std::uint8_t {

@@ -32,6 +32,8 @@ inline constexpr auto text_traits = std::to_array<trait_field<std::string_view>>
     {"wrapped_names", &op_def::wrapped_names},
     {"lists_writes_in", &op_def::lists_writes_in},
     {"waits_for", &op_def::waits_for},
+    {"elementwise_in", &op_def::elementwise_in},
+    {"joins", &op_def::joins},
 });
 
 inline constexpr auto flag_traits = std::to_array<trait_field<bool>>({
@@ -46,6 +48,7 @@ inline constexpr auto flag_traits = std::to_array<trait_field<bool>>({
     {"copies_base", &op_def::copies_base},
     {"asynchronous", &op_def::asynchronous},
     {"returns_contiguous", &op_def::returns_contiguous},
+    {"exchanges_carries", &op_def::exchanges_carries},
 });
 
 // Each lists an enumeration's names in order.

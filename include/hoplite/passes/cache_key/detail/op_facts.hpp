@@ -56,8 +56,8 @@ void for_each_trait(const op_info& info, Visit&& visit) {
   const auto& [schema, cacheable, op_version, cacheable_with, unkeyed, overwrites, also_writes, also_writes_if,
                shape_only, aliases, may_alias, elementwise, factory, undefined, keeps_layout, addresses_storage,
                transforms, out_tagged, opaque, effects, copies_base, in_place, out, scatter_of, restrides, op_role,
-               subgraphs, wrapped_names, lists_writes_in, rule, proven, asynchronous, waits_for, returns_contiguous] =
-      info.def;
+               subgraphs, wrapped_names, lists_writes_in, rule, proven, asynchronous, waits_for, returns_contiguous,
+               elementwise_in, exchanges_carries, joins] = info.def;
   const auto flag = [&](std::string_view name, bool value) { visit(name, value ? "true" : ""); };
   const auto number = [&](std::string_view name, int value) { visit(name, value != 0 ? std::to_string(value) : ""); };
   visit("name", info.name);
@@ -95,6 +95,9 @@ void for_each_trait(const op_info& info, Visit&& visit) {
   flag("asynchronous", asynchronous);
   visit("waits_for", waits_for);
   flag("returns_contiguous", returns_contiguous);
+  visit("elementwise_in", elementwise_in);
+  flag("exchanges_carries", exchanges_carries);
+  visit("joins", joins);
 }
 
 /// Calls `visit(id)` for each operator that a pass may put in this one's place; the id is false where there is none.

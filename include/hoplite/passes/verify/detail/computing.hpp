@@ -101,7 +101,8 @@ class computation {
     foreach_ = is_foreach();
     for (std::size_t i = 0; i < pure_.parameters.size(); ++i) {
       if ((family_.unkeyed >> i & 1U) != 0) continue;
-      derived_.take(at_.arguments[i], i + 1, (family_.unread >> i & 1U) == 0, foreach_);
+      const auto take = [&] { derived_.take(at_.arguments[i], i + 1, (family_.unread >> i & 1U) == 0, foreach_); };
+      (family_.read_in_step >> i & 1U) != 0 ? derived_.in_step(take) : take();
     }
     if (op_.has_effect) derived_.record_effect();
   }

@@ -14,6 +14,7 @@ struct access {
   std::size_t item = every_item;  ///< of the lists that a foreach operator takes side by side
   fingerprint result = 0;         ///< of a target: which of the pure operator's results it receives
   dtype computed = dtype::f32;    ///< of a target: that result's dtype
+  bool is_in_step = false;        ///< of a source: each element is read just before the same one is written
 };
 
 /// Takes in all that a call reads, and then fills its targets at once.
@@ -35,6 +36,14 @@ class derivation {
   }
 
   void take(fingerprint more) { digest_ = mix(digest_, more); }
+
+  /// Marks the sources that `take()` adds as read in step, though the call is not element-wise as a whole.
+  template <class Take>
+  void in_step(Take take) {
+    const std::size_t first = sources_.size();
+    take();
+    for (std::size_t i = first; i < sources_.size(); ++i) sources_[i].is_in_step = true;
+  }
 
   /// Logs the call with all that it reads. Its results then depend on its turn.
   void record_effect() {
@@ -97,7 +106,7 @@ class derivation {
         if (source.argument == target.argument || source.where->memory != target.where->memory) continue;
         tensor read = *source.where;
         const bool in_step = source.item == target.item || item_digests_.size() < 2;
-        const bool aligned = elementwise_ && in_step && read.broadcast(target.where->sizes);
+        const bool aligned = (elementwise_ || source.is_in_step) && in_step && read.broadcast(target.where->sizes);
         note(shared_elements(*target.where, read, aligned), target, source);
       }
     }

@@ -19,6 +19,7 @@ class twin_families {
     bool elementwise = false;
     std::uint64_t unread = 0;  ///< a bit for each parameter whose contents don't matter
     std::uint64_t unkeyed = 0;
+    std::uint64_t read_in_step = 0;  ///< likewise, for `elementwise_in`
   };
 
   explicit twin_families(const op_table& ops) : families_(ops.size()) {
@@ -34,6 +35,7 @@ class twin_families {
       all.elementwise = all.elementwise || op.def.elementwise;
       all.unread |= op.def.factory ? ~std::uint64_t{0} : op.overwritten.bits() | op.shape_only.bits();
       all.unkeyed |= op.unkeyed.bits();
+      all.read_in_step |= op.elementwise_in.bits();
     }
   }
 
