@@ -17,6 +17,8 @@ HOPLITE_DECL reinplace_result put_in_place(const ir_index& ir, const ir_editor& 
                                            const search_limits& limits);
 HOPLITE_DECL std::vector<reinplace_decision> list_verdicts(const ir_index& ir, const reinplace_params& params,
                                                            const search_limits& limits);
+HOPLITE_DECL reinplace_plan list_plan(const ir_index& ir, const reinplace_params& params, const reinplace_host& host,
+                                      const search_limits& limits);
 HOPLITE_DECL std::string print_analysis(const ir_index& ir, const reinplace_params& params, const plan_request& asked);
 
 template <class G>
@@ -42,6 +44,19 @@ std::vector<reinplace_decision> decide_reinplace(const G& g, const op_table& ops
   if constexpr (detail::require_analysable<G>()) {
     ir_traits<G> host{g, ops};
     return detail::reinplacing::list_verdicts(ir_index{host, ops}, params, detail::reinplacing::default_limits);
+  } else {
+    return {};
+  }
+}
+
+/// The whole pass, for a host that rewrites by itself: a verdict on every candidate, dead ones too, and the order in
+/// which to run the nodes, which is the written one if `params.reorder` is off. Needs no roles but `getitem`.
+template <class G>
+reinplace_plan decide_reinplace(const G& g, const op_table& ops, const reinplace_params& params,
+                                const reinplace_host& host) {
+  if constexpr (detail::require_analysable<G>()) {
+    ir_traits<G> traits{g, ops};
+    return detail::reinplacing::list_plan(ir_index{traits, ops}, params, host, detail::reinplacing::default_limits);
   } else {
     return {};
   }

@@ -9,6 +9,7 @@
 
 #include <hoplite/ir/input_facts.hpp>
 #include <hoplite/shape/sym.hpp>
+#include <hoplite/support/error.hpp>
 #include <hoplite/support/function_ref.hpp>
 #include <hoplite/support/ids.hpp>
 
@@ -112,6 +113,64 @@ struct reinplace_decision {
   copy_cause cause = copy_cause::declined;
   node_id read{};
   std::string reason{};
+  // Unless it is `none`:
+  /// The value that then lies in the written memory, with that memory's layout. None if no node names it, or if a
+  /// subgraph may return another tensor.
+  node_id result{};
+  /// The base holds the result already, so nothing is written: a clone, or a scatter of what was computed in its place.
+  bool changes_nothing = false;
+};
+
+/// Counted as `reinplace_candidate::operand` is.
+struct call_operand {
+  node_id node;
+  std::uint32_t operand = 0;
+
+  friend bool operator==(const call_operand&, const call_operand&) = default;
+};
+
+/// What a host that rewrites by itself asks for, and can do. No plan counts on an ability that is left off.
+struct reinplace_host {
+  /// Each is in place, or else `decide_reinplace` fails with an `in_place_error`.
+  std::vector<call_operand> required{};
+  /// Each is in place where that is legal, even if it saves no copy, and goes before those that aren't listed.
+  std::vector<call_operand> preferred{};
+  /// It makes the plan's `copies`.
+  bool copies_operands = false;
+};
+
+/// A copy of what is read, which is cheaper than a copy of what is written.
+struct operand_copy {
+  node_id value;
+  node_id before;                     ///< the call that would overwrite it
+  std::vector<call_operand> readers;  ///< they get the copy; with no node, it is an output of the value's body
+  copy_cause cause = copy_cause::later_read;
+  std::string reason{};
+};
+
+/// The verdicts hold if every node runs, dead ones too, in this order, and these copies are made.
+struct reinplace_plan {
+  /// One for each operand that a pure call could write: body by body, in the written order of calls and operands.
+  std::vector<reinplace_decision> decisions;
+  std::vector<node_id> order;  ///< all nodes but the inputs, body by body
+  std::vector<operand_copy> copies;
+};
+
+/// A required operand cannot be in place.
+class in_place_error : public error {
+ public:
+  in_place_error(const std::string& message, call_operand where, copy_cause cause, node_id read)
+      : error(message), where_(where), cause_(cause), read_(read) {}
+
+  call_operand where() const { return where_; }
+  copy_cause cause() const { return cause_; }
+  /// The node in the way, if one is.
+  node_id read() const { return read_; }
+
+ private:
+  call_operand where_;
+  copy_cause cause_;
+  node_id read_;
 };
 
 struct reinplace_result {

@@ -27,6 +27,8 @@ struct body_state {
 
   /// Whether a copy of the candidate's base must lie at the base's offset, and not at 0.
   bool copy_keeps_offset(const candidate& of) const {
+    // A host that rewrites by itself copies as the pure call would.
+    if (!facts.adds_nodes) return of.keeps_layout || of.is_for_subgraph();
     // An encoded view is rebuilt at its own offset, and only a constant one can be shifted.
     const auto parts = facts.parts_of(of);
     const auto is_symbolic = [](const tensor_type* part) { return part != nullptr && !part->offset.is_constant(); };

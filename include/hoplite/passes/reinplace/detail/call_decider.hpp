@@ -33,9 +33,9 @@ class call_decider {
         draft_.candidates.empty() ? is_store(facts_.ir, node) : static_cast<bool>(draft_.candidates[0].source);
     if (stores || !draft_.candidates.empty()) {
       decider decide(state_, draft_);
-      for (const candidate& each : draft_.candidates) {
-        const objection& found = decide.try_base(each);
-        if (found && waits(each, found)) return found.reader;
+      for (const candidate* each : strongest_wish_first()) {
+        const objection& found = decide.try_base(*each);
+        if (found && waits(*each, found)) return found.reader;
       }
       decide.settle_the_rest();
       if (stores) decide.choose_store_form();
@@ -50,6 +50,8 @@ class call_decider {
   std::pair<int, std::int64_t> cost_of_giving_up(node_id node) const {
     return profit(state_).cost_of_giving_up(*waiting_.at(node.index));
   }
+
+  wish wish_of(node_id node) const { return waiting_.at(node.index)->wished; }
 
   void give_up(node_id node) { has_given_up_[offset_of(*waiting_.at(node.index))] = true; }
 
@@ -71,12 +73,24 @@ class call_decider {
     draft_.store = store_form::copy;
   }
 
+  /// Of two candidates for one memory, the first to ask gets it.
+  small_vector<const candidate*, 4> strongest_wish_first() const {
+    small_vector<const candidate*, 4> all;
+    for (const wish level : {wish::required, wish::preferred, wish::none, wish::barred}) {
+      for (const candidate& each : draft_.candidates) {
+        if (each.wished == level) all.push_back(&each);
+      }
+    }
+    return all;
+  }
+
   bool waits(const candidate& each, const objection& found) {
     const bool would_help = found.by == objector::reads && found.cause == copy_cause::later_read && found.reader;
-    if (!would_help || !state_.params.reorder || has_given_up_[offset_of(each)] ||
-        retries_left_ < draft_.candidates.size() || !profit(state_).is_worth_waiting(each))
-      return false;
-    retries_left_ -= draft_.candidates.size();
+    if (!would_help || !state_.params.reorder || has_given_up_[offset_of(each)]) return false;
+    if (!each.is_wished()) {
+      if (retries_left_ < draft_.candidates.size() || !profit(state_).is_worth_waiting(each)) return false;
+      retries_left_ -= draft_.candidates.size();
+    }
     waiting_[each.call.index] = &each;
     return true;
   }

@@ -60,23 +60,4 @@ inline explanation explain(const ir_index& ir, copy_cause cause, node_id call, n
   return said;
 }
 
-/// The verdicts, for a host that keeps its graph as it is.
-inline std::vector<reinplace_decision> list_decisions(const body_state& state, std::span<const node_id> calls) {
-  const ir_index& ir = state.facts.ir;
-  std::vector<reinplace_decision> listed;
-  for (const node_id node : calls) {
-    for (const candidate& each : state.facts.candidates_of(node)) {
-      const verdict& made = state.decided[each];
-      reinplace_decision& entry = listed.emplace_back(
-          reinplace_decision{{node, unwrap(ir, node).op->id, each.base, each.operand}, reuse::in_place});
-      if (made.takes_base()) continue;
-      entry.verdict = made.what == outcome::copied ? reuse::on_copy : reuse::none;
-      entry.cause = made.why_not.cause;
-      entry.read = made.why_not.reader;
-      entry.reason = explain(ir, entry.cause, node, each.base, entry.read).reason;
-    }
-  }
-  return listed;
-}
-
 }  // namespace hoplite::detail::reinplacing

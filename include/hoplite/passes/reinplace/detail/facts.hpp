@@ -181,6 +181,7 @@ struct graph_facts {
   group_id group(body_id body, node_id value) const { return group_id(aliases.group(body, value)); }
 
   bool has_wishes(node_id call) const { return wishes != nullptr && wishes->names(call); }
+  wish wish_for(const call_item& operand) const { return wishes != nullptr ? wishes->of(operand) : wish::none; }
 
   /// Null unless the version has exactly one read.
   const read* only_read(node_id root) const {

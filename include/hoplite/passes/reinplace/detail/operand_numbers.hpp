@@ -31,8 +31,8 @@ inline void number_operands(const graph_facts& facts, std::span<candidate> all) 
     if (found == by_item.end() || (*found)->item != &leaf) return;
     candidate& named = **found;
     named.operand = operand;
-    const wish own = facts.wishes != nullptr ? facts.wishes->of(named.call, operand) : wish::none;
-    named.wished = named.is_wished() ? std::max(named.wished, own) : own;
+    const wish own = facts.wish_for({named.call, &leaf});
+    named.wished = own == wish::barred ? own : std::max(named.wished, own);
   });
 }
 

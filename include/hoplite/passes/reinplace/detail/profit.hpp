@@ -64,6 +64,7 @@ class profit : body_view {
 
   /// Of a candidate that may not take its base: a loop copies once and not on each trip, and a factory runs again.
   bool prefers_writing_a_copy(const candidate& of, const objection& why_not, std::size_t siblings) const {
+    if (of.kind == candidate_kind::carry && of.wished == wish::barred) return true;
     if (!of.saves_copy && of.kind != candidate_kind::twin) return false;
     if ((why_not.cause == copy_cause::declined && of.wished != wish::barred) || of.kind == candidate_kind::operand)
       return false;

@@ -4,7 +4,7 @@
 #include <hoplite/passes/detail/apply_plan.hpp>
 #include <hoplite/passes/reinplace.hpp>
 #include <hoplite/passes/reinplace/detail/emit/emitter.hpp>
-#include <hoplite/passes/reinplace/detail/planner.hpp>
+#include <hoplite/passes/reinplace/detail/host_plan.hpp>
 #include <hoplite/passes/reinplace/detail/printer.hpp>
 #include <hoplite/passes/reinplace/detail/reports.hpp>
 #include <hoplite/passes/reinplace/visitor.hpp>
@@ -68,6 +68,11 @@ HOPLITE_DECL std::vector<reinplace_decision> list_verdicts(const ir_index& ir, c
   edit_plan edits(ir);
   verdict_lists verdicts;
   return verdicts.of(planner(edits, params, {.limits = limits}, verdicts).run());
+}
+
+HOPLITE_DECL reinplace_plan list_plan(const ir_index& ir, const reinplace_params& params, const reinplace_host& host,
+                                      const search_limits& limits) {
+  return plan_for_host(ir, params, host, limits);
 }
 
 struct eligibility_search {

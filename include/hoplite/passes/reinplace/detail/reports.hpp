@@ -22,15 +22,17 @@ void for_each_node(reinplace_result& report, Visit visit) {
   for (node_id& each : report.in_place) visit(each);
 }
 
+template <class T>
+void move_to_end(std::vector<T>& all, std::vector<T>& part) {
+  if (all.empty()) return all.swap(part);
+  all.insert(all.end(), std::make_move_iterator(part.begin()), std::make_move_iterator(part.end()));
+}
+
 inline void merge_reports(reinplace_result& to, reinplace_result&& more) {
-  const auto join = [](auto& all, auto& part) {
-    if (all.empty()) return all.swap(part);
-    all.insert(all.end(), std::make_move_iterator(part.begin()), std::make_move_iterator(part.end()));
-  };
-  join(to.kept_copies, more.kept_copies);
-  join(to.calls, more.calls);
-  join(to.order, more.order);
-  join(to.in_place, more.in_place);
+  move_to_end(to.kept_copies, more.kept_copies);
+  move_to_end(to.calls, more.calls);
+  move_to_end(to.order, more.order);
+  move_to_end(to.in_place, more.in_place);
 }
 
 }  // namespace hoplite::detail::reinplacing

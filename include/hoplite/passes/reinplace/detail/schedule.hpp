@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <functional>
 #include <queue>
+#include <tuple>
 #include <vector>
 
 #include <hoplite/passes/reinplace/detail/facts.hpp>
@@ -55,8 +56,8 @@ class schedule {
 
   bool has_offered(node_id node) const { return ir_.position(node) < offered_; }
 
-  /// When waits form a cycle, `give_up` is called on the waiter with the least `cost_of_giving_up`, which is then tried
-  /// again.
+  /// When waits form a cycle, `give_up` is called on the waiter with the weakest `wish_of`, and of those the least
+  /// `cost_of_giving_up`, which is then tried again.
   template <class Visitor>
   void run_to_end(Visitor& visitor) {
     if (!values_.empty()) run_through(values_.back(), visitor);
@@ -103,7 +104,8 @@ class schedule {
  private:
   /// A node's position in program order.
   using place = id<place_tag>;
-  using earliest_first = std::priority_queue<place, std::vector<place>, std::greater<>>;
+  template <class T>
+  using least_first = std::priority_queue<T, std::vector<T>, std::greater<>>;
 
   struct state {
     list_pool<place>::list predecessors{};
@@ -137,7 +139,7 @@ class schedule {
     if (const node_id reader = visitor.discover_vertex(node_at(at), graph_)) {
       wait(at, place_of(reader));
       states_[at].is_parked = true;
-      return parked_.push(at);
+      return parked_.emplace(visitor.wish_of(node_at(at)), at);
     }
     states_[at].done_at = ++now_;
     visitor.finish_vertex(node_at(at), graph_);
@@ -171,22 +173,26 @@ class schedule {
   /// Everything that isn't done waits by now, so following waits must come to a cycle, and it has a parked node.
   template <class Visitor>
   place choose_loser(const Visitor& visitor) {
-    while (!states_[parked_.top()].is_parked) parked_.pop();
+    while (!states_[parked_.top().second].is_parked) parked_.pop();
+    const place weakest = parked_.top().second;
     ++walks_;
-    place at = parked_.top();
+    place at = weakest;
     for (std::size_t steps = 0; states_[at].walk != walks_; at = states_[at].waits_for) {
-      if (++steps > facts_.limits.cycle_walk) return parked_.top();
+      if (++steps > facts_.limits.cycle_walk) return weakest;
       states_[at].walk = walks_;
     }
+    // One that waits for an earlier node would have gone in place in the written order, so it is the last to blame.
+    const auto rank = [&](place of) {
+      return std::tuple(visitor.wish_of(node_at(of)), states_[of].waits_for < of,
+                        visitor.cost_of_giving_up(node_at(of)), of);
+    };
     place loser;
-    const auto rank = [&](place of) { return std::pair(visitor.cost_of_giving_up(node_at(of)), of); };
     const place start = at;
     do {
-      // One that waits for an earlier node would have gone in place in the written order, so it is not to blame.
-      if (states_[at].waits_for > at && states_[at].is_parked && (!loser || rank(at) < rank(loser))) loser = at;
+      if (states_[at].is_parked && (!loser || rank(at) < rank(loser))) loser = at;
       at = states_[at].waits_for;
     } while (at != start);
-    return loser ? loser : parked_.top();
+    return loser ? loser : weakest;
   }
 
   const graph_facts& facts_;
@@ -197,8 +203,8 @@ class schedule {
   dataflow_graph graph_;
   std::size_t offered_;
   list_pool<place> lists_;
-  earliest_first ready_;
-  earliest_first parked_;
+  least_first<place> ready_;
+  least_first<std::pair<wish, place>> parked_;
   std::size_t waiting_ = 0;
   std::uint32_t walks_ = 0;
   turn now_ = 0;

@@ -81,7 +81,8 @@ class subgraph_candidate_finder : candidate_list {
         return false;
       }
     }
-    if (!saves_copy && !facts_.has_wishes(node_) && !(value && facts_[value].feeds_store)) return false;
+    if (!saves_copy && facts_.wish_for({node_, input.operand}) == wish::none && !(value && facts_[value].feeds_store))
+      return false;
     candidate& added = add_whole(is_carry ? candidate_kind::carry : candidate_kind::operand, *input.operand, value);
     added.saves_copy = saves_copy;
     // A loop's body can also write a copy of its carry.

@@ -126,7 +126,8 @@ class subgraph_chooser : body_view {
     }
     verdict& made = draft_[each];
     made.may_be_fresh = !lands;
-    if (lands) return saves || each.is_wished() || (made.what == outcome::in_place && state_.has_destination(each));
+    if (lands)
+      return saves || each.wished != wish::none || (made.what == outcome::in_place && state_.has_destination(each));
     if (!saves || each.kind == candidate_kind::carry) return false;
     // A result that is the operand on some runs and new on others has one type for both.
     return !each.result || write_builder(state_).place_of_result(each, memory_.region_of(each.base)).shift == 0;

@@ -3,8 +3,9 @@
 
 #include <cstdint>
 #include <map>
+#include <utility>
 
-#include <hoplite/support/ids.hpp>
+#include <hoplite/ops/argument.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -16,23 +17,24 @@ enum class wish : std::uint8_t {
   required
 };
 
-/// By call and operand, which counts the values among the call's arguments.
+/// An operand of a call. Two calls may have their arguments in one place.
+using call_item = std::pair<node_id, const argument*>;
+
 class wish_list {
  public:
-  void set(node_id call, std::uint32_t operand, wish made) { all_[{call, operand}] = made; }
+  void set(const call_item& operand, wish made) { all_[operand.first][operand.second] = made; }
 
-  wish of(node_id call, std::uint32_t operand) const {
-    const auto found = all_.find({call, operand});
-    return found == all_.end() ? wish::none : found->second;
+  wish of(const call_item& operand) const {
+    const auto call = all_.find(operand.first);
+    if (call == all_.end()) return wish::none;
+    const auto found = call->second.find(operand.second);
+    return found == call->second.end() ? wish::none : found->second;
   }
 
-  bool names(node_id call) const {
-    const auto first = all_.lower_bound({call, 0});
-    return first != all_.end() && first->first.first == call;
-  }
+  bool names(node_id call) const { return all_.contains(call); }
 
  private:
-  std::map<std::pair<node_id, std::uint32_t>, wish> all_;
+  std::map<node_id, std::map<const argument*, wish>> all_;
 };
 
 }  // namespace hoplite::detail::reinplacing
