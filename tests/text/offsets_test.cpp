@@ -101,4 +101,20 @@ return ())") + nested("test", R"(seen: $R, seen_moving: $R, q: "b8[][]cpu")", "r
   require_stable(m);
 }
 
+TEST_CASE("splits share their items' offsets only if they are alike") {
+  const module m = parse(graph_of("x: $M", R"(first: $R = $aten.select.int(x, 0, 1)
+second: $R = $aten.select.int(x, 0, 2)
+a = $aten.split.Tensor(first, 2)
+b = $aten.split.Tensor(first, 2)
+c = $aten.split.Tensor(second, 2)
+d = $aten.split.Tensor(first, 4)
+b1: "f32[2][1]cpu" = b[1]
+c1: "f32[2][1]cpu" = c[1]
+d1: "f32[2][1]cpu" = d[1]
+return (b1, c1, d1))"));
+  CHECK(offset_of(m, "b1") == "8");
+  CHECK(offset_of(m, "c1") == "14");
+  CHECK(offset_of(m, "d1") == "10");
+}
+
 }  // namespace text_test

@@ -27,6 +27,22 @@ TEST_CASE("new nodes are named by program order, and given names stay") {
   CHECK(print(m) == text);
 }
 
+TEST_CASE("a class may call a later one of the top class, but no earlier one, and no chain is too long") {
+  const auto calling = [](const std::string& callee) {
+    return concat("g = ", callee, "\nc = $hop.invoke_subgraph(g, 'g', x)\ny: $R = c[0]\nreturn (y,)");
+  };
+  const auto chain = [&](int count, const std::string& last) {
+    std::string text = graph_of("x: $R", calling("self.f0"));
+    for (int i = 0; i < count; ++i) text += nested(concat('f', i), "x: $R", calling(concat("G.f", i + 1, "()")));
+    return text + nested(concat('f', count), "x: $R", last);
+  };
+  const std::string leaf = "y: $R = $aten.neg.default(x)\nreturn (y,)";
+  CHECK(holds(print(parse(chain(2, leaf))), "            class f2(torch.nn.Module):"));
+  CHECK(holds(refusal(chain(2, calling("G.f0()"))), "G.f0 must come after each class that calls it"));
+  CHECK(holds(refusal(chain(2, calling("G.f2()"))), "G.f2 must come after"));
+  CHECK(holds(refusal(chain(200, leaf)), "subgraphs nest more than 200 deep"));
+}
+
 TEST_CASE("a cloned subgraph gets a class of its own, and each caller nests what it calls") {
   const std::string call = "g = self.g\ny = $hop.wrap(g, x)\nreturn ()";
   module m = parse(graph_of("x: $M", "f = self.f\none = $hop.wrap(f, x)\ntwo = $hop.wrap(f, x)\nreturn ()") +

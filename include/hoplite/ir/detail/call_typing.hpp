@@ -184,6 +184,7 @@ class call_typer {
     if (!call.problem.empty()) scope_.refuse(call.problem);
     require_within_limits(type);
     is_view = call.is_view;
+    if (type.is_scalar() && is_unwieldy(type.scalar())) return abridged(type, previous);
     return has_unknown_sym(type) ? named(type, previous) : type;
   }
 
@@ -191,6 +192,18 @@ class call_typer {
     for (const value_type& item : type.elements()) require_within_limits(item);
     if (const std::string fault = type.is_tensor() ? exceeded_limit(type.tensor()) : ""; !fault.empty())
       scope_.refuse(fault);
+  }
+
+  /// Each step of a long computation would else hold all the steps before it. An annotation that spells it out stays.
+  value_type abridged(const value_type& scalar, const value_type* previous) {
+    const interval range = bounds(scalar.scalar());
+    if (previous != nullptr && previous->is_scalar() && previous->scalar_kind() == scalar.scalar_kind()) {
+      const sym& old = previous->scalar();
+      const bool stands_for_it =
+          is_symbol(old) && depends_on_data(old) && bounds(old).low <= range.low && bounds(old).high >= range.high;
+      if (old == scalar.scalar() || stands_for_it) return *previous;
+    }
+    return value_type::of_scalar(scope_.new_symbol(range, is_real(scalar.scalar())), scalar.scalar_kind());
   }
 
   /// Puts a symbol for each number that the rule could not tell: the one that stood there before, or a new one.

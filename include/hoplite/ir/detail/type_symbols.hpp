@@ -62,6 +62,14 @@ inline bool has_unknown_sym(const value_type& type) {
   return found;
 }
 
+/// Whether divisions, extremes and the like pile up in the value. A plain sum of many sizes is not.
+inline bool is_unwieldy(const sym& value) {
+  constexpr std::uint32_t most_levels = 8;
+  constexpr std::uint32_t most_atoms = 96;
+  const algebra::polynomial* form = algebra::access::shared(value);
+  return form != nullptr && (form->depth > most_levels || (form->depth > 0 && form->weight > most_atoms));
+}
+
 inline bool is_symbol(const sym& value) { return algebra::as_symbol(value) != nullptr; }
 
 /// A symbol that only the running program can give a value. As in PyTorch, its name starts with `u`; graph text calls

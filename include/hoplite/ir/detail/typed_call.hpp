@@ -100,6 +100,7 @@ struct typing_host {
   /// In place of the table's.
   std::optional<tensor_defaults> defaults{};
   function_ref<void(std::string_view)> on_assumption{};
+  view_chains* chains = nullptr;  ///< kept from call to call, if the graph doesn't change in between
 
   sym new_symbol(node_id owner, std::uint32_t number, interval range, bool real) const {
     const sym symbol = new_integer(owner, number, range);
@@ -128,7 +129,9 @@ class call_scope {
 
   truth is_lazy(node_id tensor) const {
     if (is_stand_in(tensor)) return truth::no;
-    return is_lazy_view(tensor, type(tensor).tensor().dtype, host_->in_subgraph, host_->call_of);
+    view_chains own;
+    view_chains& chains = host_->chains != nullptr ? *host_->chains : own;
+    return chains.is_lazy(tensor, type(tensor).tensor().dtype, host_->in_subgraph, host_->call_of);
   }
 
   node_id stand_in(typed value) {

@@ -169,6 +169,7 @@ class evaluator {
     host.in_subgraph = in.body != source_.entry();
     host.defaults = defaults;
     host.on_assumption = assumed;
+    host.chains = &chains_;
     typed result{{}, {node, 0, false}};
     if (op != nullptr) result = call_typer(host, node, *op).infer(*op, source_.arguments(node), previous);
     if (keeps_annotation) result.type = with_traced_strides(result.type, previous->tensor());
@@ -240,6 +241,7 @@ class evaluator {
   std::unordered_multimap<std::size_t, instance*> by_hash_;
   std::unordered_set<std::uint32_t> entered_;
   made_up_symbols symbols_;
+  view_chains chains_;
   std::set<std::string> warnings_;
   std::size_t depth_ = 0;
 };

@@ -7,6 +7,7 @@
 
 #include <hoplite/ir/ir_index.hpp>
 #include <hoplite/text/detail/print/call_printer.hpp>
+#include <hoplite/text/detail/print/class_layout.hpp>
 #include <hoplite/text/detail/print/header_printer.hpp>
 #include <hoplite/text/detail/print/naming.hpp>
 
@@ -19,7 +20,12 @@ class graph_printer {
 
   std::string print() && {
     const std::string_view name = graph_.name(graph::entry());
-    print_class(graph::entry(), is_identifier(name) ? name : "GraphModule", "", 0);
+    const class_layout layout(graph_);
+    if (layout.side_by_side().empty()) {
+      print_nested(graph::entry(), is_identifier(name) ? name : "GraphModule", "", 0);
+    } else {
+      print_side_by_side(name_space().claim(name) ? name : "GraphModule", layout.side_by_side());
+    }
     out_.insert(0, header_.text(inputs_));
     return std::move(out_);
   }
@@ -41,9 +47,26 @@ class graph_printer {
     if (--uses_left == 0) released_.push_back(name);
   }
 
+  void print_nested(body_id body, std::string_view name, const std::string& path, std::size_t depth) {
+    print_class(body, name, path, depth);
+    for (const body_names::callee& nested : std::vector(names_.callees())) {
+      out_ += '\n';
+      print_nested(nested.body, nested.name, concat(path, nested.name, '.'), depth + 1);
+    }
+  }
+
+  void print_side_by_side(std::string_view top, const std::vector<body_id>& bodies) {
+    print_class(graph::entry(), top, "", 0);
+    members_ = names_.name_members(bodies);
+    holder_ = top;
+    for (const body_id body : bodies) {
+      out_ += '\n';
+      print_class(body, members_[body.index], concat(members_[body.index], '.'), 1);
+    }
+  }
+
   void print_class(body_id body, std::string_view name, const std::string& path, std::size_t depth) {
-    if (depth > max_subgraph_depth) fail("subgraphs nest more than ", max_subgraph_depth, " deep, or call themselves");
-    names_.choose(body);
+    names_.choose(body, holder_);
     count_uses(body);
     out_.append(4 * depth, ' ').append("class ").append(name) += "(torch.nn.Module):\n";
     out_.append(4 * depth + 4, ' ') += "def forward(self";
@@ -59,10 +82,6 @@ class graph_printer {
     out_.append(indentation, ' ') += "return ";
     calls_.value(graph_.outputs(body));
     out_ += '\n';
-    for (const body_names::callee& nested : std::vector(names_.callees())) {
-      out_ += '\n';
-      print_class(nested.body, nested.name, concat(path, nested.name, '.'), depth + 1);
-    }
   }
 
   void count_uses(body_id body) {
@@ -96,8 +115,9 @@ class graph_printer {
       if (!leaf.is(argument_kind::subgraph)) return;
       body_names::label& label = names_.label_of(leaf);
       if (std::exchange(label.printed, true)) return;
-      out_.append(indentation, ' ').append(label.name).append(" = self.");
-      out_.append(names_.callees()[label.callee].name) += '\n';
+      out_.append(indentation, ' ').append(label.name);
+      out_ += holder_.empty() ? concat(" = self.", names_.callees()[label.callee].name, '\n')
+                              : concat(" = ", holder_, '.', members_[leaf.body().index], "()\n");
     });
   }
 
@@ -124,6 +144,8 @@ class graph_printer {
   std::vector<std::uint32_t> uses_;  ///< by node: the uses not yet printed
   std::vector<std::string_view> released_;
   std::vector<std::string_view> inputs_;
+  std::string_view holder_;                ///< the top class, while those that it holds side by side are printed
+  std::vector<std::string_view> members_;  ///< their names, by body
   std::unordered_map<const value_type*, std::string> annotations_;
 };
 

@@ -69,7 +69,8 @@ class body_names {
 
   explicit body_names(const module& m) : module_(m), nodes_(m.graph.node_limit()) {}
 
-  void choose(body_id body) {
+  /// `global` is a name that the body's text uses, and so no value may have.
+  void choose(body_id body, std::string_view global = {}) {
     const graph& g = module_.graph;
     values_.clear();
     members_.clear();
@@ -77,6 +78,7 @@ class body_names {
     label_order_.clear();
     callees_.clear();
     unnamed_.clear();
+    if (!global.empty()) values_.claim(global);
     for (const node_id input : g.inputs(body)) claim(input);
     for (const node_id node : g.nodes(body)) {
       const op_info& op = module_.ops[g.op(node)];
@@ -105,6 +107,20 @@ class body_names {
   /// The subgraphs that the body calls, by first use, with their classes' names.
   const std::vector<callee>& callees() const { return callees_; }
 
+  /// Names for these subgraphs as classes of the chosen body, by body. They include all that it calls.
+  std::vector<std::string_view> name_members(const std::vector<body_id>& bodies) {
+    const graph& g = module_.graph;
+    std::vector<std::string_view> names(g.body_limit());
+    for (const callee& each : callees_) names[each.body.index] = each.name;
+    for (const body_id body : bodies) {
+      if (names[body.index].empty() && members_.claim(g.name(body))) names[body.index] = g.name(body);
+    }
+    for (const body_id body : bodies) {
+      if (names[body.index].empty()) names[body.index] = fresh_member(body);
+    }
+    return names;
+  }
+
  private:
   using label_key = std::pair<body_id, std::string_view>;
 
@@ -126,6 +142,11 @@ class body_names {
     label_order_.push_back(&*entry);
   }
 
+  std::string_view fresh_member(body_id body) {
+    const std::string_view given = module_.graph.name(body);
+    return members_.fresh(given.empty() ? "subgraph" : given, storage_);
+  }
+
   void name_subgraphs() {
     std::unordered_map<std::uint32_t, std::size_t> positions;
     for (auto* entry : label_order_) {
@@ -136,8 +157,7 @@ class body_names {
       entry->second.callee = position->second;
     }
     for (callee& each : callees_) {
-      const std::string_view given = module_.graph.name(each.body);
-      if (each.name.empty()) each.name = members_.fresh(given.empty() ? "subgraph" : given, storage_);
+      if (each.name.empty()) each.name = fresh_member(each.body);
     }
     for (auto* entry : label_order_) {
       label& each = entry->second;

@@ -102,7 +102,7 @@ class call_placer {
     const auto call_of = [&](node_id link) {
       return std::pair(graph_.is_input(link) ? nullptr : &ops_[graph_.op(link)], graph_.arguments(link));
     };
-    return is_lazy_view(value, graph_.type(value).tensor().dtype, graph_.body_of(value) != graph::entry(), call_of);
+    return chains_.is_lazy(value, graph_.type(value).tensor().dtype, graph_.body_of(value) != graph::entry(), call_of);
   }
 
   /// The result copies its base's whole storage, unless the base overlaps itself or is lazy: then it is dense, at 0.
@@ -179,7 +179,8 @@ class call_placer {
   graph& graph_;
   placement_table& places_;
   std::vector<bool> from_offset_;  ///< by node: it is a scalar that is computed from an offset
-  bool has_transforms_ = false;    ///< some call so far makes a lazy view
+  mutable view_chains chains_;
+  bool has_transforms_ = false;  ///< some call so far makes a lazy view
 };
 
 }  // namespace hoplite::detail::text

@@ -8,6 +8,7 @@
 #include <hoplite/ir/detail/call_typing.hpp>
 #include <hoplite/ops/detail/call_traits.hpp>
 #include <hoplite/text/detail/body_paths.hpp>
+#include <hoplite/text/detail/read/repeated_calls.hpp>
 #include <hoplite/text/module.hpp>
 
 namespace hoplite::detail::text {
@@ -84,6 +85,10 @@ class contradiction_finder {
   }
 
   void check(node_id node, const op_info& op, bool recast) {
+    if (const auto like = inferred_.find(repeats_.first_like(node, op).index); like != inferred_.end()) {
+      inferred_.emplace(node.index, value_type(like->second));
+      return;
+    }
     const body_id body = graph_.body_of(node);
     const auto type_of = [&](node_id value) -> const value_type& { return type(value); };
     const auto memory_of = [](node_id value) { return typing::storage{value}; };
@@ -110,6 +115,7 @@ class contradiction_finder {
     typing::typing_host host{&ops_, {type_of, memory_of}, call_of, inputs_of, type_of, run_body, new_symbol, name_of};
     host.in_subgraph = body != graph::entry();
     host.on_assumption = assumed;
+    host.chains = &chains_;
     const value_type& annotation = graph_.type(node);
     value_type result = typing::call_typer(host, node, op).infer(op, graph_.arguments(node), &annotation).type;
     if (annotation.is_unknown()) {
@@ -130,6 +136,8 @@ class contradiction_finder {
   std::vector<body_path> paths_;
   std::vector<bool> visited_;
   std::unordered_map<std::uint32_t, value_type> inferred_;  ///< for nodes with no annotation, as tuples are
+  repeated_calls repeats_{graph_};
+  view_chains chains_;
   std::vector<std::string> found_;
   std::size_t count_ = 0;
 };

@@ -7,6 +7,7 @@
 
 #include <hoplite/ops/subgraph_binding.hpp>
 #include <hoplite/text/detail/read/call_placer.hpp>
+#include <hoplite/text/detail/read/repeated_calls.hpp>
 #include <hoplite/text/detail/wrapped_names.hpp>
 
 namespace hoplite::detail::text {
@@ -33,6 +34,7 @@ class offset_finder {
   void visit(body_id body) {
     const node_id caller = current_;
     ++visits_[body.index];
+    repeated_calls repeats(graph_);
     for (const node_id node : graph_.nodes(body)) {
       current_ = node;
       const op_info& op = ops_[graph_.op(node)];
@@ -40,6 +42,7 @@ class offset_finder {
       const bool gives_scalar = graph_.type(node).is_scalar();
       if (gives_scalar) calls_.update_scalar(node, op, arguments);
       if (op.role == role::attribute || (gives_scalar && !op.takes_code && op.role != role::getitem)) continue;
+      if (places_.share_placement(node, repeats.first_like(node, op))) continue;
       places_.set_placement(node, result_of(node, op, arguments));
     }
     current_ = caller;

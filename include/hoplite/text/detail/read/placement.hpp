@@ -90,6 +90,14 @@ class placement_table {
     }
   }
 
+  /// Gives a list of views the places of another's, if what they split lies in as large a storage.
+  bool share_placement(node_id list, node_id like) {
+    const auto storage_of = [&](node_id of) { return nodes_[graph_.arguments(of)[0].node().index].storage; };
+    if (list == like || nodes_[like.index].tuple == 0 || storage_of(list) != storage_of(like)) return false;
+    nodes_[list.index].tuple = nodes_[like.index].tuple;
+    return true;
+  }
+
   placement placement_of(const argument& value, argument_span bases = {}) const {
     if (value.is(argument_kind::base_view)) return placement_of(base_view::decode(value), bases);
     if (value.is_value()) {

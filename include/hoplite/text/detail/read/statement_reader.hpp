@@ -20,7 +20,8 @@ class statement_reader {
         graph_(shared.into.graph),
         expressions_(in_, scratch_, ops_, *this),
         binder_(shared.from, ops_, graph_, scratch_),
-        relaid_(graph_, ops_) {}
+        relaid_(graph_, ops_),
+        depths_(shared.plan.classes.size()) {}
 
   void begin(body_id body) {
     body_ = body;
@@ -31,6 +32,7 @@ class statement_reader {
       // The graph's copies of the names lie side by side, unlike those in the text.
       if (!subgraphs_.insert(graph_.name(body_id{i}), body_id{i}).second)
         fail(classes[i].name, "two classes have this name");
+      if (body == graph::entry()) top_classes_.insert(graph_.name(body_id{i}), body_id{i});
     }
   }
 
@@ -92,7 +94,10 @@ class statement_reader {
     if (path.starts_with("self.") || (path == "getattr" && in_.at("getattr("))) {
       return attribute(name, type, path);
     }
-    if (!path.empty() && in_.peek(static_cast<std::ptrdiff_t>(path.size())) == '(') return call(name, type, path);
+    if (!path.empty() && in_.peek(static_cast<std::ptrdiff_t>(path.size())) == '(') {
+      const body_id* sibling = class_of_top(path);
+      return sibling != nullptr ? shared_subgraph(name, path, *sibling) : call(name, type, path);
+    }
     for (const python_form& form : prefix_forms) {
       if (in_.peek() != form.spelled[0] || in_.at_number() || lexer(in_).take_word("-inf")) continue;
       in_.advance(1);
@@ -110,6 +115,29 @@ class statement_reader {
     const value_type& copied = type.is_unknown() && left.is_value() ? graph_.type(left.node()) : type;
     given_ = {{{}, left, place}};
     return add(name, copied, ops_[ops_.at(identity_op)], place);
+  }
+
+  /// For `Top.f`, the class `f` in the top class.
+  const body_id* class_of_top(std::string_view path) {
+    const std::string_view top = shared_.plan.classes[0].name;
+    if (body_ == graph::entry() || !path.starts_with(top) || !path.substr(top.size()).starts_with('.')) return nullptr;
+    return top_classes_.find(path.substr(top.size() + 1));
+  }
+
+  /// Callers come first, so no subgraph can come to call itself, and each one's depth is known when it is read.
+  argument shared_subgraph(std::string_view name, std::string_view path, body_id callee) {
+    if (callee <= body_) fail(path, "the class ", path, " must come after each class that calls it");
+    in_.advance(path.size());
+    in_.open('(');
+    in_.expect_close(')');
+    return subgraph(name, callee);
+  }
+
+  argument subgraph(std::string_view name, body_id callee) {
+    std::uint32_t& depth = depths_[callee.index];
+    depth = std::max(depth, depths_[body_.index] + 1);
+    if (depth > max_subgraph_depth) fail(name, "subgraphs nest more than ", max_subgraph_depth, " deep");
+    return argument::of(callee, lasting_.copy(name).data());
   }
 
   bool holds_tensor(const argument& value) const {
@@ -204,7 +232,7 @@ class statement_reader {
     const char* place = in_.place();
     const std::string_view path = attribute_path(spelled);
     if (in_.peek() == '(') refuse_python_level(shared_.from, place, "a module is called");
-    if (const body_id* subgraph = subgraphs_.find(path)) return argument::of(*subgraph, lasting_.copy(name).data());
+    if (const body_id* nested = subgraphs_.find(path)) return subgraph(name, *nested);
     if (!type.is_unknown()) return add_attribute(name, path, type);
     for (std::size_t i = body_.index; i != 0; i = shared_.plan.classes[i].parent) {
       if (shared_.plan.classes[i].name == path) shared_.from.fail_at(place, "the subgraph ", path, " calls itself");
@@ -311,6 +339,8 @@ class statement_reader {
   relaid_tensors relaid_;
   std::vector<given_argument> given_;
   name_table<op_id> callees_;
+  name_table<body_id> top_classes_;
+  std::vector<std::uint32_t> depths_;  ///< by body: the longest chain of calls that leads to it
 
   body_id body_;
   name_table<argument> names_;
