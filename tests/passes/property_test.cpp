@@ -207,10 +207,10 @@ class examination {
   void within(const graph& start, std::size_t budget) {
     using detail::reinplacing::search_limits;
     constexpr std::array budgets{
-        &search_limits::ancestry,       &search_limits::layout_changes,        &search_limits::reads_looked_at,
-        &search_limits::own_conflicts,  &search_limits::scanned_reads,         &search_limits::buckets_compared,
-        &search_limits::overlap_tests,  &search_limits::retries_per_candidate, &search_limits::cycle_walk,
-        &search_limits::plans_per_body, &search_limits::distance_moved};
+        &search_limits::steps_per_search, &search_limits::layout_changes,        &search_limits::reads_looked_at,
+        &search_limits::own_conflicts,    &search_limits::scanned_reads,         &search_limits::buckets_compared,
+        &search_limits::steps_per_read,   &search_limits::retries_per_candidate, &search_limits::cycle_walk,
+        &search_limits::plans_per_body,   &search_limits::distance_moved};
     static_assert(sizeof(search_limits) == (budgets.size() + 1) * sizeof(std::size_t), "a budget is missing here");
     for (const bool cuts_all : {true, false}) {
       if (found_ || !runnable) return;

@@ -74,7 +74,7 @@ TEST_CASE("a write goes back by the inverse of each view, and the round trip cop
 TEST_CASE("a view of what a kernel laid out is asked for its strides, and a view of an input is not") {
   const std::string line = GENERATE("b = t.bump.default(v)", "b = aten.neg_.default(v)");
   const auto program = [&](const std::string& base) {
-    return "def f(x: \"f32[4, 6][6, 1]cpu\")\n" + base + "\nu = aten.unbind.int(y, 1)\nv = u[2]\n" + line +
+    return "def f(x: \"f32[4, 6][6, 1]cpu\")\n" + base + "\nv = aten.unfold.default(y, 1, 2, 3)\n" + line +
            "\nreturn (y,)";
   };
   scenario guessed(program("y = aten.cumsum.default(x, 0)"), BOTH_GRAPH_TYPES);

@@ -3,9 +3,8 @@
 
 #include <vector>
 
-#include <hoplite/analysis/detail/view_bases.hpp>
+#include <hoplite/analysis/detail/meeting_inputs.hpp>
 #include <hoplite/ir/detail/shared_inputs.hpp>
-#include <hoplite/shape/overlap.hpp>
 
 namespace hoplite::detail {
 
@@ -23,17 +22,6 @@ class alias_analysis : public view_bases {
     facts_.bodies[body.index].groups.join(a, b);
   }
 
-  /// Two empty views share no byte, but may be one tensor, which a kernel refuses to both read and write.
-  static bool may_overlap(const tensor_type& a, const tensor_type& b) {
-    return overlap(a, b) != truth::no || (is_empty(a) && is_empty(b));
-  }
-
-  bool may_overlap(node_id a, node_id b) const {
-    const tensor_type* first = tensor_of(ir_.type(a));
-    const tensor_type* second = tensor_of(ir_.type(b));
-    return first == nullptr || second == nullptr || may_overlap(*first, *second);
-  }
-
   void note_shared_inputs(const input_facts& given) {
     const std::span<const node_id> inputs = ir_.inputs(ir_.entry());
     const auto check = [&](std::size_t position) {
@@ -42,12 +30,15 @@ class alias_analysis : public view_bases {
     for (const std::size_t position : given.donated) check(position);
     for (const std::vector<std::size_t>& shared : storage_groups(given)) {
       for (const std::size_t position : shared) check(position);
-      for (const std::size_t a : shared) {
-        if (!summary(ir_.entry()).written[a]) continue;
-        for (const std::size_t b : shared) {
-          if (a != b && may_overlap(inputs[a], inputs[b])) note_overlap(ir_.entry(), a, b);
-        }
-      }
+      std::vector<stored_tensor> all;
+      all.reserve(shared.size());
+      for (const std::size_t position : shared)
+        all.push_back({tensor_of(ir_.type(inputs[position])), summary(ir_.entry()).written[position]});
+      const auto may_meet = [&](std::size_t a, std::size_t b) {
+        return shared[a] != shared[b] && may_overlap(all[a].type, all[b].type);
+      };
+      const auto join = [&](std::size_t a, std::size_t b) { note_overlap(ir_.entry(), shared[a], shared[b]); };
+      join_overlapping(all, may_meet, join);
     }
   }
 
@@ -60,7 +51,11 @@ class alias_analysis : public view_bases {
       }
       if (flow(call) != nullptr) {
         if (flow(call)->written.empty() && !any_writes(*flow(call))) continue;
-        for (const binding_flow& subgraph : flow(call)->subgraphs) pass_overlaps_of_operands(caller, call, subgraph);
+        const meeting_inputs meeting(*this, caller, call);
+        for (const binding_flow& subgraph : flow(call)->subgraphs) {
+          const auto join = [&](std::size_t a, std::size_t b) { note_overlap(subgraph.binding.body(), a, b); };
+          meeting.for_each_pair(subgraph, join);
+        }
         continue;
       }
       for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
@@ -75,72 +70,6 @@ class alias_analysis : public view_bases {
       const auto& written = summary(each.binding.body()).written;
       return std::find(written.begin(), written.end(), true) != written.end();
     });
-  }
-
-  /// One subgraph's feedback, a loop body's, also decides what its sibling, the loop's test, is given.
-  void pass_overlaps_of_operands(body_id caller, node_id call, const binding_flow& subgraph) {
-    const auto& inputs = subgraph.binding.inputs;
-    const body_id callee = subgraph.binding.body();
-    for (std::size_t a = 0; a < inputs.size(); ++a) {
-      if (!summary(callee).written[a] || !shares_operand(inputs[a])) continue;
-      for (std::size_t b = 0; b < inputs.size(); ++b) {
-        if (a == b || !shares_operand(inputs[b])) continue;
-        if (can_meet(caller, call, inputs[a].operand, inputs[b].operand)) note_overlap(callee, a, b);
-      }
-    }
-  }
-
-  /// Whether the inputs that two operands feed can overlap on some run.
-  bool can_meet(body_id caller, node_id call, const argument* a, const argument* b) const {
-    small_vector<const argument*, 4> from_a{a};
-    small_vector<const argument*, 4> from_b{b};
-    for (const binding_flow& loop : flow(call)->subgraphs) {
-      const auto& inputs = loop.binding.inputs;
-      const auto set_of = [&](const argument* operand) {
-        const auto input =
-            std::find_if(inputs.begin(), inputs.end(), [&](auto& each) { return each.operand == operand; });
-        return input == inputs.end() ? nowhere
-                                     : loop.circulating.find(static_cast<std::size_t>(input - inputs.begin()));
-      };
-      if (!loop.binding.repeats()) continue;
-      const std::uint32_t set_a = set_of(a);
-      const std::uint32_t set_b = set_of(b);
-      for (const std::uint32_t merged : loop.merged) {
-        if (set_a == set_b && loop.circulating.find(merged) == set_a) return true;
-      }
-      for (std::size_t i = 0; i < inputs.size(); ++i) {
-        if (!shares_operand(inputs[i])) continue;
-        if (loop.circulating.find(i) == set_a) add_once(from_a, inputs[i].operand);
-        if (loop.circulating.find(i) == set_b) add_once(from_b, inputs[i].operand);
-      }
-    }
-    for (const argument* first : from_a) {
-      for (const argument* second : from_b) {
-        if ((first != second || a == b) && operands_overlap(caller, call, *first, *second)) return true;
-      }
-    }
-    return false;
-  }
-
-  bool operands_overlap(body_id caller, node_id call, const argument& a, const argument& b) const {
-    if (a.is_value() != b.is_value()) return false;
-    if (a.is_value()) {
-      if (!has_storage(ir_.type(a.node())) || !has_storage(ir_.type(b.node()))) return false;
-      if (root(a.node()) == root(b.node())) return may_overlap(a.node(), b.node());
-      const value_facts& first = (*this)[root(a.node())];
-      const value_facts& second = (*this)[root(b.node())];
-      const bool linked = first.may_alias || second.may_alias || first.has_unknown_aliases ||
-                          (first.may_overlap_input && second.may_overlap_input);
-      return linked && group(caller, a.node()) == group(caller, b.node());
-    }
-    const base_view first = base_view::decode(a);
-    const base_view second = base_view::decode(b);
-    if (first.base != second.base) return false;
-    const tensor_type* base = tensor_of(ir_.type(base_of(ir_, call, unwrap(ir_, call), first)));
-    if (base == nullptr) return true;
-    const auto first_layout = layout_of(ir_, first, *base);
-    const auto second_layout = layout_of(ir_, second, *base);
-    return !first_layout || !second_layout || may_overlap(*first_layout, *second_layout);
   }
 };
 

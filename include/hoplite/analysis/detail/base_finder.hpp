@@ -138,9 +138,9 @@ class base_finder : public dataflow_visitor, result_tracker {
     }
     body_.calls.push_back(node);
     at(node).has_effect = at(node).has_effect || flow.has_effect;
+    link_pool(node, flow);
     if (call.wrapper != role::none) return;
-    for_each_written(*call.op, call.arguments,
-                     [&](std::size_t, const argument& item) { add_once(flow.written, &item); });
+    for_each_written(*call.op, call.arguments, [&](std::size_t, const argument& item) { flow.written.add(&item); });
     for (const argument* operand : flow.written) note_write(node, operand->node());
     if (flow.returns_bare) follow_flow(node, node, flow.results[0]);
   }

@@ -2,20 +2,24 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <vector>
 
+#include <hoplite/analysis/detail/binding_flow.hpp>
 #include <hoplite/analysis/detail/call_parts.hpp>
-#include <hoplite/analysis/detail/disjoint_sets.hpp>
-#include <hoplite/ops/subgraph_binding.hpp>
+#include <hoplite/analysis/detail/operand_set.hpp>
 
 namespace hoplite::detail {
 
-inline constexpr std::uint32_t nowhere = ~std::uint32_t{0};
+/// A value that may be any of more inputs or operands than this doesn't list them. They go into a *pool*, any of which
+/// it is then taken to be, so that n carries which rotate cost n links and not n * n.
+inline constexpr std::size_t most_listed_aliases = 16;
 
 struct output_summary {
   small_vector<std::uint32_t, 2> inputs;  ///< those whose memory it may share
   bool is_input = false;                  ///< it is `inputs[0]`, whole
+  bool is_pooled = false;                 ///< `inputs[0]` stands for the body's pool
   bool views_attribute = false;
   std::uint32_t sibling = nowhere;  ///< the first other output whose memory it may share
 };
@@ -24,6 +28,7 @@ struct output_summary {
 struct body_summary {
   small_vector<bool, 8> written;
   small_vector<output_summary, 2> outputs;
+  std::vector<std::uint32_t> pool;  ///< of inputs
   bool has_effect = false;
   bool is_opaque = false;  ///< it may resize an input, keep it, or look beyond it
 };
@@ -34,29 +39,20 @@ struct result_flow {
   bool only_on_zero_trips = true;
   bool views_attribute = false;
   bool has_sibling = false;
-};
-
-struct binding_flow {
-  subgraph_binding binding;
-  small_vector<bound_result, 8> results;
-  /// Inputs that hold the same operand's memory, on one run or on different ones.
-  disjoint_sets circulating;
-  /// Inputs that feedback can make share memory on one run.
-  small_vector<std::uint32_t, 2> merged;
+  bool is_pooled = false;  ///< it may also share the memory of the call's pool, and then counts as having a sibling
 };
 
 struct call_flow {
   small_vector<binding_flow, 2> subgraphs;
-  small_vector<const argument*, 4> written;
+  operand_set written;
+  operand_set pool;
   small_vector<result_flow, 2> results;
   bool has_effect = false;
   bool is_opaque = false;
   bool returns_bare = false;
   bool has_own_results = false;  ///< the operator makes results that no layout describes
 
-  bool writes(const argument* operand) const {
-    return std::find(written.begin(), written.end(), operand) != written.end();
-  }
+  bool writes(const argument* operand) const { return written.contains(operand); }
 };
 
 /// Whether the subgraph's input can be the operand's own memory.
@@ -77,9 +73,7 @@ class call_flow_builder {
   void run(const ir_index& ir, const unwrapped_call& call) {
     for (subgraph_binding& binding : bind_subgraphs(*call.op, call.arguments)) {
       const body_summary& body = summaries_[binding.body().index];
-      binding_flow& next = flow_.subgraphs.emplace_back();
-      next.results = binding.results(*call.op, body.outputs.size());
-      next.binding = std::move(binding);
+      const binding_flow& next = flow_.subgraphs.emplace_back(std::move(binding), *call.op, body.outputs.size());
       flow_.has_effect = flow_.has_effect || body.has_effect;
       flow_.is_opaque = flow_.is_opaque || body.is_opaque || next.binding.inputs.size() != body.written.size() ||
                         next.results.size() != body.outputs.size();
@@ -94,64 +88,71 @@ class call_flow_builder {
  private:
   const body_summary& summary(const binding_flow& of) const { return summaries_[of.binding.body().index]; }
 
+  /// The first of the outputs that may share this one's memory.
+  std::size_t eldest_sibling(const binding_flow& of, std::size_t j) const {
+    return std::min<std::size_t>(j, summary(of).outputs[j].sibling);
+  }
+
   void follow_feedback(binding_flow& loop) const {
     const auto& inputs = loop.binding.inputs;
+    for (const std::uint32_t input : summary(loop).pool) loop.circulate(summary(loop).pool[0], input);
+    small_vector<std::size_t, 8> fed_by_siblings(loop.results.size(), op_info::absent);
     for (std::size_t j = 0; j < loop.results.size(); ++j) {
       const std::size_t fed = loop.results[j].input;
       if (fed == op_info::absent) continue;
       const output_summary& output = summary(loop).outputs[j];
-      bool merges = output.views_attribute;
+      bool merges = output.views_attribute || output.is_pooled;
       for (const std::uint32_t input : output.inputs) {
-        loop.circulating.join(fed, input);
+        loop.circulate(fed, input);
         merges = merges || inputs[input].kind != slot_kind::carry;
       }
-      for (std::size_t k = 0; k < j && output.sibling != nowhere; ++k) {
-        const output_summary& other = summary(loop).outputs[k];
-        if (loop.results[k].input == op_info::absent || (k != output.sibling && other.sibling != output.sibling))
-          continue;
-        loop.circulating.join(fed, loop.results[k].input);
-        merges = true;
-      }
-      if (merges) loop.merged.push_back(static_cast<std::uint32_t>(fed));
+      const std::size_t other = std::exchange(fed_by_siblings[eldest_sibling(loop, j)], fed);
+      if (other != op_info::absent) loop.circulate(fed, other);
+      if (merges || other != op_info::absent) loop.note_merge(fed);
     }
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (inputs[i].kind != slot_kind::accumulated) continue;
-      for (std::size_t other = 0; other < inputs.size(); ++other) loop.circulating.join(i, other);
-      loop.merged.push_back(static_cast<std::uint32_t>(i));
-    }
+    const auto is_accumulated = [](const bound_input& input) { return input.kind == slot_kind::accumulated; };
+    if (std::none_of(inputs.begin(), inputs.end(), is_accumulated)) return;
+    for (std::size_t i = 0; i < inputs.size(); ++i) loop.circulate(0, i);
+    loop.note_merge(0);
   }
 
   void gather_writes(const binding_flow& of) {
     for (std::size_t i = 0; i < of.binding.inputs.size(); ++i) {
       const bound_input& input = of.binding.inputs[i];
-      if (summary(of).written[i] && shares_operand(input)) add_once(flow_.written, input.operand);
+      if (summary(of).written[i] && shares_operand(input)) flow_.written.add(input.operand);
     }
   }
 
   /// A write to a carry, by any of the subgraphs, reaches each operand that circulates through it.
   void spread_writes(const binding_flow& loop) {
+    if (flow_.written.empty()) return;
     const auto& inputs = loop.binding.inputs;
-    for (std::size_t i = 0; i < inputs.size() && !flow_.written.empty(); ++i) {
+    std::vector<bool> is_spread(inputs.size());
+    bool writes_carry = false;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
       if (inputs[i].kind != slot_kind::carry && inputs[i].kind != slot_kind::accumulated) continue;
-      if (!flow_.writes(inputs[i].operand)) continue;
-      for_each_circulating(loop, i, [&](const argument* operand) { add_once(flow_.written, operand); });
-      for (std::size_t j = 0; j < loop.results.size(); ++j) {
-        const bool is_fed_back = loop.results[j].input != op_info::absent;
-        flow_.is_opaque = flow_.is_opaque || (is_fed_back && summary(loop).outputs[j].views_attribute);
-      }
+      if (!flow_.writes(inputs[i].operand) || is_spread[loop.set_of(i)]) continue;
+      is_spread[loop.set_of(i)] = writes_carry = true;
+      add_circulating(loop, i, flow_.written);
+    }
+    for (std::size_t j = 0; j < loop.results.size() && writes_carry; ++j) {
+      const bool is_fed_back = loop.results[j].input != op_info::absent;
+      flow_.is_opaque = flow_.is_opaque || (is_fed_back && summary(loop).outputs[j].views_attribute);
     }
   }
 
-  template <class Visit>
-  static void for_each_circulating(const binding_flow& loop, std::size_t input, Visit visit) {
-    const auto& inputs = loop.binding.inputs;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (loop.circulating.find(i) == loop.circulating.find(input) && shares_operand(inputs[i]))
-        visit(inputs[i].operand);
-    }
+  static void add_circulating(const binding_flow& loop, std::size_t input, operand_set& to) {
+    loop.all_circulating(input, [&](std::size_t i) {
+      if (shares_operand(loop.binding.inputs[i])) to.add(loop.binding.inputs[i].operand);
+      return true;
+    });
   }
 
   void gather_results(const binding_flow& of, bool returns_bare) {
+    const auto& outputs = summary(of).outputs;
+    const bool any_views_attribute =
+        std::any_of(outputs.begin(), outputs.end(), [](const output_summary& each) { return each.views_attribute; });
+    pooled_sets_.clear();
     for (std::size_t j = 0; j < of.results.size(); ++j) {
       const bound_result& bound = of.results[j];
       flow_.has_own_results = flow_.has_own_results || bound.kind == slot_kind::internal;
@@ -159,28 +160,40 @@ class call_flow_builder {
       flow_.returns_bare = returns_bare && bound.kind == slot_kind::forwarded;
       if (flow_.results.size() <= bound.result) flow_.results.resize(bound.result + 1);
       result_flow& result = flow_.results[bound.result];
-      if (bound.kind == slot_kind::carry || bound.kind == slot_kind::forwarded) {
-        gather_result(of, j, result);
-      } else {
+      if (!leaves_as_it_is(bound)) {
         result.is_operand = false;
+        continue;
       }
+      if (bound.input != op_info::absent) {
+        result.has_sibling = result.has_sibling || of.merges(bound.input);
+        result.views_attribute = result.views_attribute || (result.has_sibling && any_views_attribute);
+        add_sources(of, bound.input, result);
+      }
+      gather_result(of, outputs[j], result);
     }
+    mark_siblings(of);
   }
 
-  void gather_result(const binding_flow& of, std::size_t j, result_flow& result) {
-    const output_summary& output = summary(of).outputs[j];
+  static bool leaves_as_it_is(const bound_result& bound) {
+    return bound.kind == slot_kind::carry || bound.kind == slot_kind::forwarded;
+  }
+
+  /// The result may be any operand that circulates through the input.
+  void add_sources(const binding_flow& of, std::size_t input, result_flow& result) {
+    std::size_t seen = 0;
+    const bool are_few = of.all_circulating(input, [&](std::size_t i) {
+      if (shares_operand(of.binding.inputs[i])) add_once(result.operands, of.binding.inputs[i].operand);
+      return ++seen <= most_listed_aliases;
+    });
+    if (are_few) return;
+    result.is_pooled = result.has_sibling = true;
+    result.is_operand = result.only_on_zero_trips = false;
+    if (pooled_sets_.insert(of.set_of(input)).second) add_circulating(of, input, flow_.pool);
+  }
+
+  void gather_result(const binding_flow& of, const output_summary& output, result_flow& result) {
     const auto& inputs = of.binding.inputs;
-    const auto add = [&](const argument* operand) { add_once(result.operands, operand); };
-    if (const std::size_t fed = of.results[j].input; fed != op_info::absent) {
-      for_each_circulating(of, fed, add);
-      result.has_sibling = result.has_sibling || std::any_of(of.merged.begin(), of.merged.end(), [&](std::uint32_t i) {
-                             return of.circulating.find(i) == of.circulating.find(fed);
-                           });
-      for (const output_summary& any : summary(of).outputs) {
-        result.views_attribute = result.views_attribute || (result.has_sibling && any.views_attribute);
-      }
-    }
-    for (const std::uint32_t input : output.inputs) for_each_circulating(of, input, add);
+    for (const std::uint32_t input : output.inputs) add_sources(of, input, result);
     // Without a trip, some hosts return a copy of even a carry that the body passes through.
     const bool whole =
         output.is_input && !of.binding.repeats() &&
@@ -188,21 +201,33 @@ class call_flow_builder {
     result.is_operand = result.is_operand && whole && result.operands.size() == 1;
     result.only_on_zero_trips = result.only_on_zero_trips && output.inputs.empty();
     result.views_attribute = result.views_attribute || output.views_attribute;
-    if (output.sibling != nowhere && !output.is_input) mark_siblings(of, j);
   }
 
-  /// Only results that leave the operator as they are can share memory.
-  void mark_siblings(const binding_flow& of, std::size_t j) {
+  /// Only results that leave the operator as they are can share memory. An input that is returned twice is known by
+  /// its operand instead.
+  void mark_siblings(const binding_flow& of) {
     const auto& outputs = summary(of).outputs;
-    for (std::size_t k = 0; k < j; ++k) {
-      const bool leaves = of.results[k].kind == slot_kind::carry || of.results[k].kind == slot_kind::forwarded;
-      if (!leaves || (k != outputs[j].sibling && outputs[k].sibling != outputs[j].sibling)) continue;
-      flow_.results[of.results[k].result].has_sibling = flow_.results[of.results[j].result].has_sibling = true;
+    struct family {
+      std::size_t first = op_info::absent;
+      std::size_t last_new = 0;  ///< the last that is no input
+    };
+    small_vector<family, 8> families(outputs.size());
+    for (std::size_t j = 0; j < outputs.size(); ++j) {
+      if (!leaves_as_it_is(of.results[j])) continue;
+      family& own = families[eldest_sibling(of, j)];
+      own.first = std::min(own.first, j);
+      if (!outputs[j].is_input) own.last_new = j;
+    }
+    for (std::size_t j = 0; j < outputs.size(); ++j) {
+      const family& own = families[eldest_sibling(of, j)];
+      if (leaves_as_it_is(of.results[j]) && own.last_new > own.first && j <= own.last_new)
+        flow_.results[of.results[j].result].has_sibling = true;
     }
   }
 
   std::span<const body_summary> summaries_;
   call_flow& flow_;
+  std::set<std::uint32_t> pooled_sets_;  ///< of the subgraph in hand
 };
 
 }  // namespace hoplite::detail

@@ -3,7 +3,7 @@
 
 #include <hoplite/analysis/detail/alias_facts.hpp>
 #include <list>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace hoplite::detail {
 
@@ -40,13 +40,22 @@ class result_tracker : protected fact_recorder {
     }
   }
 
+  /// The call stands between its pool and the results that may be any of it.
+  void link_pool(node_id call, const call_flow& flow) {
+    for (const argument* operand : flow.pool) {
+      if (operand->is_value()) link_may_alias(call, operand->node());
+      at(call).views_own_bases = at(call).views_own_bases || !operand->is_value();
+    }
+  }
+
   void follow_flow(node_id result, node_id call, const result_flow& flow) {
     if (flow.is_operand && flow.operands[0]->is_value() && is_same_tensor(result, flow.operands[0]->node())) {
       return attach(result, flow.operands[0]->node(), link_kind::echo);
     }
     const auto& subgraphs = facts_.flows[at(call).flow].subgraphs;
     const auto repeats = [](const binding_flow& each) { return each.binding.repeats(); };
-    at(result).may_be_compacted = !flow.operands.empty() && std::any_of(subgraphs.begin(), subgraphs.end(), repeats) &&
+    at(result).may_be_compacted = (!flow.operands.empty() || flow.is_pooled) &&
+                                  std::any_of(subgraphs.begin(), subgraphs.end(), repeats) &&
                                   ir_.type(result).is_tensor() && !is_compact(ir_.type(result).tensor());
     if (at(result).may_be_compacted) body_.hides_layouts = true;
     bool views_base = false;
@@ -63,7 +72,7 @@ class result_tracker : protected fact_recorder {
     const argument_span arguments = ir_.arguments(item);
     const node_id tuple = arguments[0].node();
     const argument& key = arguments[1];
-    const node_id earlier = earlier_item(tuple, key);
+    const node_id earlier = earlier_item(item, tuple, key);
     if (!at(tuple).first_item) tuples_.push_back(tuple);
     at(item).next_item = std::exchange(at(tuple).first_item, item);
 
@@ -117,15 +126,20 @@ class result_tracker : protected fact_recorder {
   }
 
   /// Items mostly come in rising order, which needs no search.
-  node_id earlier_item(node_id tuple, const argument& key) {
+  node_id earlier_item(node_id item, node_id tuple, const argument& key) {
     const node_id latest = at(tuple).first_item;
     if (!latest) return {};
     const argument& latest_key = ir_.arguments(latest)[1];
     const bool rises = key.is_integer() && latest_key.is_integer() && latest_key.as_integer() < key.as_integer();
-    if (rises && unordered_.count(tuple.index) == 0) return {};
-    unordered_.insert(tuple.index);
-    for (node_id item = latest; item; item = at(item).next_item) {
-      if (ir_.arguments(item)[1] == key) return item;
+    if (rises && !unordered_.contains(tuple.index)) return {};
+    const auto [by_key, is_new] = unordered_.try_emplace(tuple.index);
+    for (node_id each = latest; each && is_new; each = at(each).next_item) {
+      const argument& its = ir_.arguments(each)[1];
+      if (its.is_integer()) by_key->second.try_emplace(its.as_integer(), each);
+    }
+    if (key.is_integer()) return std::exchange(by_key->second[key.as_integer()], item);
+    for (node_id each = latest; each; each = at(each).next_item) {
+      if (ir_.arguments(each)[1] == key) return each;
     }
     return {};
   }
@@ -169,10 +183,11 @@ class result_tracker : protected fact_recorder {
   void link_items(node_id tuple) {
     const value_facts& whole = at(tuple);
     if (whole.link != link_kind::root) return;
-    const bool all = whole.uses > 0 || whole.is_read_whole || whole.may_alias || whole.is_external;
+    const call_flow* flow = whole.flow != nowhere ? &facts_.flows[whole.flow] : nullptr;
+    const bool is_only_pool = flow != nullptr && !flow->returns_bare;
+    const bool all = whole.uses > 0 || whole.is_read_whole || (whole.may_alias && !is_only_pool) || whole.is_external;
     if (!all && !whole.views_own_bases) return;
     // A result that may view a new base was linked to the tuple; so then are the bases.
-    const call_flow* flow = whole.flow != nowhere ? &facts_.flows[whole.flow] : nullptr;
     const std::size_t first_base = all ? 0 : first_base_result(unwrap(ir_, tuple), flow);
     for (node_id item = whole.first_item; item; item = at(item).next_item) {
       const bool is_base = static_cast<std::size_t>(ir_.arguments(item)[1].as_integer()) >= first_base;
@@ -181,7 +196,8 @@ class result_tracker : protected fact_recorder {
   }
 
   std::vector<node_id> tuples_;
-  std::unordered_set<std::uint32_t> unordered_;  ///< tuples whose items have come out of order
+  /// For tuples whose items have come out of order: the latest at each position.
+  std::unordered_map<std::uint32_t, std::unordered_map<std::int64_t, node_id>> unordered_;
 };
 
 }  // namespace hoplite::detail

@@ -61,29 +61,46 @@ class view_bases {
  private:
   bool is_input(body_id body, node_id value) const { return ir_.position(value) < ir_.inputs(body).size(); }
 
+  /// The inputs and attributes of a group that has members which only may alias.
+  struct externals {
+    small_vector<std::uint32_t, 2> inputs;
+    bool has_attribute = false;
+    bool is_written = false;
+    bool is_pooled = false;
+  };
+  using externals_by_group = std::unordered_map<std::uint32_t, externals>;
+
+  void add_external(body_id body, node_id value, externals& to) const {
+    if (is_input(body, value)) to.inputs.push_back(ir_.position(value));
+    to.has_attribute = to.has_attribute || !is_input(body, value);
+  }
+
+  /// Those that the value may be: its group's, or else what is put in `alone`.
+  externals& externals_of(body_id body, node_id value, externals_by_group& groups, externals& alone) const {
+    const value_facts& first = (*this)[root(value)];
+    if (first.may_alias) return groups[group(body, value)];
+    if (first.is_external) add_external(body, root(value), alone);
+    return alone;
+  }
+
   void summarize(body_id body) {
     body_summary& summary = facts_.summaries[body.index];
     summary.written.assign(ir_.inputs(body).size(), false);
-    // The inputs and attributes in each group that has members that only may alias.
-    std::unordered_map<std::uint32_t, small_vector<node_id, 2>> externals;
+    externals_by_group groups;
     for (const node_id value : ir_.values(body)) {
       summary.has_effect = summary.has_effect || at(value).has_effect;
-      if (at(value).is_external && !(*this)[body].links.empty()) externals[group(body, value)].push_back(value);
+      if (at(value).is_external && !(*this)[body].links.empty()) add_external(body, value, groups[group(body, value)]);
     }
-    const auto for_each_external = [&](node_id value, auto visit) {
-      if (at(root(value)).is_external && !at(root(value)).may_alias) return visit(root(value));
-      if (!at(root(value)).may_alias) return;
-      for (const node_id external : externals[group(body, value)]) visit(external);
-    };
     for (const write_fact& write : (*this)[body].writes) {
       const bool reshapes_root =
           write.reshapes && (at(root(write.value)).has_unknown_aliases || is_same_object(write.value));
       if (write.reshapes && !reshapes_root) continue;
-      for_each_external(write.value, [&](node_id external) {
-        if (is_input(body, external)) summary.written[ir_.position(external)] = true;
-        summary.has_effect = summary.has_effect || !is_input(body, external);
-        summary.is_opaque = summary.is_opaque || reshapes_root;
-      });
+      externals alone;
+      externals& reached = externals_of(body, write.value, groups, alone);
+      summary.has_effect = summary.has_effect || reached.has_attribute;
+      summary.is_opaque = summary.is_opaque || (reshapes_root && (reached.has_attribute || !reached.inputs.empty()));
+      if (std::exchange(reached.is_written, true)) continue;
+      for (const std::uint32_t input : reached.inputs) summary.written[input] = true;
     }
     for (const node_id node : ir_.nodes(body)) {
       for_each_overreached_root(ir_, facts_, node, [&](node_id reached) {
@@ -91,25 +108,31 @@ class view_bases {
         summary.is_opaque = summary.is_opaque || is_input(body, reached) || at(reached).may_alias;
       });
     }
-    if (body == ir_.entry()) return;
+    if (body != ir_.entry()) summarize_outputs(body, groups);
+  }
 
-    small_vector<std::uint32_t, 8> groups;
+  void summarize_outputs(body_id body, externals_by_group& groups) {
+    body_summary& summary = facts_.summaries[body.index];
+    small_vector<std::uint32_t, 32> first_output(ir_.values(body).size(), nowhere);  // by group
     for (const argument& output : elements_of(ir_.outputs(body))) {
+      const auto position = static_cast<std::uint32_t>(summary.outputs.size());
       output_summary& flow = summary.outputs.emplace_back();
-      groups.push_back(nowhere);
       summary.is_opaque = summary.is_opaque || output.has_items();
       if (!output.is_value() || !has_storage(ir_.type(output.node()))) continue;
-      for_each_external(output.node(), [&](node_id external) {
-        if (is_input(body, external)) flow.inputs.push_back(ir_.position(external));
-        flow.views_attribute = flow.views_attribute || !is_input(body, external);
-      });
+      externals alone;
+      externals& reached = externals_of(body, output.node(), groups, alone);
+      flow.views_attribute = reached.has_attribute;
+      flow.is_pooled = reached.inputs.size() > most_listed_aliases;
+      flow.inputs.assign(reached.inputs.begin(), flow.is_pooled ? reached.inputs.begin() + 1 : reached.inputs.end());
+      if (flow.is_pooled && !std::exchange(reached.is_pooled, true))
+        summary.pool.insert(summary.pool.end(), reached.inputs.begin(), reached.inputs.end());
       const tensor_type* returned = tensor_of(ir_.type(output.node()));
       const tensor_type* whole = tensor_of(ir_.type(root(output.node())));
       flow.is_input = is_input(body, root(output.node())) && !at(root(output.node())).has_unknown_aliases &&
                       returned != nullptr && whole != nullptr && same_layout(*returned, *whole);
-      groups.back() = group(body, output.node());
-      const auto first = std::find(groups.begin(), groups.end(), groups.back());
-      if (first + 1 != groups.end()) flow.sibling = static_cast<std::uint32_t>(first - groups.begin());
+      std::uint32_t& first = first_output[group(body, output.node())];
+      flow.sibling = first;
+      first = std::min(first, position);
     }
   }
 

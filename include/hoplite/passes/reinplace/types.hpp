@@ -44,16 +44,17 @@ struct reinplace_params {
 };
 
 enum class copy_cause : std::uint8_t {
-  later_read,     ///< the old value is read after the write
-  own_argument,   ///< the call reads the memory that it would write
-  read_only,      ///< the target is the caller's, and the result is not copied back to it
-  escapes,        ///< the result is an output, which must not share this memory
-  self_overlap,   ///< elements of the target share memory
-  layout,         ///< the result's strides, offset or dtype are not the target's
-  unknown_alias,  ///< it is not known what shares the target's memory
-  declined,       ///< by the host's policy or options
-  copy_back,      ///< an input's new value was not computed in its place
-  explicit_clone  ///< the program's own clone, which is needed
+  later_read,      ///< the old value is read after the write
+  own_argument,    ///< the call reads the memory that it would write
+  read_only,       ///< the target is the caller's, and the result is not copied back to it
+  escapes,         ///< the result is an output, which must not share this memory
+  self_overlap,    ///< elements of the target share memory
+  layout,          ///< the result's strides, offset or dtype are not the target's
+  unknown_alias,   ///< it is not known what shares the target's memory
+  declined,        ///< by the host's policy or options
+  copy_back,       ///< an input's new value was not computed in its place
+  explicit_clone,  ///< the program's own clone, which is needed
+  search_limit     ///< a search ran out of its budget, so the copy may be needless
 };
 
 constexpr std::string_view to_string(copy_cause cause) {
@@ -67,6 +68,7 @@ constexpr std::string_view to_string(copy_cause cause) {
     case copy_cause::unknown_alias: return "unknown_alias";
     case copy_cause::declined: return "declined";
     case copy_cause::copy_back: return "copy_back";
+    case copy_cause::search_limit: return "search_limit";
     case copy_cause::explicit_clone: break;
   }
   return "explicit_clone";

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <hoplite/passes/functionalize/detail/flights.hpp>
+#include <hoplite/passes/functionalize/detail/list_items.hpp>
 #include <hoplite/passes/functionalize/detail/twin_rewriter.hpp>
 #include <hoplite/passes/functionalize/detail/wrapper_rewriter.hpp>
 
@@ -18,6 +19,7 @@ struct graph_context {
   wrapper_form form;
   observed_layouts observed{aliases};
   promise_table promises{};
+  item_views items{plan};
 };
 
 class functionalize_visitor : public dataflow_visitor {
@@ -29,6 +31,7 @@ class functionalize_visitor : public dataflow_visitor {
         choice_(choice),
         flights_(flights),
         form_(graph.form),
+        items_(graph.items),
         out_(graph.plan, body),
         values_(aliases_, body, choice, out_, graph.observed, graph.promises),
         next_write_(aliases_[body].writes.begin()) {}
@@ -76,7 +79,7 @@ class functionalize_visitor : public dataflow_visitor {
     const value_facts& facts = aliases_[node];
     const node_id parent = values_.resolve(facts.parent);
     if (facts.link == link_kind::view) {
-      values_.add_view(node, parent, keep(node, true));
+      visit_view(node, parent);
     } else if (facts.link == link_kind::echo && !has_role(ir_.op(node), role::getitem)) {
       keep(node);
       values_.add_view(node, parent, {});
@@ -84,6 +87,19 @@ class functionalize_visitor : public dataflow_visitor {
     } else {
       values_.add_name(node, parent);
     }
+  }
+
+  void visit_view(node_id node, node_id parent) {
+    const node_id whole = has_role(ir_.op(node), role::getitem) ? values_.split_tensor(parent) : node_id{};
+    const std::optional<planned_node> alone = whole ? items_.find(node, whole) : std::nullopt;
+    if (!alone) return values_.add_view(node, parent, keep(node, true));
+    if (values_.is_current(parent)) {
+      keep(node, true);
+    } else {
+      const auto now = [&](node_id) { return values_.current_as_typed(whole); };
+      out_.put(node, alone->op, out_.plan().renamed(alone->arguments, now), alone->type, true);
+    }
+    values_.add_view(node, whole, *alone);
   }
 
   void visit_write(node_id node, bool returns_tracked) {
@@ -165,6 +181,7 @@ class functionalize_visitor : public dataflow_visitor {
   storage_choice& choice_;
   const in_flight& flights_;
   wrapper_form form_;
+  item_views& items_;
   body_writer out_;
   versions values_;
   std::vector<write_fact>::const_iterator next_write_;

@@ -47,6 +47,7 @@ class versions {
 
   /// The nearest ancestor that can be a wrapper's base: the root, or a view under another dtype.
   node_id base(node_id value) const { return of(value).base; }
+  bool is_current(node_id value) const { return of(value).version == of(of(value).root).version; }
   bool is_whole_base(node_id value) const { return of(value).origin == of(value).base; }
   const tensor_type& layout(node_id value) const { return ir_.type(value).tensor(); }
 
@@ -101,14 +102,22 @@ class versions {
     }
   }
 
+  /// The tensor that a list of plain views was taken from; else none.
+  node_id split_tensor(node_id list) const {
+    const op_info* op = of(list).op;
+    const bool splits = op != nullptr && op->results.size() == 1 && op->results[0].list && !op->def.addresses_storage &&
+                        !op->def.transforms;
+    return splits ? of(list).parent : node_id{};
+  }
+
   /// The planned node that holds the value now, remaking views as needed.
   node_id current(node_id value) { return is_tracked(value) ? current_as_typed(resolve(value)) : value; }
 
   /// As `current`, but with the value's own layout even if `t_` has since changed what its name stands for.
   node_id current_as_typed(node_id value) {
-    const std::uint32_t version = of(of(value).root).version;
-    if (of(value).version == version) return of(value).latest;
+    if (is_current(value)) return of(value).latest;
 
+    const std::uint32_t version = of(of(value).root).version;
     small_vector<node_id, 8> stale;
     node_id fresh = value;
     for (; of(fresh).version != version; fresh = takes_shortcut(fresh) ? of(fresh).base : of(fresh).parent) {
@@ -216,7 +225,10 @@ class versions {
   }
 
   bool takes_shortcut(node_id view) const {
-    return of(view).depth > longest_chain && ir_.type(view).is_tensor() && is_static(layout(view));
+    if (of(view).depth <= longest_chain || !ir_.type(view).is_tensor()) return false;
+    if (is_static(layout(view))) return true;
+    const tensor_type* whole = tensor_of(ir_.type(of(view).root));
+    return !view_overreaches(whole, &layout(view));
   }
 
   node_id remake(node_id view, node_id on) {

@@ -1,6 +1,8 @@
 // Puts a call that writes inside a functional wrapper.
 #pragma once
 
+#include <map>
+
 #include <hoplite/passes/functionalize/detail/writing_call.hpp>
 #include <hoplite/passes/functionalize/types.hpp>
 
@@ -79,18 +81,17 @@ class wrapper_rewriter : writing_call {
   struct base_list {
     small_vector<argument, 4> planned;
     small_vector<node_id, 4> written;  ///< for each: the base to store its new value in, if any
+    std::map<node_id, std::size_t> of_root;
   };
 
   argument encode(const operand& each, base_list& bases) {
     const node_id base = values_.base(each.value);
-    const bool is_new = each.is_written && !each.shares_root;
-    const auto known = is_new ? bases.written.end()
-                              : std::find_if(bases.written.begin(), bases.written.end(),
-                                             [&](node_id other) { return other && same_base(other, base); });
+    // A call has one base for each root: see `has_rival_bases`.
+    const auto [known, is_new] = bases.of_root.try_emplace(root(each), bases.written.size());
     base_view view{view_form::base};
     if (each.value != base) view = values_.encode(each.value, values_.current(each.value));
-    view.base = static_cast<std::size_t>(known - bases.written.begin());
-    if (known == bases.written.end()) {
+    view.base = known->second;
+    if (is_new) {
       bases.planned.emplace_back(values_.current_as_typed(base));
       bases.written.push_back(base);
     }
@@ -153,15 +154,19 @@ class wrapper_rewriter : writing_call {
     return through_v2();
   }
 
-  bool may_be_returned(const argument* item) const {
-    return flow_ != nullptr && std::any_of(flow_->results.begin(), flow_->results.end(), [&](const result_flow& each) {
-             return std::find(each.operands.begin(), each.operands.end(), item) != each.operands.end();
-           });
+  operand_set operands_returned() const {
+    if (flow_ == nullptr) return {};
+    operand_set returned = flow_->pool;
+    for (const result_flow& result : flow_->results) {
+      for (const argument* each : result.operands) returned.add(each);
+    }
+    return returned;
   }
 
   /// The other tensors of a list that has an encoded item become bases that are only read. The wrapper copies
   /// those, so no result may be a view of one.
   bool encode_list_mates(std::span<argument> given, base_list& bases) {
+    const operand_set returned = operands_returned();
     for (std::size_t parameter = 0; parameter < given.size(); ++parameter) {
       const argument_span items = given[parameter].is_list() ? given[parameter].items() : argument_span{};
       const auto is_encoded = [](const argument& item) { return item.is(argument_kind::base_view); };
@@ -169,7 +174,7 @@ class wrapper_rewriter : writing_call {
       for (const argument& item : items) {
         if (is_encoded(item) || item.is_none()) continue;
         if (!item.is_value() || !plan_.type(item.node()).is_tensor()) return false;
-        if (may_be_returned(&arguments_[parameter].items()[static_cast<std::size_t>(&item - items.data())]))
+        if (returned.contains(&arguments_[parameter].items()[static_cast<std::size_t>(&item - items.data())]))
           return false;
         bases.planned.push_back(item.spelled(spelling::positional));
         bases.written.emplace_back();

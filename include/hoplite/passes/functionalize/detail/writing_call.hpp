@@ -2,7 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
+
 #include <hoplite/passes/functionalize/detail/versions.hpp>
+#include <hoplite/shape/detail/region_index.hpp>
 
 namespace hoplite::detail::functionalizing {
 
@@ -86,25 +89,42 @@ class writing_call {
     small_vector<std::pair<node_id, std::size_t>, 8> by_root;
     for (std::size_t i = 0; i < written_count_; ++i) by_root.emplace_back(root(operands_[i]), i);
     std::sort(by_root.begin(), by_root.end());
+    operand_set targets;
+    std::map<node_id, regions::region_index<std::size_t>> crowded;  // the targets of each root that has many
+    const auto in_root = [&](node_id its_root) {
+      return std::span(std::lower_bound(by_root.begin(), by_root.end(), std::pair(its_root, std::size_t{0})),
+                       std::upper_bound(by_root.begin(), by_root.end(), std::pair(its_root, written_count_)));
+    };
+    for (std::size_t i = 0; i < written_count_; ++i) {
+      operand& target = operands_[i];
+      const std::size_t count = in_root(root(target)).size();
+      targets.add(target.item);
+      target.shares_root = count > 1;
+      if (count > most_compared && flow_ == nullptr)
+        crowded[root(target)].items_at({&values_.layout(target.value), 0}).push_back(i);
+    }
     for_each_item([&](std::size_t parameter, const argument& item) {
       if (!values_.is_tracked(item.node())) return;
-      const node_id its_root = aliases_.root(item.node());
-      operand other{&item, parameter, values_.resolve(item.node())};
-      auto same_root = std::lower_bound(by_root.begin(), by_root.end(), std::pair(its_root, std::size_t{0}));
-      small_vector<std::size_t, 4> rivals;
-      for (; same_root != by_root.end() && same_root->first == its_root; ++same_root) {
-        other.is_written = other.is_written || operands_[same_root->second].item == &item;
-        if (operands_[same_root->second].item != &item) rivals.push_back(same_root->second);
-      }
-      for (const std::size_t i : rivals) {
-        operands_[i].shares_root = operands_[i].shares_root || other.is_written;
-        const sharing verdict = compare(operands_[i], other);
+      operand other{&item, parameter, values_.resolve(item.node()), {}, targets.contains(&item)};
+      const auto compare_with = [&](std::size_t i) {
+        const sharing verdict = operands_[i].item == &item ? sharing::none : compare(operands_[i], other);
         other.is_encoded = other.is_encoded || verdict != sharing::none;
         overlaps_ = overlaps_ || verdict == sharing::matters;
+        return other.is_encoded && overlaps_ ? regions::search_step::stop : regions::search_step::keep;
+      };
+      if (const auto index = crowded.find(root(other)); index != crowded.end()) {
+        index->second.for_each_near(
+            {tensor_of(ir_.type(other.value)), 0}, [] { return true; }, compare_with);
+      } else {
+        for (const auto& rival : in_root(root(other))) {
+          if (compare_with(rival.second) == regions::search_step::stop) break;
+        }
       }
       if (other.is_encoded && !other.is_written) operands_.push_back(other);
     });
   }
+
+  static constexpr std::size_t most_compared = 16;
 
   enum class sharing : std::uint8_t { none, harmless, matters };
 

@@ -21,7 +21,10 @@ class decider : body_view {
     write proposed = writes_.in_place(of);
     if (writes_.changes_nothing(proposed) && profit_.prefers_sharing(of)) proposed.parts.clear();
     made.why_not = profit_.objection_to(proposed);
+    const std::size_t refusals = state_.pending.steps().refusals();
     if (!made.why_not) made.why_not = clear_the_way(proposed);
+    if (made.why_not && state_.pending.steps().refusals() != refusals)
+      made.why_not = {made.why_not.by, copy_cause::search_limit};
     if (made.why_not) return made.why_not;
 
     legality_.note_taken(proposed);

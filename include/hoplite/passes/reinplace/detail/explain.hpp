@@ -47,6 +47,9 @@ inline explanation explain(copy_cause cause, const std::string& call, const std:
     case copy_cause::declined:
       return {concat(call, " could write ", base, ", but that would save no copy, or the policy or options forbid it"),
               "allow it"};
+    case copy_cause::search_limit:
+      return {concat(writes, ", and the search for a way to do that in place ran out of its budget"),
+              concat("read the old value of ", base, " before the update and in fewer places, or split the graph")};
     case copy_cause::copy_back:
     case copy_cause::explicit_clone: break;
   }

@@ -97,7 +97,8 @@ class fact_finder {
     const candidate_id first_candidate = facts_.candidates.next_id();
     finder_.find(node, aliases_[body_id_].is_recast);
     own.candidates = facts_.candidates.since(first_candidate);
-    number_operands(facts_, facts_.candidates[own.candidates]);
+    by_item_ = candidates_by_item(facts_.candidates_of(node));
+    number_operands(facts_, node, by_item_);
     for (candidate& each : facts_.candidates[own.candidates]) note_candidate(each);
 
     const read_id first_read = facts_.reads.next_id();
@@ -180,7 +181,6 @@ class fact_finder {
     const argument_span given = ir_.arguments(node);
     if (op == nullptr) return note_arguments(node, nullptr, given);
     const unwrapped_call call = unwrap(ir_, node);
-    next_claim_ = 0;
     if (call.wrapper == role::with_effects) note_arguments(node, nullptr, given.first(1));
     if (!call.bases.empty()) note_arguments(node, nullptr, call.bases);
     note_arguments(node, call.op, call.arguments);
@@ -210,7 +210,7 @@ class fact_finder {
         const bool is_scatter_source = parameter > 0 && op != nullptr && !op->takes_code && op->view;
         if (shows_offset && !is_scatter_source) facts_.demands.demand_offset(leaf.node());
         facts_.demands.note_operand(node, op, parameter, leaf.node());
-        const candidate_id claim = claim_of(node, leaf);
+        const candidate_id claim = claim_of(leaf);
         if (!claim && uses_layout_alone(node, op, parameter)) {
           facts_.version(leaf.node()).is_viewed = true;
           return;
@@ -230,15 +230,9 @@ class fact_finder {
     return aliases_[node].link == link_kind::view && parameter == op->aliases[0].parameter;
   }
 
-  /// Candidates nearly always come in the order of their operands.
-  candidate_id claim_of(node_id node, const argument& leaf) {
-    const std::span<const candidate> candidates = facts_.candidates_of(node);
-    if (next_claim_ < candidates.size() && candidates[next_claim_].item == &leaf)
-      return facts_.candidates.id_of(candidates[next_claim_++]);
-    if (aliases_.flow(node) == nullptr) return {};
-    const auto found =
-        std::find_if(candidates.begin(), candidates.end(), [&](const candidate& each) { return each.item == &leaf; });
-    return found == candidates.end() ? candidate_id{} : facts_.candidates.id_of(*found);
+  candidate_id claim_of(const argument& leaf) const {
+    const candidate* found = by_item_.find(leaf);
+    return found != nullptr ? facts_.candidates.id_of(*found) : candidate_id{};
   }
 
   void sort_existing_writes() {
@@ -267,7 +261,7 @@ class fact_finder {
   body_contents& body_;
   const std::vector<maybe_link>& links_;
   std::size_t links_left_;
-  std::size_t next_claim_ = 0;
+  candidates_by_item by_item_;                                         ///< of the node in hand
   std::unordered_map<std::uint32_t, std::vector<node_id>> ending_at_;  ///< by wait: the calls in flight until then
 };
 

@@ -6,11 +6,11 @@
 namespace hoplite::detail::reinplacing {
 
 struct search_limits {
-  /// Views and updates that are followed back from a value.
-  std::size_t ancestry = 32;
+  /// What each search for reads in a write's way adds to its body's `step_budget`.
+  std::size_t steps_per_search = 1024;
   /// Changes of strides that are followed within one update.
   std::size_t layout_changes = 8;
-  /// Reads that one question passes over.
+  /// Reads of a value that are passed over in search of an update.
   std::size_t reads_looked_at = 1024;
   /// Operands of its own that a call gets out of its way in one go.
   std::size_t own_conflicts = 64;
@@ -18,8 +18,8 @@ struct search_limits {
   std::size_t scanned_reads = 32;
   /// Buckets of the index that a new read is compared with, before it gets its own.
   std::size_t buckets_compared = 8;
-  /// Exact tests of overlap in one search of the index; after that, whatever lies near the write meets it.
-  std::size_t overlap_tests = 512;
+  /// What each of a body's reads puts in that budget at the start.
+  std::size_t steps_per_read = 64;
   /// Times that a call is considered again after it waited for a reader, on average over a body.
   std::size_t retries_per_candidate = 16;
   /// Waits that are followed in search of a cycle, before the earliest waiter gives up.
@@ -40,6 +40,25 @@ constexpr search_limits default_limits{};
 #else
 constexpr search_limits default_limits{.checked_nodes = small_body};
 #endif
+
+/// The steps that the searches in one body share. One may take many if others took few, and yet all together take
+/// linear time.
+class step_budget {
+ public:
+  explicit step_budget(std::size_t steps) : left_(steps) {}
+
+  void add(std::size_t steps) { left_ += steps; }
+  bool take() {
+    const bool has_one = left_ > 0;
+    has_one ? --left_ : ++refusals_;
+    return has_one;
+  }
+  std::size_t refusals() const { return refusals_; }
+
+ private:
+  std::size_t left_;
+  std::size_t refusals_ = 0;
+};
 
 class wish_list;
 

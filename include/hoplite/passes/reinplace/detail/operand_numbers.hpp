@@ -17,19 +17,33 @@ void for_each_operand(argument_span arguments, Visit visit) {
   });
 }
 
-/// `all` are one call's candidates, in any order.
-inline void number_operands(const graph_facts& facts, std::span<candidate> all) {
-  if (all.empty()) return;
-  small_vector<candidate*, 4> by_item;
-  for (candidate& each : all) by_item.push_back(&each);
-  constexpr std::less<> precedes;
-  std::sort(by_item.begin(), by_item.end(),
-            [&](const candidate* a, const candidate* b) { return precedes(a->item, b->item); });
-  for_each_operand(facts.ir.arguments(all[0].call), [&](const argument& leaf, std::uint32_t operand) {
-    const auto found = std::partition_point(by_item.begin(), by_item.end(),
-                                            [&](const candidate* each) { return precedes(each->item, &leaf); });
-    if (found == by_item.end() || (*found)->item != &leaf) return;
-    candidate& named = **found;
+/// Finds which of one call's candidates, which come in any order, an argument is.
+class candidates_by_item {
+ public:
+  candidates_by_item() = default;
+  explicit candidates_by_item(std::span<const candidate> all) {
+    for (const candidate& each : all) sorted_.push_back(&each);
+    std::sort(sorted_.begin(), sorted_.end(),
+              [](const candidate* a, const candidate* b) { return std::less<>()(a->item, b->item); });
+  }
+
+  /// Null if it is none.
+  const candidate* find(const argument& leaf) const {
+    const auto is_before = [&](const candidate* each) { return std::less<>()(each->item, &leaf); };
+    const auto found = std::partition_point(sorted_.begin(), sorted_.end(), is_before);
+    return found != sorted_.end() && (*found)->item == &leaf ? *found : nullptr;
+  }
+
+ private:
+  small_vector<const candidate*, 4> sorted_;
+};
+
+inline void number_operands(graph_facts& facts, node_id call, const candidates_by_item& all) {
+  if (facts[call].candidates.count == 0) return;
+  for_each_operand(facts.ir.arguments(call), [&](const argument& leaf, std::uint32_t operand) {
+    const candidate* found = all.find(leaf);
+    if (found == nullptr) return;
+    candidate& named = facts.candidates[facts.candidates.id_of(*found)];
     named.operand = operand;
     const wish own = facts.wish_for({named.call, &leaf});
     named.wished = own == wish::barred ? own : std::max(named.wished, own);

@@ -91,7 +91,7 @@ class planner {
     const large_vector<node_id> order = state.order.final_order();
     if (order.size() <= facts_.limits.checked_nodes) plan_check(state).run(order);
 
-    for (const donation& each : made.request.donations) made.results.push_back(outcome_of(state, each));
+    made.results = outcomes_of(state);
     for (const node_id call : aliases_[state.body].calls) {
       for (const chosen_plan& callee : state.decided.given_to(call).callees) made.callees.push_back(callee.plan);
     }
@@ -125,21 +125,36 @@ class planner {
     }
   }
 
-  donation_result outcome_of(const body_state& state, const donation& given) const {
-    if (state.body == ir_.entry()) return {};
+  /// For each donation.
+  small_vector<donation_result, 2> outcomes_of(const body_state& state) const {
+    small_vector<donation_result, 2> results(state.request.donations.size());
+    if (state.body == ir_.entry() || results.empty()) return results;
     const buffers& memory = state.memory;
-    const node_id input = ir_.inputs(state.body)[given.input];
-    const allocation_id home = memory.of(input).allocation;
-    donation_result result{.saved_a_copy = memory[home].saved_a_copy};
     const argument_span outputs = elements_of(ir_.outputs(state.body));
+    small_vector<std::pair<allocation_id, std::size_t>, 8> by_buffer;
     for (std::size_t j = 0; j < outputs.size() && !state.request.stacks_results; ++j) {
       const allocation_id its = outputs[j].is_value() ? memory.of(outputs[j].node()).allocation : allocation_id{};
-      if (!its || memory.name_of_buffer(its) != memory.name_of_buffer(home)) continue;
-      const bool is_whole = memory.region_of(outputs[j].node()).coincides(memory.region_of(input));
-      result.lands = result.lands || (slot_id(j) == given.output && its == home && is_whole);
-      result.is_sound = result.is_sound && is_whole && given.output && outputs[j] == outputs[given.output.index];
+      if (its) by_buffer.emplace_back(memory.name_of_buffer(its), j);
     }
-    return result;
+    std::sort(by_buffer.begin(), by_buffer.end());
+
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const donation& given = state.request.donations[i];
+      const node_id input = ir_.inputs(state.body)[given.input];
+      const allocation_id home = memory.of(input).allocation;
+      const std::pair<allocation_id, std::size_t> first{memory.name_of_buffer(home), 0};
+      donation_result& result = results[i];
+      result.saved_a_copy = memory[home].saved_a_copy;
+      for (const auto* each = std::lower_bound(by_buffer.begin(), by_buffer.end(), first);
+           each != by_buffer.end() && each->first == first.first && result.is_sound; ++each) {
+        const node_id output = outputs[each->second].node();
+        const bool is_whole = memory.region_of(output).coincides(memory.region_of(input));
+        result.lands =
+            result.lands || (slot_id(each->second) == given.output && memory.of(output).allocation == home && is_whole);
+        result.is_sound = is_whole && given.output && outputs[each->second] == outputs[given.output.index];
+      }
+    }
+    return results;
   }
 
   edit_plan& plan_;

@@ -11,8 +11,7 @@ inline bool lies_in(const body_state& state, const write& proposed, const region
   if (outer.holds(part)) return true;
   const graph_facts& facts = state.facts;
   if (facts.ir.op(proposed.call)->def.addresses_storage) return false;
-  node_id value = proposed.base;
-  for (std::size_t steps = 0; value && steps < facts.limits.ancestry; ++steps) {
+  for (node_id value = proposed.base; value && state.pending.steps().take();) {
     // A wrapper's encoded view may be given by storage address.
     if (proposed.of->kind == candidate_kind::wrapped && facts.demands[value].offset && !proposed.whole.holds(part))
       return false;
@@ -34,12 +33,16 @@ class read_conflicts : body_view {
       : body_view(state), draft_(draft), twins_(twins), write_(proposed), own_(own) {}
 
   objection find() {
+    // A later read sees what the program's next write stores.
+    const std::uint32_t until = write_.later_writes.empty() ? nowhere : write_.later_writes[0].position;
     for (const region& part : write_.parts) {
       if (write_.store || (is_empty(*part.type) && !write_.of->slot && !write_.of->is_for_subgraph()))
         search_operands(part);
       if (write_.store) break;
       const auto passes = [&](const read& pending) { return is_harmless(pending, part); };
-      if (!state_.pending.all_of(write_.allocation, state_.params.regions ? part : region{}, passes)) break;
+      if (state_.pending.all_of(write_.allocation, state_.params.regions ? part : region{}, until, passes)) continue;
+      if (!found_ && own_.empty()) found_ = {objector::reads, copy_cause::search_limit};
+      break;
     }
     if (!found_) return own_.empty() ? objection{} : objection{objector::reads, copy_cause::own_argument, write_.call};
     own_.clear();
@@ -63,12 +66,9 @@ class read_conflicts : body_view {
     if (pending.started_by == write_.call) return true;
     if (pending.node == write_.call) return is_harmless_operand(pending, part);
     node_id reader = pending.node;
-    if (!write_.later_writes.empty() && pending.position > write_.later_writes[0].position) {
-      // It sees what the program's next write stores.
-      if (++passed_ < facts_.limits.reads_looked_at) return true;
-    } else if (pending.claim && memory_.of(pending.value).allocation == write_.allocation) {
-      if (replaces_part(facts_.candidates[pending.claim], part, reader)) return true;
-    }
+    if (pending.claim && memory_.of(pending.value).allocation == write_.allocation &&
+        replaces_part(facts_.candidates[pending.claim], part, reader))
+      return true;
     found_ = {objector::reads, copy_cause::later_read, reader};
     return false;
   }
@@ -79,7 +79,7 @@ class read_conflicts : body_view {
   ///     y = slice_scatter(x, new)   # reads x, but not there
   ///
   /// If other scatters come between, `reader` becomes the one to wait for.
-  bool replaces_part(const candidate& scatter, const region& part, node_id& reader) const {
+  bool replaces_part(const candidate& scatter, const region& part, node_id& reader) {
     const std::size_t siblings = draft_.candidates.size();
     if (!scatter.source || scatter.overreaches || (!state_.params.regions && siblings > 1) ||
         memory_.has_distinct_elements(scatter.base) != truth::yes)
@@ -87,22 +87,36 @@ class read_conflicts : body_view {
     const auto hole_of = [&](const candidate& each) {
       return memory_.region_in(scatter.base, facts_.parts_of(each)[0]);
     };
-    candidate_id next = state_.destination_of[*write_.of].scatter;
-    for (std::size_t steps = 0; next && steps < facts_.limits.ancestry;
-         next = state_.destination_of[next].scatter, ++steps) {
-      const candidate& store = facts_.candidates[next];
-      if (store.chain != scatter.chain || ir_.position(store.call) < ir_.position(scatter.call)) continue;
-      // The scatters of this call's other results only pass the base on.
-      const candidate* between = &scatter;
-      for (std::size_t passed = 1; between != &store && passed < siblings && !hole_of(*between).may_overlap(part);
-           ++passed) {
-        between = &facts_.candidates[between->next_in_chain];
-      }
-      if (between == &store) return lies_in(state_, write_, part, hole_of(store));
-      reader = aliases_.root(store.base);
-      return false;
+    const candidate* store = store_in_chain_of(scatter);
+    if (store == nullptr) return false;
+    // The scatters of this call's other results only pass the base on.
+    const candidate* between = &scatter;
+    for (std::size_t passed = 1;
+         between != store && passed < siblings && !hole_of(*between).may_overlap(part) && state_.pending.steps().take();
+         ++passed) {
+      between = &facts_.candidates[between->next_in_chain];
     }
+    if (between == store) return lies_in(state_, write_, part, hole_of(*store));
+    reader = aliases_.root(store->base);
     return false;
+  }
+
+  /// Of the scatters that take the result to its destination, the first that is this one or follows it in its chain.
+  const candidate* store_in_chain_of(const candidate& scatter) {
+    const auto position = [&](candidate_id of) { return ir_.position(facts_.candidates[of].call); };
+    const std::uint32_t end = position(scatter.chain);
+    while (way_home_.empty() || position(way_home_.back()) < end) {
+      const candidate_id next =
+          state_.destination_of[way_home_.empty() ? facts_.candidates.id_of(*write_.of) : way_home_.back()].scatter;
+      if (!next || !state_.pending.steps().take()) break;
+      way_home_.push_back(next);
+    }
+    const auto is_before = [&](candidate_id each) { return position(each) < ir_.position(scatter.call); };
+    for (const candidate_id* each = std::partition_point(way_home_.begin(), way_home_.end(), is_before);
+         each != way_home_.end() && position(*each) <= end && state_.pending.steps().take(); ++each) {
+      if (facts_.candidates[*each].chain == scatter.chain) return &facts_.candidates[*each];
+    }
+    return nullptr;
   }
 
   /// Returns false to end the search.
@@ -135,7 +149,7 @@ class read_conflicts : body_view {
   const write& write_;
   own_conflicts& own_;
   objection found_;
-  std::size_t passed_ = 0;
+  small_vector<candidate_id, 8> way_home_;  ///< in program order, as far as it was needed
 };
 
 }  // namespace hoplite::detail::reinplacing

@@ -1,89 +1,65 @@
 // Many pending reads of one allocation, indexed by where they lie, so that a write meets only those near it.
 #pragma once
 
-#include <bit>
-#include <map>
-
 #include <hoplite/passes/reinplace/detail/facts.hpp>
+#include <hoplite/shape/detail/region_index.hpp>
 
 namespace hoplite::detail::reinplacing {
 
-/// Reads of one region share a bucket. Buckets are ordered by the size class of their byte range, then by its start.
+/// Reads of one region share a bucket, and so one test of overlap.
 class read_index {
  public:
   explicit read_index(const search_limits& limits) : limits_(limits) {}
 
   void add(read_id read, const region& where) {
-    const key at = key_of(where);
-    auto [first, last] = buckets_.equal_range(at);
-    for (std::size_t looked = 0; first != last && looked < limits_.buckets_compared; ++first, ++looked) {
-      if (first->second.where.type == where.type && first->second.where.shift == where.shift) {
-        return first->second.reads.push_back(read);
-      }
+    std::vector<bucket>& alike = buckets_.items_at(located(where));
+    for (std::size_t i = 0; i < std::min(alike.size(), limits_.buckets_compared); ++i) {
+      bucket& known = alike[alike.size() - 1 - i];
+      if (known.where.type == where.type && known.where.shift == where.shift) return known.reads.push_back(read);
     }
-    buckets_.insert(last, {at, {where, {read}}});
-    classes_ |= std::uint64_t{1} << at.first;
+    alike.push_back({where, {read}});
   }
 
-  /// Calls `visit(read)` on pending reads that may overlap `written`, latest first in each bucket, until it returns
-  /// false. Past a budget of exact tests, reads nearby count as overlapping.
-  template <class IsDone, class Visit>
-  bool for_each(const region& written, IsDone is_done, Visit visit) {
-    const std::optional<interval> range = range_of(written);
-    std::size_t tests = 0;
-    for (std::uint64_t left = classes_; left != 0; left &= left - 1) {
-      const int size_class = std::countr_zero(left);
-      const bool is_bounded = range && size_class != unbounded;
-      auto bucket =
-          buckets_.lower_bound({size_class, is_bounded ? range->low - (std::int64_t{1} << size_class) : INT64_MIN});
-      while (bucket != buckets_.end() && bucket->first.first == size_class &&
-             (!is_bounded || bucket->first.second <= range->high)) {
-        auto& reads = bucket->second.reads;
-        while (!reads.empty() && is_done(reads.back())) reads.pop_back();
-        if (!reads.empty() && (++tests > limits_.overlap_tests || bucket->second.where.may_overlap(written))) {
-          for (std::size_t i = reads.size(); i-- > 0;) {
-            if (is_done(reads[i])) {
-              reads.erase(reads.begin() + static_cast<std::ptrdiff_t>(i));
-            } else if (!visit(reads[i])) {
-              return false;
-            }
-          }
-        }
-        bucket = reads.empty() ? buckets_.erase(bucket) : std::next(bucket);
+  /// Calls `visit(read)` on the reads that may overlap `written`, latest first in each bucket, and drops those for
+  /// which `leaves(read)`. Returns false as soon as `visit` does, or the steps run out.
+  template <class Leaves, class Visit>
+  bool all_of(const region& written, step_budget& steps, Leaves leaves, Visit visit) {
+    const auto search = [&](bucket& near) {
+      auto& reads = near.reads;
+      while (!reads.empty() && leaves(reads.back())) reads.pop_back();
+      if (reads.empty()) return regions::search_step::drop;
+      if (!near.where.may_overlap(written)) return regions::search_step::keep;
+      std::size_t next = reads.size();
+      std::size_t first_kept = next;
+      bool passes = true;
+      while (passes && next > 0) {
+        const read_id each = reads[--next];
+        if (leaves(each)) continue;
+        reads[--first_kept] = each;
+        passes = visit(each);
       }
-    }
-    return true;
+      reads.erase(reads.begin() + next, reads.begin() + first_kept);
+      return passes ? regions::search_step::keep : regions::search_step::stop;
+    };
+    return buckets_.for_each_near(
+        located(written), [&] { return steps.take(); }, search);
   }
 
   bool empty() const { return buckets_.empty(); }
 
  private:
-  using key = std::pair<int, std::int64_t>;
-  struct bucket_type {
+  struct bucket {
     region where;
     small_vector<read_id, 2> reads;
   };
 
-  static constexpr int unbounded = 63;
-
-  static std::optional<interval> range_of(const region& of) {
-    constexpr std::int64_t limit = std::int64_t{1} << 55;
-    if (of.type == nullptr || !of.shift.is_constant() || std::abs(of.shift.constant()) > limit) return std::nullopt;
-    const std::optional<interval> hull = byte_hull(*of.type);
-    if (!hull || hull->high < hull->low || hull->low < -limit || hull->high > limit) return std::nullopt;
-    const std::int64_t bytes = of.shift.constant() * element_size(of.type->dtype);
-    return interval{hull->low + bytes, hull->high + bytes};
-  }
-
-  static key key_of(const region& of) {
-    const std::optional<interval> range = range_of(of);
-    if (!range) return {unbounded, 0};
-    return {static_cast<int>(std::bit_width(static_cast<std::uint64_t>(range->high - range->low))), range->low};
+  static regions::located_view located(const region& of) {
+    if (of.type == nullptr || of.shift == 0) return {of.type, 0};
+    return {of.type, algebra::multiply(of.shift, element_size(of.type->dtype))};
   }
 
   const search_limits& limits_;
-  std::multimap<key, bucket_type> buckets_;
-  std::uint64_t classes_ = 0;
+  regions::region_index<bucket> buckets_;
 };
 
 }  // namespace hoplite::detail::reinplacing

@@ -1,40 +1,47 @@
 // Finds the operands that a call's subgraphs could update in place, from the layouts and the subgraphs' offers.
 #pragma once
 
+#include <set>
+
 #include <hoplite/passes/reinplace/detail/candidate_list.hpp>
 
 namespace hoplite::detail::reinplacing {
 
 class subgraph_candidate_finder : candidate_list {
  public:
-  subgraph_candidate_finder(graph_facts& facts, node_id call)
-      : candidate_list(facts, call), first_(facts.candidates.next_id()) {}
+  subgraph_candidate_finder(graph_facts& facts, node_id call) : candidate_list(facts, call) {}
 
   void add_operands(const call_flow& flow) {
     const item_table items(facts_, node_);
-    small_vector<const argument*, 8> seen;
+    operand_set seen;
+    is_taken_.resize(flow.results.size());
+    note_writes(flow);
     for (const binding_flow& subgraph : flow.subgraphs) {
       const auto& offers = facts_.bodies[subgraph.binding.body()].offers;
       for (std::size_t i = 0; i < offers.size(); ++i) {
         const bound_input& input = subgraph.binding.inputs[i];
         if (!offers[i].output && !offers[i].saves_copy) continue;
-        if (!shares_operand(input) || !is_tensor(*input.operand) || may_be_written(flow, input.operand)) continue;
-        if (std::find(seen.begin(), seen.end(), input.operand) != seen.end()) continue;
-        if (add_operand(flow, input, items)) seen.push_back(input.operand);
+        if (!shares_operand(input) || !is_tensor(*input.operand) || may_be_written(input.operand)) continue;
+        if (!seen.contains(input.operand) && add_operand(flow, input, items)) seen.add(input.operand);
       }
     }
   }
 
  private:
+  bool is_unsure(node_id root) const { return aliases_[root].may_alias || aliases_[root].may_overlap_input; }
+
+  void note_writes(const call_flow& flow) {
+    for (const argument* written : flow.written) {
+      if (!written->is_value()) continue;
+      written_roots_.insert(aliases_.root(written->node()));
+      writes_unsure_root_ = writes_unsure_root_ || is_unsure(aliases_.root(written->node()));
+    }
+  }
+
   /// Whether a subgraph writes the operand, or memory that it may share. It would then have to see that write.
-  bool may_be_written(const call_flow& flow, const argument* operand) const {
-    const auto is_unsure = [&](node_id root) { return aliases_[root].may_alias || aliases_[root].may_overlap_input; };
+  bool may_be_written(const argument* operand) const {
     const node_id root = aliases_.root(operand->node());
-    return std::any_of(flow.written.begin(), flow.written.end(), [&](const argument* written) {
-      if (!written->is_value()) return false;
-      const node_id other = aliases_.root(written->node());
-      return other == root || is_unsure(root) || is_unsure(other);
-    });
+    return writes_unsure_root_ || written_roots_.contains(root) || (!written_roots_.empty() && is_unsure(root));
   }
 
   /// A subgraph may have an operand only if no other subgraph, and no later run of its own, expects the old contents.
@@ -45,14 +52,12 @@ class subgraph_candidate_finder : candidate_list {
     bool saves_copy = false;
     wish inside = wish::none;
     for (const binding_flow& subgraph : flow.subgraphs) {
-      for (std::size_t i = 0; i < subgraph.binding.inputs.size(); ++i) {
-        if (subgraph.binding.inputs[i].operand != input.operand) continue;
+      for (const std::size_t i : subgraph.inputs_of(input.operand)) {
         const input_offer& offer = facts_.bodies[subgraph.binding.body()].offers[i];
         const bound_result* paired = offer.output ? &subgraph.results[offer.output.index] : nullptr;
         ++receivers;
         if (input.kind == slot_kind::carry) {
-          const auto feeds = [&](const bound_result& each) { return each.input == i; };
-          if (std::none_of(subgraph.results.begin(), subgraph.results.end(), feeds)) continue;
+          if (subgraph.output_feeding(i) == nowhere) continue;
           if (paired == nullptr || paired->input != i || ++exclusive > 1) return false;
         } else if (subgraph.binding.layout->runs == runs::one_of) {
           ++exclusive;
@@ -76,7 +81,7 @@ class subgraph_candidate_finder : candidate_list {
       const result_flow& returned = flow.results[result];
       const auto is_other = [&](const argument* operand) { return operand != input.operand; };
       value = flow.returns_bare ? node_ : items[result];
-      if (returned.has_sibling || returned.views_attribute || returned.is_operand || is_result_taken(result) ||
+      if (returned.has_sibling || returned.views_attribute || returned.is_operand || is_taken_[result] ||
           std::any_of(returned.operands.begin(), returned.operands.end(), is_other)) {
         return false;
       }
@@ -87,16 +92,15 @@ class subgraph_candidate_finder : candidate_list {
     added.saves_copy = saves_copy;
     // A loop's body can also write a copy of its carry.
     if (!is_carry) added.wished = inside;
-    if (result != op_info::absent) added.slot = slot_id(result);
+    if (result == op_info::absent) return true;
+    added.slot = slot_id(result);
+    is_taken_[result] = true;
     return true;
   }
 
-  bool is_result_taken(std::size_t result) const {
-    const std::span<const candidate> added = facts_.candidates[facts_.candidates.since(first_)];
-    return std::any_of(added.begin(), added.end(), [&](const candidate& each) { return each.slot == slot_id(result); });
-  }
-
-  candidate_id first_;
+  small_vector<bool, 8> is_taken_;  ///< by result
+  std::set<node_id> written_roots_;
+  bool writes_unsure_root_ = false;
 };
 
 }  // namespace hoplite::detail::reinplacing

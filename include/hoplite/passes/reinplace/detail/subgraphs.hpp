@@ -82,25 +82,24 @@ class subgraph_chooser : body_view {
   }
 
   static std::optional<donation> donation_of(const candidate& each, const binding_flow& subgraph) {
-    const auto& inputs = subgraph.binding.inputs;
-    const auto input =
-        std::find_if(inputs.begin(), inputs.end(), [&](const bound_input& in) { return in.operand == each.item; });
-    if (input == inputs.end()) return std::nullopt;
+    const auto inputs = subgraph.inputs_of(each.item);
+    if (inputs.empty()) return std::nullopt;
     const bool is_carry = each.kind == candidate_kind::carry;
-    donation given{static_cast<std::uint32_t>(input - inputs.begin())};
-    for (std::size_t j = 0; j < subgraph.results.size(); ++j) {
-      const bound_result& result = subgraph.results[j];
-      if (is_carry ? result.input == given.input : each.slot && result.result == each.slot.index)
-        given.output = slot_id(j);
-    }
+    const std::uint32_t output = is_carry    ? subgraph.output_feeding(inputs[0])
+                                 : each.slot ? subgraph.output_giving(each.slot.index)
+                                             : nowhere;
+    const donation given{inputs[0], output == nowhere ? slot_id{} : slot_id(output)};
     return is_carry && !given.output ? std::nullopt : std::optional(given);
   }
+
+  static bool precedes(const donation& a, const donation& b) { return a.input < b.input; }
 
   static body_request request_for(const binding_flow& subgraph, const candidates& offered, bool observes) {
     body_request request{.observes_aliasing = observes};
     for (const candidate* each : offered) {
       if (const std::optional<donation> given = donation_of(*each, subgraph)) request.donations.push_back(*given);
     }
+    std::sort(request.donations.begin(), request.donations.end(), precedes);
     request.stacks_results = !request.donations.empty() &&
                              std::all_of(subgraph.results.begin(), subgraph.results.end(),
                                          [](const bound_result& each) { return each.kind == slot_kind::stacked; });
@@ -118,8 +117,8 @@ class subgraph_chooser : body_view {
       }
       const body_plan& planned = planner_[draft_.given.callees[i].plan];
       const auto& all = planned.request.donations;
-      const donation_result& result =
-          planned.results[static_cast<std::size_t>(std::find(all.begin(), all.end(), *given) - all.begin())];
+      const donation_result& result = planned.results[static_cast<std::size_t>(
+          std::lower_bound(all.begin(), all.end(), *given, precedes) - all.begin())];
       if (!result.is_sound) return false;
       lands = lands && result.lands;
       saves = saves || result.saved_a_copy;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hoplite/passes/reinplace/detail/emit/copies.hpp>
+#include <hoplite/passes/reinplace/detail/operand_numbers.hpp>
 #include <string>
 
 namespace hoplite::detail::reinplacing {
@@ -15,6 +16,7 @@ class call_emitter {
         node_(node),
         call_(unwrap(ir_, node)),
         candidates_(to.facts.candidates_of(node)),
+        by_item_(candidates_),
         callees_(as_span(to.state.decided.given_to(node).callees)) {
     for (const candidate& each : candidates_) {
       const bool is_copied = outcome_of(each) == outcome::copied;
@@ -41,7 +43,6 @@ class call_emitter {
   }
 
   std::span<argument> arguments_of(argument_span old) {
-    std::size_t next = 0;
     return map_leaves(plan_.storage(), old, [&](const argument& leaf) {
       if (leaf.is(argument_kind::subgraph)) {
         const auto chosen = std::find_if(callees_.begin(), callees_.end(),
@@ -49,10 +50,7 @@ class call_emitter {
         return argument::of(plan_.planned_body(chosen->plan.index), leaf.label());
       }
       if (!leaf.is_value()) return leaf;
-      if (next < candidates_.size() && candidates_[next].item == &leaf) return argument(handles_[next++]);
-      for (std::size_t i = 0; i < candidates_.size() && !callees_.empty(); ++i) {
-        if (candidates_[i].item == &leaf) return argument(handles_[i]);
-      }
+      if (const candidate* taken = by_item_.find(leaf)) return argument(handle_of(*taken));
       return operand(leaf.node()) ? argument(operand(leaf.node())) : argument{};
     });
   }
@@ -67,13 +65,12 @@ class call_emitter {
     if (flow == nullptr || flow->subgraphs.empty()) return;
     std::string listed;
     const auto& inputs = flow->subgraphs[0].binding.inputs;
+    operand_set written = flow->written;
+    for (const candidate& each : candidates_) {
+      if (outcome_of(each) != outcome::pure) written.add(each.item);
+    }
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const auto is_given = [&](const candidate& each) {
-        return each.item == inputs[i].operand && outcome_of(each) != outcome::pure;
-      };
-      if (flow->writes(inputs[i].operand) || std::any_of(candidates_.begin(), candidates_.end(), is_given)) {
-        listed += concat(listed.empty() ? "" : ",", i);
-      }
+      if (written.contains(inputs[i].operand)) listed += concat(listed.empty() ? "" : ",", i);
     }
     if (listed.empty()) return;
     arguments[op.position_of(op.def.lists_writes_in)] =
@@ -141,6 +138,7 @@ class call_emitter {
   node_id node_;
   unwrapped_call call_;
   std::span<const candidate> candidates_;
+  candidates_by_item by_item_;
   std::span<const chosen_plan> callees_;
   small_vector<node_id, 4> handles_;  ///< the memory that each candidate writes
   small_vector<std::pair<node_id, node_id>, 2> copies_;
