@@ -14,8 +14,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import awkward
 import chart
 import extremes
+import growth
 import shapes
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -159,6 +161,7 @@ class Benchmark:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--driver", type=Path, default=ROOT / "build/bin/pass_times")
+    parser.add_argument("--opt", type=Path, default=ROOT / "build/bin/hoplite-opt")
     parser.add_argument("--chart", type=Path, default=ROOT / "build/speed.svg")
     parser.add_argument("--passes", nargs="+", choices=PASSES, default=PASSES)
     parser.add_argument("--no-peers", dest="peers", action="store_false")
@@ -173,6 +176,7 @@ def main() -> None:
         benchmark.beside_peers()
         benchmark.growth()
         benchmark.extreme_graphs()
+    growth.table(options.opt, list(awkward.SHAPES), benchmark.scale, runs=3)
     options.chart.write_text(benchmark.draw())
     print(f"The chart is in {options.chart}", file=sys.stderr)
 
