@@ -8,7 +8,9 @@
 #include <iostream>
 #include <map>
 #include <set>
+#include <sstream>
 
+#include <hoplite/analysis/cost.hpp>
 #include <hoplite/passes/functionalize.hpp>
 #include <hoplite/passes/reinplace.hpp>
 #include <hoplite/text/module.hpp>
@@ -108,6 +110,13 @@ void shuffle(graph& g, body_id body, const std::vector<ordering_edge>& edges, ge
   }
 }
 
+bool has_wrapper(const graph& g) {
+  return !calls_that(g, program_ops(), [](const op_info& op, argument_span) {
+            return op.role == role::functional_v1 || op.role == role::functional_v2 ||
+                   op.role == role::kernel_functional;
+          }).empty();
+}
+
 bool has_unreported_write(const graph& g, const functionalize_result& result) {
   return std::ranges::any_of(writing_calls(g, program_ops()), [&](node_id node) {
     return std::ranges::count(result.kept_writes, node, &kept_write::node) == 0;
@@ -139,7 +148,7 @@ class examination {
   }
 
   bool runnable = true;
-  bool writes_more = false;
+  bool is_excepted = false;  ///< its round trip is not free, for one of the documented reasons
 
  private:
   static constexpr unsigned option_mixes = 16;
@@ -162,7 +171,8 @@ class examination {
             .regions = (off & 1U) == 0,
             .reorder = (off & 2U) == 0,
             .write_in_subgraphs = (off & 4U) == 0,
-            .reuse_buffers = (off & 8U) != 0};
+            .reuse_buffers = (off & 8U) != 0,
+            .lower_peak = (off & 9U) != 9};
   }
 
   void report(const std::string& property, const std::string& message, const graph& after) {
@@ -184,11 +194,6 @@ class examination {
     return 0;
   }
 
-  std::string bytes_property(const std::string& form) const {
-    const char* style = style_of(seed_) == program_style::mutating ? "-mutating" : "-other";
-    return detail::concat("bytes-", form, style, bodies_of(subject_.graph).size() > 1 ? "-nested" : "-flat");
-  }
-
   void round_trip(wrapper_form form, const std::string& name) {
     graph pure = subject_.graph;
     stage_ = "functionalize-" + name;
@@ -199,8 +204,20 @@ class examination {
     if (form == wrapper_form::v2) reinplaced(pure, some_mix(), "round-trip-" + name);
     if (form == wrapper_form::v2) within(pure, seed_ / 3 % 2);
     const auto [after, extra] = reinplaced(pure, 0, "round-trip-" + name);
-    writes_more = writes_more || extra > 0;
-    if (extra > 0 && strict_) report(bytes_property(name), detail::concat("it writes ", extra, " more bytes"), after);
+    require_free(after, extra, name);
+  }
+
+  /// The exceptions are those of docs/passes.md. `cost_of` sees neither the gaps in a wrapper's copies nor its results.
+  void require_free(const graph& after, std::int64_t extra_bytes, const std::string& name) {
+    if (found_ || !runnable) return;
+    const graph_cost before = cost_of(subject_.graph, program_ops());
+    const std::int64_t extra_peak = cost_of(after, program_ops()).peak_bytes - before.peak_bytes;
+    const bool holds_more = extra_peak > 0 && before.all_sizes_known && !has_wrapper(subject_.graph);
+    if (extra_bytes <= 0 && !holds_more) return;
+    is_excepted = looks_outside_a_tensor(subject_.graph, program_ops()) || copies_for_a_subgraph(after, program_ops());
+    if (is_excepted && setting("HOPLITE_STRICT_BYTES", 0) == 0) return;
+    if (extra_bytes > 0) report("bytes-" + name, detail::concat("it writes ", extra_bytes, " more bytes"), after);
+    if (holds_more) report("peak-" + name, detail::concat("its peak is ", extra_peak, " bytes higher"), after);
   }
 
   /// With every search of the re-inplacer cut short, and then with one alone, which the seed picks.
@@ -210,7 +227,8 @@ class examination {
         &search_limits::steps_per_search, &search_limits::layout_changes,        &search_limits::reads_looked_at,
         &search_limits::own_conflicts,    &search_limits::scanned_reads,         &search_limits::buckets_compared,
         &search_limits::steps_per_read,   &search_limits::retries_per_candidate, &search_limits::cycle_walk,
-        &search_limits::plans_per_body,   &search_limits::distance_moved};
+        &search_limits::plans_per_body,   &search_limits::distance_moved,        &search_limits::views_followed,
+        &search_limits::saved_views,      &search_limits::exchanged_carries};
     static_assert(sizeof(search_limits) == (budgets.size() + 1) * sizeof(std::size_t), "a budget is missing here");
     for (const bool cuts_all : {true, false}) {
       if (found_ || !runnable) return;
@@ -242,7 +260,6 @@ class examination {
 
   const program& subject_;
   std::uint64_t seed_;
-  bool strict_ = setting("HOPLITE_STRICT_BYTES", 0) != 0;
   std::map<std::vector<std::size_t>, std::int64_t> extra_bytes_;  ///< of each graph verified so far
   std::string stage_;
   std::optional<fault> found_;
@@ -273,7 +290,7 @@ TEST_CASE("random programs keep their meaning under every pass") {
   const std::uint64_t first = setting("HOPLITE_FIRST_SEED", 0);
   const std::uint64_t count = setting("HOPLITE_PROGRAMS", 150);
   std::map<std::string, std::size_t> failures;
-  std::uint64_t wasteful = 0;
+  std::uint64_t excepted = 0;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     INFO("seed " << seed);
     // Some draws reach outside their storage, or store to a tensor that doesn't fit. Those are no programs.
@@ -285,12 +302,38 @@ TEST_CASE("random programs keep their meaning under every pass") {
       subject = random_program(seed + (draw << 40U), style_of(seed));
       found = checks.emplace(subject, seed).run();
     }
-    wasteful += checks->writes_more ? 1 : 0;
+    excepted += checks->is_excepted ? 1 : 0;
     if (found && ++failures[found->property] <= shown_per_property) report_shrunk(subject, seed, found->property);
   }
-  // The pass is greedy, and promises no number of bytes. HOPLITE_STRICT_BYTES=1 shows each program that loses by it.
-  std::cout << count << " programs checked; " << wasteful << " wrote more after a round trip\n";
+  std::cout << count << " programs checked; " << excepted << " are exceptions to the free round trip\n";
   for (const auto& [property, times] : failures) std::cout << property << " failed " << times << " times\n";
+}
+
+TEST_CASE("random programs reach each rewrite") {
+  // Two parts of one line of the analysis, and how many programs with it are still to be examined.
+  std::map<std::pair<std::string, std::string>, std::uint64_t> wanted;
+  const std::uint64_t each = setting("HOPLITE_PROGRAMS", 150) / 50 + 1;
+  for (const char* rewrite : {": saves ", " may overlap "}) wanted[{rewrite, ""}] = each;
+  for (const char* rewrite : {": join of ", " with `out` ", ", handed to ", ", as scratch"})
+    wanted[{rewrite, ": in place"}] = each;
+  for (std::uint64_t seed = 0; !wanted.empty(); ++seed) {
+    INFO("seed " << seed << "; wanted: " << wanted.begin()->first.first);
+    REQUIRE(seed < 5000 * each);
+    const program subject = random_program(seed, program_style::pure);
+    std::istringstream lines(print_reinplace_analysis(subject.graph, program_ops(), {.inputs = subject.inputs}));
+    std::set<std::pair<std::string, std::string>> reached;
+    for (std::string line; std::getline(lines, line);) {
+      for (const auto& [parts, left] : wanted) {
+        if (line.find(parts.first) != std::string::npos && line.ends_with(parts.second)) reached.insert(parts);
+      }
+    }
+    if (reached.empty()) continue;
+    examination checks(subject, seed);
+    if (const std::optional<fault> found = checks.run()) report_shrunk(subject, seed, found->property);
+    for (const auto& parts : reached) {
+      if (checks.runnable && --wanted[parts] == 0) wanted.erase(parts);
+    }
+  }
 }
 
 TEST_CASE("random programs catch a re-inplacer that lacks one safety check") {

@@ -19,7 +19,7 @@ inline void check_reckless_plan(const hoplite::module& m) {
   const body_request request;
   const detail::alias_analysis aliases(ir, {});
   detail::edit_plan plan(ir);
-  graph_facts facts(aliases, {.adds_nodes = true});
+  graph_facts facts(aliases, {}, {.adds_nodes = true});
   candidate_finder finder(facts, plan, params);
   fact_finder(facts, finder, ir.entry()).run();
   trace_lineages(facts, ir.entry());

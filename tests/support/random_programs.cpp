@@ -7,6 +7,19 @@
 
 namespace hoplite_test {
 
+namespace {
+
+hoplite::value_type like_first(hoplite::shape_call& call) {
+  const hoplite::tensor_type& first = call.type_of(call.arguments[0].node()).tensor();
+  return hoplite::contiguous(first.dtype, first.sizes);
+}
+
+hoplite::value_type twice_like_first(hoplite::shape_call& call) {
+  return hoplite::value_type::of_tuple(std::vector{like_first(call), like_first(call)});
+}
+
+}  // namespace
+
 const hoplite::op_table& program_ops() {
   static const hoplite::op_table table = [] {
     hoplite::op_table all = ops();
@@ -17,11 +30,23 @@ const hoplite::op_table& program_ops() {
              {.schema = "demo::swap_scale_(Tensor(a!) x, Tensor(b!) y) -> ()"},
              {.schema = "demo::bump_all_(Tensor(a!)[] xs) -> ()"},
              {.schema = "demo::bump_some_(Tensor(a!)? x, Tensor(b!)?[] ys, Tensor by) -> ()"},
-             {.schema = "demo::accumulate_(Tensor(a!) acc, Tensor x) -> Tensor",
-             .rule = [](hoplite::shape_call& call) -> hoplite::value_type {
-               const hoplite::tensor_type& acc = call.type_of(call.arguments[0].node()).tensor();
-               return hoplite::contiguous(acc.dtype, acc.sizes);
-             }},
+             {.schema = "demo::accumulate_(Tensor(a!) acc, Tensor x) -> Tensor", .rule = like_first},
+             {.schema = "demo::refill_(Tensor(a!) out, Tensor x) -> ()", .overwrites = "out"},
+             {.schema = "demo::refill(Tensor out, Tensor x) -> Tensor",
+             .overwrites = "out",
+             .copies_base = true,
+             .in_place = "demo::refill_",
+             .rule = like_first},
+             {.schema = "demo::mix_(Tensor(a!) p, Tensor(b!) q, Tensor near, Tensor far) -> ()",
+             .elementwise_in = "near"},
+             {.schema = "demo::mix(Tensor p, Tensor q, Tensor near, Tensor far) -> (Tensor, Tensor)",
+             .copies_base = true,
+             .in_place = "demo::mix_",
+             .rule = twice_like_first,
+             .elementwise_in = "near"},
+             {.schema = "demo::both.out(Tensor x, *, Tensor(a!) p, Tensor(b!) q) -> (Tensor(a!), Tensor(b!))",
+             .overwrites = "p, q"},
+             {.schema = "demo::both(Tensor x) -> (Tensor, Tensor)", .out = "demo::both.out", .rule = twice_like_first},
              {.schema = "demo::noisy_(Tensor(a!) x) -> ()", .effects = hoplite::effect::random},
              {.schema = "demo::fill_out(Tensor x, *, Tensor(a!) out) -> Tensor(a!)", .out_tagged = true},
              {.schema = "demo::unknown(Tensor x) -> ()", .opaque = true},

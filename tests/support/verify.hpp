@@ -13,7 +13,8 @@ class twin_families;
 namespace hoplite_test {
 
 struct verified : hoplite::verify_result {
-  /// The most bytes that `after` wrote beyond `before` in one trial, counted as tests/torch/program.py counts them.
+  /// The most bytes that `after` wrote beyond `before` in one trial, counted as tests/torch/program.py counts them,
+  /// but for a pure call that copies its operand and then updates it, of which both steps count here.
   std::int64_t extra_bytes = 0;
 };
 

@@ -22,7 +22,7 @@ TEST_CASE("decide_reinplace gives verdicts and leaves the graph alone") {
   scenario s(
       program("a = aten.cos.default(x); b = aten.neg.default(a); d = aten.neg.default(b); e = aten.add.Tensor(d, b); "
               "return (e,)"));
-  CHECK(hoplite_test::decide_reinplace(s.m).empty());
+  CHECK(hoplite_test::decide_reinplace(s.m, {.lower_peak = false}).empty());
   std::string verdicts;
   for (const hoplite::reinplace_decision& each : hoplite_test::decide_reinplace(s.m, {.reuse_buffers = true})) {
     verdicts +=

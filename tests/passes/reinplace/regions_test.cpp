@@ -33,8 +33,7 @@ TEST_CASE("disjoint regions don't conflict") {
   CHECK(precise.reinplace().kept_copies.empty());
   CHECK(precise.count("aten.neg_(part)") == 1);
   scenario coarse(text);
-  coarse.reinplace({.regions = false});
-  CHECK(coarse.copies() == 1);
+  CHECK(coarse.reinplace({.regions = false}).kept_copies.size() == 1);
 }
 
 TEST_CASE("a disjoint reader stays pending for a later write that hits it") {
@@ -43,7 +42,7 @@ TEST_CASE("a disjoint reader stays pending for a later write that hits it") {
               "q = aten.select_scatter.default(p, z, 0, 1); r = aten.add.Tensor(q, old); return (r,)"));
   s.reinplace();
   CHECK(s.copies() == 1);
-  CHECK(s.count("q = aten.select_scatter(") == 1);
+  CHECK_THAT(s.text(), mentions("p = aten.copy_(select, z)\nclone = aten.clone(old)"));
 }
 
 TEST_CASE("many pending readers of one buffer are told apart") {

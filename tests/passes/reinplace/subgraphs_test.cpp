@@ -49,14 +49,14 @@ TEST_CASE("a loop updates its carries in place where it can") {
     CHECK(s.copies() == 1);
     CHECK(s.count("aten.index_put_(") == 2);
   }
-  SECTION("swapped carries stay pure") {
+  SECTION("swapped carries trade their memory") {
     scenario s(loop("c = aten.cos.default(x); d = aten.cos.default(y)", "(n, c, d), (i, z)", "r = w[1]; return (r,)",
                     "p = put(a); return (m, b, p)"),
                on);
     s.reinplace();
-    CHECK(s.count("aten.index_put(") == 1);
+    CHECK(s.copies() == 0);
   }
-  SECTION("a capture is never written") {
+  SECTION("a capture whose contents matter is never written") {
     scenario s(loop("c = aten.cos.default(y)", "(n, x), (c, i, z)", "r = w[1]; return (r,)",
                     "p = aten.index_put.default(b, [i], z); q = aten.add.Tensor(a, p); return (m, q)"),
                on);
@@ -75,6 +75,63 @@ TEST_CASE("a loop updates its carries in place where it can") {
     s.reinplace({.write_in_subgraphs = false});
     CHECK(s.count("aten.index_put(") == 1);
   }
+}
+
+TEST_CASE("carries trade their memory where the loop's declaration allows it") {
+  const std::string fresh = "c = aten.cos.default(x); d = aten.cos.default(y)";
+  const std::string both = "r = w[1]; s = w[2]; return (r, s)";
+  const std::string swaps = "p = put(a); q = aten.clone.default(b); return (m, q, p)";
+  const auto on = BOTH_GRAPH_TYPES;
+  SECTION("swapped") {
+    scenario s(loop(fresh, "(n, c, d), (i, z)", both, swaps), on);
+    CHECK(s.reinplace().kept_copies.empty());
+    CHECK(s.count("return (m, b, p)") == 1);
+  }
+  SECTION("shifted, with a new value in front") {
+    scenario s(loop(fresh, "(n, c, d), (i, z)", both, "q = aten.flip.default(b, [0]); k = put(a); return (m, q, k)"),
+               on);
+    CHECK(s.reinplace().kept_copies.empty());
+  }
+  SECTION("inputs that are stored back could end up in each other's place, so they are copied, once") {
+    scenario s(loop("", "(n, x, y), (i, z)",
+                    "r = w[1]; s = w[2]; c = aten.copy_.default(x, r); d = aten.copy_.default(y, s); return ()", swaps),
+               on);
+    s.reinplace();
+    CHECK(s.count("aten.clone(x)") + s.count("aten.clone(y)") == 2);
+    CHECK(s.copies() == 2);
+  }
+  SECTION("not in a loop that doesn't declare it") {
+    scenario s("# traits: higher_order::while_loop exchanges_carries = False\n" +
+                   loop(fresh, "(n, c, d), (i, z)", both, swaps),
+               on);
+    CHECK(s.reinplace().kept_copies.size() == 2);
+  }
+}
+
+TEST_CASE("a loop writes a capture whose contents no trip needs") {
+  const auto [later, copies] = GENERATE(table<std::string, int>({{"return (r,)", 0}, {"return (r, c)", 1}}));
+  scenario s(loop("c = aten.cos.default(y)", "(n, x), (c, i, z)", "r = w[1]; " + later,
+                  "f = aten.copy.default(b, a); p = aten.flip.default(f, [0]); return (m, p)"),
+             BOTH_GRAPH_TYPES);
+  s.reinplace();
+  CHECK(s.count("aten.copy(b, a)") == copies);
+  CHECK(s.count("aten.copy_(b, a)") == 1 - copies);
+}
+
+TEST_CASE("a branch writes an operand that another overlaps, once it has done with that") {
+  const std::string inputs = R"((a: "f32[4][1]cpu", b: "f32[4][1]cpu", i: "i64[2][1]cpu", z: "f32[][]cpu"))";
+  const auto [rest, copies] = GENERATE(table<std::string, int>({
+      {"return (p,)", 0},
+      {"e = aten.sum.default(b); q = aten.index_put.default(p, [i], e); return (q,)", 0},
+      {"q = aten.add.Tensor(p, b); return (q,)", 1},
+  }));
+  scenario s(
+      program("c = aten.cos.default(x); k = aten.gt.Scalar(z, 0); yes = self.yes; no = self.no; "
+              "w = hop.cond(k, yes, no, (c, c, i, z)); r = w[0]; return (r,); def yes" +
+              inputs + "; p = put(a); " + rest + "; def no" + inputs + "; p = aten.flip.default(b, [0]); return (p,)"),
+      BOTH_GRAPH_TYPES);
+  s.reinplace();
+  CHECK(s.copies() == copies);
 }
 
 TEST_CASE("scan and map_impl update their operands in place") {

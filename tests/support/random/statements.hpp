@@ -1,14 +1,14 @@
 // Writes whole bodies of a random program: inputs, statements, calls of subgraphs, copy-backs and outputs.
 #pragma once
 
-#include "support/random/updates.hpp"
+#include "support/random/patterns.hpp"
 
 namespace hoplite_test::generating {
 
-class writer : update_writer {
+class writer : pattern_writer {
  public:
   writer(builder body, dice& thrown, program_style style, int depth = 0)
-      : update_writer(std::move(body), thrown), style_(style), depth_(depth) {}
+      : pattern_writer(std::move(body), thrown), style_(style), depth_(depth) {}
 
   void write_program(input_facts& facts) {
     nests_ = dice_.one_in(2);
@@ -62,8 +62,10 @@ class writer : update_writer {
   bool mutates() { return style_ == program_style::mutating || (style_ == program_style::mixed && dice_.one_in(2)); }
 
   void write_statement() {
-    const std::size_t kind = dice_.below(24);
-    if (kind < 2) {
+    const std::size_t kind = dice_.below(28);
+    if (kind >= 24) {
+      write_pattern(mutates());
+    } else if (kind < 2) {
       viewed(any());
     } else if (kind == 2 && dice_.one_in(10)) {
       add(b_.call_as(contiguous(dtype::f32, {4}), "python::attribute", detail::concat("table", b_.body().index)));
@@ -109,9 +111,10 @@ class writer : update_writer {
   std::vector<known> some_operands(std::int64_t least, std::int64_t most) {
     std::vector<known> chosen;
     for (std::int64_t left = dice_.between(least, most); left > 0; --left) {
-      chosen.push_back(!chosen.empty() && dice_.one_in(3) ? like(chosen[0])
-                       : dice_.one_in(2)                  ? latest(any())
-                                                          : target());
+      chosen.push_back(!chosen.empty() && dice_.one_in(6)   ? chosen[0]
+                       : !chosen.empty() && dice_.one_in(3) ? like(chosen[0])
+                       : dice_.one_in(2)                    ? latest(any())
+                                                            : target());
     }
     return chosen;
   }
@@ -142,6 +145,33 @@ class writer : update_writer {
     operands next;
     for (const known& input : inputs) next.push_back(same_layout_as(input));
     return next;
+  }
+
+  /// Each carry may hand its memory to the next that has its layout, as it is, cloned or updated.
+  operands next_carries(const std::vector<known>& inputs) {
+    operands next = successors(inputs);
+    for (std::size_t i = 0; i + 1 < inputs.size(); ++i) {
+      if (type(inputs[i]) != type(inputs[i + 1]) || dice_.one_in(3)) continue;
+      for (const std::size_t each : {i, i + 1}) {
+        known made = latest(inputs[each]);
+        unless_refused([&] {
+          made = dice_.one_in(3) ? fresh("aten::clone", {made}) : dice_.one_in(4) ? made : updated(made);
+        });
+        if (type(made) == type(inputs[each]) && (i == 0 || each > i)) next[each] = made;
+      }
+      std::swap(next[i], next[i + 1]);
+    }
+    return next;
+  }
+
+  /// Some captures become scratch: the body's statements see only what has overwritten them.
+  void take_captures(const std::vector<known>& given, bool copies_back) {
+    for (const known& input : take(given, copies_back)) {
+      if (!dice_.one_in(3) || self_overlaps(type(input)) != truth::no) continue;
+      const known filled = version(input, call("demo::refill", {input, values_[0]}));
+      std::erase_if(values_, [&](const known& each) { return each.node == input.node; });
+      floating_.push_back(filled.node);
+    }
   }
 
   void finish(const operands& results) { b_.output_bare({argument_kind::tuple, results}); }
@@ -177,7 +207,8 @@ class writer : update_writer {
           wrapped ? call("higher_order::auto_functionalized_v2", {id, given, bases}) : b_.apply(id, given);
       take_results(all, first, olds, bases);
     };
-    const std::vector<known> given = some_operands(1, 3);
+    std::vector<known> given = some_operands(1, 3);
+    for (std::size_t i = 1; i < given.size() && dice_.one_in(3); ++i) given[i] = fresh("aten::neg", {given[0]});
     const std::size_t count = 1 + dice_.below(given.size());
     const std::vector<known> olds(given.begin(), given.begin() + static_cast<std::ptrdiff_t>(count));
     const std::size_t kind = dice_.below(10);
@@ -236,14 +267,14 @@ class writer : update_writer {
     writer inner = open_subgraph();
     const node_id counter = inner.b_.input("trip", contiguous(dtype::i64, {}));
     const std::vector<known> inputs = inner.take(carried, copies_back && !is_test);
-    inner.take(extras, copies_back && !is_test);
+    inner.take_captures(extras, copies_back && !is_test);
     if (is_test) {
       if (dice_.one_in(10)) inner.write_statements(1);
       const node_id early = inner.call("aten::lt.Scalar", {counter, 2});
       inner.b_.output_bare(dice_.one_in(3) ? inner.call("aten::logical_and", {early, inner.some_predicate()}) : early);
     } else {
       inner.write_statements(dice_.between(0, 3));
-      operands results = inner.successors(inputs);
+      operands results = inner.next_carries(inputs);
       results.insert(results.begin(), inner.call("aten::add.Tensor", {counter, 1}));
       inner.finish(results);
     }
@@ -255,9 +286,9 @@ class writer : update_writer {
     writer inner = open_subgraph();
     const std::vector<known> inputs = inner.take(carried, copies_back);
     inner.take(rows, copies_back, true);
-    inner.take(extras, copies_back);
+    inner.take_captures(extras, copies_back);
     inner.write_statements(dice_.between(0, 3));
-    operands results = inner.successors(inputs);
+    operands results = inner.next_carries(inputs);
     results.push_back(inner.any());
     inner.finish(results);
     return inner.b_.body();

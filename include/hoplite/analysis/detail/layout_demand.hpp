@@ -68,6 +68,8 @@ class layout_demands {
     if (op == nullptr || type == nullptr || op->takes_code || op->role == role::stride ||
         needs_exact_strides(*op, *type)) {
       to.unit_strides = true;
+    } else if (parameter > 0 && is_store(*op)) {
+      // A store's result is laid out as its destination is.
     } else if (op->def.elementwise || op->def.factory || op->role == role::clone) {
       // The result's strides follow the operand's. Those of a list's items are not told apart.
       to.unit_strides = to.unit_strides || (*this)[call].unit_strides ||

@@ -52,6 +52,12 @@ class view_bases {
   /// Whether any node looks, by storage address, outside the tensor that its storage was made for.
   bool has_overreach() const { return has_overreach_; }
 
+  /// Calls `visit` on each root that this node so looks outside of.
+  template <class Visit>
+  void for_each_overreached(node_id node, Visit visit) const {
+    for_each_overreached_root(ir_, facts_, node, visit);
+  }
+
  protected:
   value_facts& at(node_id node) { return facts_.values[node.index]; }
 

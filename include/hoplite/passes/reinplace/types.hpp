@@ -54,7 +54,8 @@ enum class copy_cause : std::uint8_t {
   declined,        ///< by the host's policy or options
   copy_back,       ///< an input's new value was not computed in its place
   explicit_clone,  ///< the program's own clone, which is needed
-  search_limit     ///< a search ran out of its budget, so the copy may be needless
+  search_limit,    ///< a search ran out of its budget, so the copy may be needless
+  peak_memory      ///< the target is a small part of a tensor that would have to stay alive
 };
 
 constexpr std::string_view to_string(copy_cause cause) {
@@ -69,6 +70,7 @@ constexpr std::string_view to_string(copy_cause cause) {
     case copy_cause::declined: return "declined";
     case copy_cause::copy_back: return "copy_back";
     case copy_cause::search_limit: return "search_limit";
+    case copy_cause::peak_memory: return "peak_memory";
     case copy_cause::explicit_clone: break;
   }
   return "explicit_clone";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hoplite/passes/reinplace/detail/decision.hpp>
+#include <hoplite/passes/reinplace/detail/peak.hpp>
 #include <hoplite/passes/reinplace/detail/pending_reads.hpp>
 
 namespace hoplite::detail::reinplacing {
@@ -38,6 +39,11 @@ struct body_state {
             (of.result && needs_offset(of.result)) || !facts.layout(of.base)->offset.is_constant());
   }
 
+  /// Made on first need, from the decisions so far.
+  peak_estimate& peak() const {
+    return estimate ? *estimate : estimate.emplace(facts, body, destination_of, order, memory, decided);
+  }
+
   const graph_facts& facts;
   const reinplace_params& params;
   body_id body;
@@ -48,6 +54,7 @@ struct body_state {
   buffers memory;
   pending_reads pending;
   decisions decided;
+  mutable std::optional<peak_estimate> estimate;
 };
 
 /// Short names for the parts of a `body_state`, for the classes that ask questions of one.

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <unordered_set>
 
 #include <hoplite/passes/reinplace/detail/schedule.hpp>
 
@@ -71,6 +72,10 @@ class buffers {
     if (!a || !b) return false;
     return a == b || (((*this)[a].may_alias || (*this)[b].may_alias) && name_of_buffer(a) == name_of_buffer(b));
   }
+
+  /// Whether the value's remaining reads are of a copy, so that its place no longer holds it.
+  bool is_saved(node_id value) const { return !saved_.empty() && saved_.contains(value.index); }
+  void note_saved(node_id value) { saved_.insert(value.index); }
 
   /// The value's real layout.
   region region_of(node_id value) const {
@@ -174,6 +179,7 @@ class buffers {
   id_vector<allocation_id, buffer> buffers_;
   list_pool<node_id> users_;
   list_pool<group_id> groups_;
+  std::unordered_set<std::uint32_t> saved_;
 };
 
 }  // namespace hoplite::detail::reinplacing

@@ -8,6 +8,7 @@
 #include <hoplite/passes/reinplace/detail/commit.hpp>
 #include <hoplite/passes/reinplace/detail/decide.hpp>
 #include <hoplite/passes/reinplace/detail/existing_order.hpp>
+#include <hoplite/passes/reinplace/detail/store_forms.hpp>
 #include <hoplite/passes/reinplace/detail/subgraphs.hpp>
 
 namespace hoplite::detail::reinplacing {
@@ -29,17 +30,15 @@ class call_decider {
   /// Returns a reader that the call would rather wait for, or none once its draft is complete.
   node_id discover_vertex(node_id node, const dataflow_graph&) {
     start_draft(node);
-    const bool stores =
-        draft_.candidates.empty() ? is_store(facts_.ir, node) : static_cast<bool>(draft_.candidates[0].source);
-    if (stores || !draft_.candidates.empty()) {
+    if (!draft_.candidates.empty()) {
       decider decide(state_, draft_);
       for (const candidate* each : strongest_wish_first()) {
         const objection& found = decide.try_base(*each);
         if (found && waits(*each, found)) return found.reader;
       }
       decide.settle_the_rest();
-      if (stores) decide.choose_store_form();
     }
+    if (store_chooser::has_stores(facts_, draft_)) store_chooser(state_, draft_).run();
     if (facts_.aliases.flow(node) != nullptr || facts_.aliases[node].has_effect)
       subgraph_chooser<Planner>(state_, draft_, planner_).run();
     return {};
@@ -68,8 +67,8 @@ class call_decider {
     draft_.candidates = facts_.candidates_of(node);
     draft_.verdicts.clear();
     draft_.verdicts.resize(draft_.candidates.size());
-    draft_.given.copied_operands.clear();
-    draft_.given.callees.clear();
+    draft_.given.clear();
+    draft_.overlapping.clear();
     draft_.store = store_form::copy;
   }
 

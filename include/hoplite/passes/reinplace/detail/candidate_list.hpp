@@ -28,6 +28,15 @@ class candidate_list {
     return added;
   }
 
+  /// For a base that the call would only write. It claims that base all the same, so that it keeps its order.
+  candidate& add_target(candidate_kind kind, node_id base, node_id result) {
+    candidate& added = add(kind, argument(base), result);
+    added.item = nullptr;
+    added.saves_copy = false;
+    added.overwrites = true;
+    return added;
+  }
+
   graph_facts& facts_;
   const alias_analysis& aliases_;
   const ir_index& ir_;

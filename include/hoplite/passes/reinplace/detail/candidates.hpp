@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hoplite/passes/detail/edit_plan.hpp>
+#include <hoplite/passes/reinplace/detail/out_candidates.hpp>
 #include <hoplite/passes/reinplace/detail/subgraph_candidates.hpp>
 #include <hoplite/passes/reinplace/types.hpp>
 
@@ -14,13 +15,17 @@ class candidate_finder : candidate_list {
       : candidate_list(facts, {}),
         plan_(plan),
         write_in_subgraphs_(params.write_in_subgraphs),
-        reuse_buffers_(params.reuse_buffers) {}
+        reuse_buffers_(params.reuse_buffers),
+        lower_peak_(params.lower_peak),
+        policy_(params.policy) {}
 
   /// Under autocast a twin may compute in another dtype than its pure operator.
   void find(node_id node, bool is_recast) {
     const op_info* op = ir_.op(node);
     if (op == nullptr || aliases_[node].link != link_kind::root) return;
-    if (!op->in_place && !op->view && !op->takes_code && op->role != role::clone && op->role != role::kernel_functional)
+    if (op->joined_view) return out_candidate_finder(facts_, node).add_home(plan_, policy_);
+    if (!op->in_place && !op->out && !op->view && !op->takes_code && op->role != role::clone &&
+        op->role != role::kernel_functional)
       return;
     node_ = node;
     const unwrapped_call call = unwrap(ir_, node);
@@ -30,6 +35,12 @@ class candidate_finder : candidate_list {
     if (op->role == role::clone) return add_clone();
     if (!is_taken_apart(node)) return;
 
+    const bool has_out_twin =
+        op->out && facts_.adds_nodes && !is_recast && !op->has_effect && !aliases_[node].may_alias;
+    if (has_out_twin && !op->def.copies_base && (lower_peak_ || op->results.size() > 1) &&
+        out_candidate_finder(facts_, node).add_destinations())
+      return;
+    if (has_out_twin && prefers_out_twin(*op) && out_candidate_finder(facts_, node).add_spare_operand()) return;
     if (call.wrapper == role::functional_v2) {
       add_bases(call, flow);
     } else if (call.wrapper == role::functional_v1) {
@@ -41,7 +52,7 @@ class candidate_finder : candidate_list {
       add_twin(call);
     }
     const bool stays_wrapped = call.wrapper != role::none && !facts_[node].is_lowered;
-    if (flow != nullptr && write_in_subgraphs_ && !stays_wrapped && !aliases_.has_overreach())
+    if (flow != nullptr && write_in_subgraphs_ && !stays_wrapped && !facts_.is_exposed.are_all())
       subgraph_candidate_finder(facts_, node).add_operands(*flow);
   }
 
@@ -55,6 +66,18 @@ class candidate_finder : candidate_list {
     if (facts_.hidden.may_be_compacted[value] && (whole == nullptr || !is_compact(*whole))) return false;
     // One with repeated elements is made from a run of the storage, whose length must be a constant.
     return !repeats_elements(type) || (is_static(type) && facts_.promised()[value]);
+  }
+
+  /// Whether the in-place twin, if there is one, has neither a dead operand to write nor a chance of a destination.
+  bool prefers_out_twin(const op_info& op) const {
+    if (!lower_peak_ || !op.def.elementwise || op.returns_several() || op.def.copies_base) return false;
+    if (!op.in_place) return true;
+    const argument& first =
+        ir_.arguments(node_)[static_cast<std::size_t>(std::countr_zero(ir_.ops()[op.in_place].written.bits()))];
+    if (!is_tensor(first) || facts_.layout(node_) == nullptr) return true;
+    if (is_spare_operand(facts_, first.node(), node_)) return false;
+    return (!facts_[node_].feeds_store && !reuse_buffers_) ||
+           !same_sizes(*facts_.layout(first.node()), *facts_.layout(node_));
   }
 
   bool is_taken_apart(node_id value) const {
@@ -130,7 +153,7 @@ class candidate_finder : candidate_list {
     const op_info& twin = ir_.ops()[pure.in_place];
     const bool has_token = call.wrapper == role::with_effects;
     bool is_wanted = pure.def.copies_base || reuse_buffers_ || facts_.has_wishes(node_);
-    if (!is_wanted && !pure.returns_several() && !facts_[node_].feeds_store) return;
+    if (!is_wanted && !lower_peak_ && !pure.returns_several() && !facts_[node_].feeds_store) return;
     if (has_token && (pure.results.size() != 1 || twin.results.size() != 1)) return;
     const item_table items(facts_, pure.results.size() > 1 || has_token ? node_ : node_id{});
     const bool is_spread = has_token && pure.results[0].list && !(items[1] && !ir_.type(items[1]).is_tensor());
@@ -138,7 +161,9 @@ class candidate_finder : candidate_list {
     const auto result_of = [&](std::size_t k) {
       return is_spread ? node_id{} : has_token ? items[1] : pure.results.size() == 1 ? node_ : items[fresh + k];
     };
-    const std::size_t first = facts_.candidates.size();
+    const candidate_id first = facts_.candidates.next_id();
+    const std::size_t first_part = facts_.parts.size();
+    bool has_spare = false;
 
     for_each_result(twin, call.arguments, result_of,
                     [&](std::size_t parameter, const argument& item, slot_id slot, node_id result) {
@@ -149,8 +174,13 @@ class candidate_finder : candidate_list {
                       added.overwrites = pure.overwritten[parameter];
                       added.keeps_layout = pure.def.keeps_layout;
                       is_wanted = is_wanted || (added.result && facts_[added.result].feeds_store);
+                      has_spare = has_spare || (lower_peak_ && is_spare_operand(facts_, added.base, added.result));
                     });
-    if (!is_wanted) facts_.candidates.resize(first);
+    if (is_wanted) return;
+    for (candidate& each : facts_.candidates[facts_.candidates.since(first)]) each.is_spare = true;
+    if (has_spare) return;
+    facts_.candidates.resize(first.index);
+    facts_.parts.resize(first_part);
   }
 
   void add_written_arguments(const unwrapped_call& call) {
@@ -257,6 +287,8 @@ class candidate_finder : candidate_list {
   edit_plan& plan_;
   bool write_in_subgraphs_;
   bool reuse_buffers_;
+  bool lower_peak_;
+  function_ref<bool(const reinplace_candidate&)> policy_;
   std::vector<encoded_write> writes_;
 };
 

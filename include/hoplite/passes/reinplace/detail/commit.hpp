@@ -20,11 +20,13 @@ class committer {
     const std::span<const node_id> inputs = ir_.inputs(state_.body);
     std::vector<bool> is_donated(inputs.size());
     for (const donation& each : state_.request.donations) is_donated[each.input] = true;
+    std::vector<bool> is_in_the_way(inputs.size());
+    for (const auto& [written, other] : state_.request.overlaps) is_in_the_way[other] = true;
     // By group. The input that names a group may be untracked, and then has no allocation.
     small_vector<allocation_id, 16> first_of(inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (!facts_[inputs[i]].is_tracked && !is_donated[i]) continue;
-      const bool may_overlap = aliases_[inputs[i]].may_overlap_input;
+      if (!facts_[inputs[i]].is_tracked && !is_donated[i] && !is_in_the_way[i]) continue;
+      const bool may_overlap = aliases_[inputs[i]].may_overlap_input || is_in_the_way[i];
       const group_id group = facts_.group(state_.body, inputs[i]);
       const allocation_id at = memory_.allocate(
           {.root = inputs[i], .group = group, .is_external = !is_donated[i] || may_overlap, .may_alias = may_overlap});
@@ -32,6 +34,8 @@ class committer {
       if (may_overlap) join(at, first_of[group.index]);
       place(inputs[i], {at}, inputs[i]);
     }
+    for (const auto& [written, other] : state_.request.overlaps)
+      join(memory_.of(inputs[written]).allocation, memory_.of(inputs[other]).allocation);
     // Of all the outputs, only the one that the caller expects there may live in a donated input.
     for (const donation& each : state_.request.donations) {
       if (state_.body == ir_.entry() || (!each.output && state_.request.stacks_results)) continue;
@@ -46,8 +50,10 @@ class committer {
     const node_id call = made.call;
     state_.decided.record(made);
     note_uses(call, call);
-    if (made.store == store_form::computed_there) move_reads(ir_.arguments(call)[1].node(), call);
+    for_each_moved_call(ir_, call, made.store, made.given, [&](node_id source) { move_reads(source, call); });
+    for (const saved_view& each : made.given.saved) save(each, call);
     for (const candidate& each : made.candidates) {
+      if (state_.estimate) state_.estimate->note_verdict(each, made[each].takes_base());
       if (made[each].takes_base()) note_taken(each, made[each]);
     }
     if (aliases_[call].link != link_kind::root || (has_role(ir_.op(call), role::getitem) && !aliases_[call].has_effect))
@@ -63,9 +69,17 @@ class committer {
     }
   }
 
+  void save(const saved_view& view, node_id writer) {
+    state_.order.add_edge(view.value, writer);
+    memory_.note_saved(view.value);
+    if (view.is_output) memory_.buffer_of(memory_.of(view.value).allocation).escapes = {};
+  }
+
   /// The source's operands are now read at the store, which the next writes to them must therefore follow.
   void move_reads(node_id source, node_id store) {
     note_uses(source, store);
+    state_.decided.note_moved(source);
+    if (state_.estimate) state_.estimate->note_move(source, store);
     const auto precede = [&](group_id group) {
       const auto writes = state_.contents.writes_after(group, ir_.position(source));
       if (!writes.empty()) state_.order.add_edge(store, writes[0].fact->call);
@@ -83,6 +97,7 @@ class committer {
     const bool is_result_written = write_builder(state_).is_result_written(each);
     allocation& home = memory_[at];
     memory_.buffer_of(at).is_reused = true;
+    if (each.item == nullptr) state_.order.add_edge(each.base, each.call);
     if (made.what == outcome::in_place || is_result_written) memory_.note_write(at, each.call, state_.order);
     if (is_result_written) home.has_foreign_writes = memory_.buffer_of(at).has_writes = true;
     // A collective, like `copy`, writes all of its operand in either form.
@@ -116,14 +131,15 @@ class committer {
 
     const bool is_copied_carry =
         made.what == outcome::copied && maker->kind == candidate_kind::carry && !made.may_be_fresh;
-    const bool may_alias = made.takes_base() || (version.first_link && !is_copied_carry) ||
+    const bool is_traded = made.what != outcome::pure && maker->next_in_ring;
+    const bool may_alias = made.takes_base() || is_traded || (version.first_link && !is_copied_carry) ||
                            (result == call && version.is_aliased && !ir_.type(call).is_tensor());
     placement fresh = maker != nullptr && !made.takes_base() ? fresh_placement(*maker, made) : placement{};
     fresh.allocation = memory_.allocate({.root = result,
                                          .group = is_copied_carry ? group_id{} : facts_.group(state_.body, result),
                                          .is_external = aliases_[result].is_external,
                                          .may_alias = may_alias});
-    if (made.takes_base()) join(fresh.allocation, memory_.of(maker->base).allocation);
+    if (maker != nullptr) join_bases(fresh.allocation, *maker);
     const std::vector<maybe_link>& links = aliases_[state_.body].links;
     for (std::size_t i = version.first_link.index; may_alias && i < links.size() && links[i].alias == result; ++i) {
       join(fresh.allocation, memory_.of(links[i].source).allocation);
@@ -135,6 +151,13 @@ class committer {
       }
     }
     place(result, fresh, call);
+  }
+
+  void join_bases(allocation_id result, const candidate& maker) {
+    facts_.all_in_ring(maker, [&](const candidate& each) {
+      if (state_.decided[each].takes_base()) join(result, memory_.of(each.base).allocation);
+      return true;
+    });
   }
 
   /// A new tensor can still differ from its annotation, if its operand was moved or its copy starts at offset 0.

@@ -18,6 +18,8 @@ class decider : body_view {
       made.lost_to_sibling = true;
       return made.why_not = {objector::reads, copy_cause::own_argument, of.call};
     }
+    // A base that is no operand may be yet to come.
+    if (!state_.order.is_done(of.base)) return made.why_not = {objector::reads, copy_cause::later_read, of.base};
     write proposed = writes_.in_place(of);
     if (writes_.changes_nothing(proposed) && profit_.prefers_sharing(of)) proposed.parts.clear();
     made.why_not = profit_.objection_to(proposed);
@@ -25,11 +27,13 @@ class decider : body_view {
     if (!made.why_not) made.why_not = clear_the_way(proposed);
     if (made.why_not && state_.pending.steps().refusals() != refusals)
       made.why_not = {made.why_not.by, copy_cause::search_limit};
-    if (made.why_not) return made.why_not;
-
-    legality_.note_taken(proposed);
-    const bool writes = !proposed.parts.empty() && of.parts.count > 0 && of.kind != candidate_kind::clone;
-    made.what = writes ? outcome::in_place : outcome::shared;
+    if (!made.why_not) take(proposed);
+    // More memory would not help where the write is illegal too.
+    if (made.why_not.cause == copy_cause::peak_memory) {
+      own_conflicts own;
+      const objection found = legality_.objection_to(proposed, own);
+      if (found && found.by != objector::reads) made.why_not = found;
+    }
     return made.why_not;
   }
 
@@ -37,6 +41,9 @@ class decider : body_view {
   void settle_the_rest() {
     const std::span<const candidate> all = draft_.candidates;
     const auto is_taken = [&](const candidate& each) { return draft_[each].what != outcome::pure; };
+    for (const candidate& each : all) {
+      if (draft_[each].why_not.needed && !draft_[each].is_displaced) try_saving_views(each);
+    }
     if (std::all_of(all.begin(), all.end(), is_taken)) return;
     const bool is_twin_used = all[0].kind == candidate_kind::twin && std::any_of(all.begin(), all.end(), is_taken);
     if (is_twin_used && !all[0].saves_copy) return can_split() ? void() : abandon();
@@ -59,46 +66,73 @@ class decider : body_view {
     }
   }
 
-  /// For a `copy_`, and for a scatter once it has its verdict.
-  void choose_store_form() {
-    const node_id store = draft_.call;
-    if (draft_.candidates.empty()) {
-      const node_id to = ir_.arguments(store)[0].node();
-      return choose_store_form(ir_.arguments(store)[1].node(), to, memory_.of(to).allocation, memory_.region_of(to));
-    }
-    const candidate& scatter = draft_.candidates[0];
-    region part = memory_.region_in(scatter.base, facts_.parts_of(scatter)[0]);
-    if (draft_[scatter].what == outcome::in_place && draft_.given.empty()) {
-      choose_store_form(scatter.source, scatter.base, memory_.of(scatter.base).allocation, part);
-    } else if (draft_[scatter].what == outcome::copied) {
-      part.shift = writes_.on_copy(scatter).whole.shift;
-      choose_store_form(scatter.source, scatter.base, {}, part);
-    }
-  }
-
  private:
   bool is_legal(const write& proposed) const {
     own_conflicts own;
     return !legality_.objection_to(proposed, own);
   }
 
+  void take(const write& proposed) {
+    const candidate& of = *proposed.of;
+    legality_.note_taken(proposed);
+    const bool writes = !proposed.parts.empty() && of.parts.count > 0 && of.kind != candidate_kind::clone;
+    draft_[of].what = writes ? outcome::in_place : outcome::shared;
+  }
+
+  /// For a write that won't wait for the readers of old values: it takes its base if copies of those cost less.
+  void try_saving_views(const candidate& of) {
+    std::vector<saved_view>& saved = draft_.given.saved;
+    const std::size_t before = saved.size();
+    const write proposed = writes_.in_place(of);
+    sym bytes;
+    for (objection found = clear_the_way(proposed); found; found = clear_the_way(proposed)) {
+      const tensor_type* type = found.needed ? facts_.layout(found.needed) : nullptr;
+      if (type != nullptr) bytes += byte_count(*type);
+      if (type == nullptr || saved.size() >= facts_.limits.saved_views || draft_.given.saves(found.needed) ||
+          !profit_.prefers_saving(proposed, found.needed, bytes) || !legality_.may_save(proposed, found.needed)) {
+        return saved.resize(before);
+      }
+      saved.push_back({found.needed, found.reader, is_returned(found.needed)});
+    }
+    draft_[of].why_not = {};
+    take(proposed);
+  }
+
+  bool is_returned(node_id value) const {
+    for (read_id at = facts_.version(value).first_read; at; at = facts_.reads[at].next) {
+      if (!facts_.reads[at].node && facts_.reads[at].value == value) return true;
+    }
+    return false;
+  }
+
   /// Asks about the write until it is legal, each time with more of the call's own operands out of its way.
   objection clear_the_way(const write& proposed) {
     const std::size_t copied_before = draft_.given.copied_operands.size();
+    const std::size_t told_before = draft_.overlapping.size();
     small_vector<const candidate*, 2> displaced;
     sym bytes_copied;
     for (own_conflicts own;; own.clear()) {
       const objection found = legality_.objection_to(proposed, own);
       const auto is_cleared = [&](const read* operand) {
+        if (proposed.of->kind == candidate_kind::operand && tell_subgraphs(*proposed.of, *operand)) return true;
         return operand->claim ? displace(proposed, facts_.candidates[operand->claim], displaced)
                               : copy_operand(proposed, operand->value, bytes_copied);
       };
       if (!found) return found;
       if (!own.empty() && std::all_of(own.begin(), own.end(), is_cleared)) continue;
       draft_.given.copied_operands.resize(copied_before);
+      draft_.overlapping.resize(told_before);
       for (const candidate* sibling : displaced) draft_[*sibling].is_displaced = false;
       return found;
     }
+  }
+
+  bool tell_subgraphs(const candidate& of, const read& operand) {
+    if ((operand.claim && draft_[facts_.candidates[operand.claim]].what != outcome::pure) ||
+        draft_.overlapping.size() >= facts_.limits.own_conflicts || !legality_.is_left_to_subgraphs(of, operand.value))
+      return false;
+    add_once(draft_.overlapping, overlapping_operand{&of, operand.value});
+    return true;
   }
 
   /// Has another candidate of the call work on a copy, or be computed first.
@@ -131,7 +165,7 @@ class decider : body_view {
 
   /// The candidates that were taken counted on another that cannot do its part, so none is.
   void abandon() {
-    draft_.given.copied_operands.clear();
+    draft_.given.clear();
     for (const candidate& each : draft_.candidates) {
       const objection own = draft_[each].why_not;
       draft_[each] = {each.kind == candidate_kind::wrapped ? outcome::copied : outcome::pure,
@@ -148,26 +182,6 @@ class decider : body_view {
              return each.is_list() ? each.items().size() == draft_.candidates.size()
                                    : !each.is_value() || ir_.type(each.node()).is_scalar();
            });
-  }
-
-  void choose_store_form(node_id source, node_id base, allocation_id allocation, const region& where) {
-    if (draft_.candidates.empty() && writes_.is_already_at(source, allocation, where)) {
-      draft_.store = store_form::already_there;
-    } else if (facts_.adds_nodes && where.type != nullptr && has_out_form(source)) {
-      const write proposed = writes_.at_store(source, draft_.call, base, allocation, where);
-      if (!profit_.objection_to(proposed) && is_legal(proposed)) draft_.store = store_form::computed_there;
-    }
-  }
-
-  /// Whether the value is made by a call that can be told where to put it, and exists only to be stored.
-  bool has_out_form(node_id value) const {
-    const value_facts& alias = aliases_[value];
-    if (ir_.op(value) == nullptr || alias.link != link_kind::root || alias.may_alias || alias.has_effect) return false;
-    if (facts_.only_read(value) == nullptr || facts_[value].is_viewed || facts_[value].is_blank ||
-        state_.contents.is_written(facts_.group(state_.body, value)) || state_.contents.end_of(value) != value)
-      return false;
-    if (facts_[value].is_lowered) return count_fresh_outputs(unwrap(ir_, value)) == 1;
-    return ir_.op(value)->out && !ir_.op(value)->returns_several() && state_.decided.keeps(value);
   }
 
   decision& draft_;

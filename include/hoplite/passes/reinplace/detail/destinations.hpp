@@ -45,6 +45,10 @@ class destinations {
     }
     for (const candidate& each : facts.candidates[all_]) {
       if (each.source) mark(each.source, {each.base, facts.candidates.id_of(each)}, facts.parts_of(each)[0], false);
+      for (std::size_t i = 0; each.kind == candidate_kind::join && i < each.parts.count; ++i) {
+        const node_id part = ir_.arguments(each.call)[0].items()[i].node();
+        mark(part, {each.base, facts.candidates.id_of(each)}, facts.parts_of(each)[i], false);
+      }
     }
   }
 

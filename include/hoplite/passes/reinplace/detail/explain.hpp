@@ -50,6 +50,9 @@ inline explanation explain(copy_cause cause, const std::string& call, const std:
     case copy_cause::search_limit:
       return {concat(writes, ", and the search for a way to do that in place ran out of its budget"),
               concat("read the old value of ", base, " before the update and in fewer places, or split the graph")};
+    case copy_cause::peak_memory:
+      return {concat(writes, ", a small part of a tensor that would then stay alive, and raise peak memory"),
+              "turn off lower_peak"};
     case copy_cause::copy_back:
     case copy_cause::explicit_clone: break;
   }

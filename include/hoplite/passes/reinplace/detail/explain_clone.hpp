@@ -15,7 +15,7 @@ class clone_explainer : body_view {
       if (!facts_.is_live[node]) continue;
       for_each_value(ir_.arguments(node), [&](node_id operand) { note_use(uses_[place_of(operand)], node); });
       for (const candidate& each : facts_.candidates_of(node)) {
-        if (each.kind != candidate_kind::clone) keep_first(uses_[place_of(each.base)].update, node);
+        if (each.kind != candidate_kind::clone && !each.is_spare) keep_first(uses_[place_of(each.base)].update, node);
       }
     }
   }
@@ -54,6 +54,9 @@ class clone_explainer : body_view {
       case copy_cause::unknown_alias:
         return {concat(use, ", and the memory of either may be shared in ways that cannot be tracked"),
                 "declare the aliasing of the operators that they pass through", user};
+      case copy_cause::peak_memory:
+        return {concat(use, ", and all the memory that ", base, " lies in would have to stay alive for that"),
+                "turn off lower_peak", user};
       case copy_cause::declined: return {use + ", and the policy or options forbid sharing", "allow it", user};
       default: break;
     }

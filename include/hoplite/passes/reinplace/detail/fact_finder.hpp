@@ -43,7 +43,7 @@ class fact_finder {
     version.first_read = facts_.reads.add(added);
     version.last_read = std::max(version.last_read, added.position);
     version.is_store_source = false;
-    if (added.claim) version.is_claimed = true;
+    if (added.claim && !facts_.candidates[added.claim].is_spare) version.is_claimed = true;
     if (!added.claim || !facts_.candidates[added.claim].overwrites || added.value != aliases_.root(added.value))
       version.is_contents_read = true;
   }
@@ -107,6 +107,9 @@ class fact_finder {
       facts_.demands.note_view(node);
     }
     if (!has_role(ir_.op(node), role::getitem)) note_operands(node);
+    for (const candidate& each : facts_.candidates_of(node)) {
+      if (each.item == nullptr) add_read({.node = node, .value = each.base, .claim = facts_.candidates.id_of(each)});
+    }
     note_ends_of_flight(node);
     own.reads = facts_.reads.since(first_read);
   }
@@ -139,10 +142,11 @@ class fact_finder {
     node_facts& base = facts_.version(added.base);
     base.is_tracked = true;
     added.chain = facts_.candidates.id_of(added);
-    // A pure call copies all of its base's storage. That can show only in a graph that looks outside its tensors.
+    // A pure call copies all of its base's storage. That can show only where a view looks outside its tensor.
     const bool owns_storage = added.base == aliases_.root(added.base) && !aliases_[added.base].is_external &&
                               !aliases_[added.base].may_alias && !added.keeps_layout;
-    added.overreaches = added.overreaches || (aliases_.has_overreach() && !owns_storage);
+    const bool is_exposed = facts_.is_exposed[added.base] || facts_.is_exposed[added.call];
+    added.overreaches = added.overreaches || (is_exposed && (!owns_storage || added.item == nullptr));
     const bool has_views = facts_[added.call].has_views_of_results;
     if (has_views) facts_.demands.demand_offset(added.base);
     if (added.source) facts_.version(added.source).feeds_store = true;
@@ -154,8 +158,10 @@ class fact_finder {
     result.is_viewed = result.is_viewed || has_views;
     if (has_views) facts_.demands.demand_offset(added.result);
     facts_.demands.note_update(added.result, added.base, added.keeps_layout);
+    if (added.is_spare) return;
     base.feeds_store = base.feeds_store || result.feeds_store;
     base.feeds_output = base.feeds_output || result.feeds_output || result.escapes;
+    base.last_update_read = std::max({base.last_update_read, result.last_read, result.last_update_read});
     note_only_reader(added);
   }
 
@@ -187,10 +193,12 @@ class fact_finder {
 
     const std::span<const candidate> candidates = facts_.candidates_of(node);
     const bool stores = op->role == role::copy_into || (candidates.size() == 1 && candidates[0].source);
-    if (stores && given[1].is_value()) {
-      node_facts& source = facts_.version(given[1].node());
+    const auto note_stored = [&](node_id value) {
+      node_facts& source = facts_.version(value);
       source.feeds_store = source.is_store_source = true;
-    }
+    };
+    if (stores && given[1].is_value()) note_stored(given[1].node());
+    if (op->joined_view && !candidates.empty()) for_each_value(given[0], note_stored);
   }
 
   /// A subgraph's inputs, and what a kept wrapper or an unclaimed copy returns, are typed with their operands' offsets.
@@ -217,9 +225,18 @@ class fact_finder {
         }
         const bool is_item = &leaf >= items.data() && &leaf < items.data() + items.size();
         const slot_id slot = is_item ? slot_id(static_cast<std::size_t>(&leaf - items.data())) : slot_id{};
-        add_read({.node = node, .value = leaf.node(), .claim = claim, .slot = slot});
+        add_read({.node = node,
+                  .value = leaf.node(),
+                  .claim = claim,
+                  .slot = slot,
+                  .is_in_step = is_in_step(op, parameter)});
       });
     }
+  }
+
+  bool is_in_step(const op_info* op, std::size_t parameter) const {
+    return op != nullptr &&
+           (op->elementwise_in[parameter] || (op->in_place && ir_.ops()[op->in_place].elementwise_in[parameter]));
   }
 
   bool uses_layout_alone(node_id node, const op_info* op, std::size_t parameter) const {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <hoplite/analysis/detail/distinct_elements.hpp>
+#include <hoplite/analysis/detail/exposed_storages.hpp>
 #include <hoplite/analysis/detail/hidden_layouts.hpp>
 #include <hoplite/analysis/detail/in_flight.hpp>
 #include <hoplite/analysis/detail/layout_demand.hpp>
@@ -18,6 +19,7 @@
 #include <hoplite/passes/reinplace/detail/limits.hpp>
 #include <hoplite/passes/reinplace/detail/region.hpp>
 #include <hoplite/passes/reinplace/detail/wishes.hpp>
+#include <hoplite/passes/reinplace/types.hpp>
 #include <hoplite/support/id_vector.hpp>
 
 namespace hoplite::detail::reinplacing {
@@ -33,6 +35,7 @@ enum class candidate_kind : std::uint8_t {
   twin,     ///< an operand that the operator's in-place twin writes
   wrapped,  ///< a base of the v2 wrapper, or a written tensor of the v1 or kernel wrapper
   clone,
+  join,    ///< a tensor from which a concatenation's parts come, each from its own place
   carry,   ///< a loop's initial value
   operand  ///< any other operand of a subgraph
 };
@@ -41,21 +44,24 @@ struct candidate {
   candidate_kind kind = candidate_kind::twin;
   node_id call{};
   node_id base{};
-  node_id result{};  ///< none if nothing uses it
-  const argument* item = nullptr;
-  id_range<part_id> parts{};     ///< what it writes
-  node_id source{};              ///< of a scatter
-  slot_id slot{};                ///< in a list that an element-wise call writes; or among a subgraph's results
-  candidate_id next_in_chain{};  ///< the scatter that alone sees this scatter's result
-  candidate_id chain{};          ///< the last scatter of such a run
-  bool saves_copy = true;        ///< else it is only worth doing if the result must end up there anyway
-  bool overwrites = false;       ///< the base's contents don't matter
-  bool overreaches = false;      ///< more of the storage matters than the base
-  bool keeps_layout = false;     ///< the pure result has the base's strides and offset
+  node_id result{};                ///< none if nothing uses it
+  const argument* item = nullptr;  ///< null if the base is not given for itself: a join's, or an `out` twin's
+  id_range<part_id> parts{};       ///< what it writes
+  node_id source{};                ///< of a scatter
+  slot_id slot{};                  ///< in a list that an element-wise call writes; or among a subgraph's results
+  candidate_id next_in_chain{};    ///< the scatter that alone sees this scatter's result
+  candidate_id chain{};            ///< the last scatter of such a run
+  candidate_id next_in_ring{};     ///< of a carry that trades memory: the one whose next value is to lie in its own
+  bool saves_copy = true;          ///< else it is only worth doing if the result must end up there anyway
+  bool overwrites = false;         ///< the base's contents don't matter
+  bool overreaches = false;        ///< more of the storage matters than the base
+  bool keeps_layout = false;       ///< the pure result has the base's strides and offset
+  bool is_spare = false;           ///< it is there only to save an allocation, and gives way to everything
   wish wished = wish::none;
-  std::uint32_t operand = 0;  ///< where `item` is among the values that the call is given
+  std::uint32_t operand = no_operand;  ///< where `item` is among the values that the call is given
 
   bool is_wished() const { return wished > wish::none; }
+  bool writes_out() const { return kind == candidate_kind::twin && item == nullptr; }
   bool is_for_subgraph() const { return kind == candidate_kind::carry || kind == candidate_kind::operand; }
 };
 
@@ -71,6 +77,7 @@ struct read {
   slot_id slot{};
   node_id started_by{};  ///< the call in flight, unless it is an operand's read
   read_kind kind = read_kind::operand;
+  bool is_in_step = false;  ///< the operator is declared element-wise in this operand
 };
 
 /// The outputs that some memory may be part of.
@@ -95,11 +102,13 @@ struct node_facts {
   bool has_views_of_results : 1 = false;  ///< a wrapper with a live result that may be a view of a new base
 
   read_id first_read{};
-  std::uint32_t last_read = 0;  ///< its position, counting values that may alias this one
+  std::uint32_t last_read = 0;         ///< its position, counting values that may alias this one
+  std::uint32_t last_update_read = 0;  ///< the same, of all that is made from it in place
   candidate_id made_by{};
   id<maybe_link> first_link{};  ///< to the values that it may alias
   escape escapes{};
   bool is_tracked : 1 = false;  ///< some write may come to share its memory
+  bool is_donated : 1 = false;  ///< an input of the top graph
   bool is_aliased : 1 = false;  ///< a later value may alias it
   bool is_written : 1 = false;  ///< by the program, under its own name or a later alias
   bool is_viewed : 1 = false;   ///< its layout is used other than by a read
@@ -115,6 +124,7 @@ struct node_facts {
 struct input_offer {
   slot_id output{};  ///< the result that would end up in it
   bool saves_copy = false;
+  bool is_scratch = false;   ///< nothing in the body depends on its contents
   wish wished = wish::none;  ///< of a call that would write the input itself
 };
 
@@ -154,7 +164,7 @@ struct lineage {
 };
 
 struct graph_facts {
-  graph_facts(const alias_analysis& analysis, const plan_request& asked)
+  graph_facts(const alias_analysis& analysis, const input_facts& inputs, const plan_request& asked)
       : aliases(analysis),
         ir(analysis.ir()),
         limits(asked.limits),
@@ -164,9 +174,12 @@ struct graph_facts {
         is_live(analysis, asked.runs_dead_nodes),
         is_distinct(analysis),
         hidden(analysis),
+        is_exposed(analysis, inputs),
         demands(analysis),
         nodes(ir.node_limit()),
-        bodies(ir.body_limit()) {}
+        bodies(ir.body_limit()) {
+    for (const std::size_t input : inputs.donated) nodes[ir.inputs(ir.entry())[input]].is_donated = true;
+  }
 
   node_facts& operator[](node_id node) { return nodes[node]; }
   const node_facts& operator[](node_id node) const { return nodes[node]; }
@@ -182,6 +195,20 @@ struct graph_facts {
 
   bool has_wishes(node_id call) const { return wishes != nullptr && wishes->names(call); }
   wish wish_for(const call_item& operand) const { return wishes != nullptr ? wishes->of(operand) : wish::none; }
+
+  /// Whether `holds` for each carry that trades memory with this candidate, and for the candidate itself.
+  template <class Holds>
+  bool all_in_ring(const candidate& of, Holds holds) const {
+    for (const candidate* each = &of; holds(*each); each = &candidates[each->next_in_ring]) {
+      if (!each->next_in_ring || &candidates[each->next_in_ring] == &of) return true;
+    }
+    return false;
+  }
+
+  /// A rewrite that a pass can do without is made only if the table has the operators for it.
+  bool has_roles(std::initializer_list<role> wanted) const {
+    return std::all_of(wanted.begin(), wanted.end(), [&](role each) { return static_cast<bool>(ir.ops().find(each)); });
+  }
 
   /// Null unless the version has exactly one read.
   const read* only_read(node_id root) const {
@@ -232,6 +259,7 @@ struct graph_facts {
   live_nodes is_live;
   distinct_elements is_distinct;
   hidden_layouts hidden;
+  exposed_storages is_exposed;
   layout_demands demands;
   mutable std::optional<promised_strides> promises;  ///< found on first need
   id_vector<node_id, node_facts> nodes;

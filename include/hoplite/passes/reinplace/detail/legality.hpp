@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include <hoplite/passes/reinplace/detail/read_conflicts.hpp>
+#include <hoplite/passes/reinplace/detail/saved_views.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -81,11 +82,14 @@ class legality : body_view {
       if (!together) continue;
       if (is_callers(proposed))
         return {objector::outputs, proposed.later_writes.empty() ? copy_cause::read_only : copy_cause::escapes};
-      together.join(whole.escapes);
+      const escape others = saves_output_in(proposed.allocation) ? escape{} : whole.escapes;
+      together.join(others);
       // If the old value is an output too, that says more.
-      if (whole.escapes && together.has_others)
+      if (others && together.has_others)
         return {objector::outputs,
-                facts_.version(proposed.base).escapes ? copy_cause::later_read : copy_cause::escapes};
+                facts_.version(proposed.base).escapes ? copy_cause::later_read : copy_cause::escapes,
+                {},
+                output_in(others)};
       if (taken_for_outputs_.contains(memory_.name_of_buffer(proposed.allocation).index))
         return {objector::outputs, copy_cause::escapes};
     }
@@ -163,12 +167,71 @@ class legality : body_view {
     if (state_.contents.flight && state_.contents.flight->may_overtake(proposed.call))
       return {objector::reads, copy_cause::unknown_alias};
     if (proposed.store && !operands_last_until_store(proposed)) return {objector::reads, copy_cause::later_read};
-    if (!proposed.allocation || proposed.parts.empty()) return {};
+    if (!proposed.allocation) return {};
+    if (!holds_what_is_named(proposed)) return {objector::reads, copy_cause::later_read};
+    if (proposed.parts.empty()) return {};
     if (const node_id fence = fence_in_the_way(proposed)) return {objector::reads, copy_cause::later_read, fence};
     return read_conflicts(state_, draft_, twins_, proposed, own).find();
   }
 
+  /// Reads, for the remaining readers of an old value: they may be given a copy that is made before the write.
+  bool may_save(const write& proposed, node_id value) const {
+    const escape& outputs = memory_.buffer_of(proposed.allocation).escapes;
+    return save_check(state_, proposed).allows(value) && (!facts_.version(value).escapes || !outputs.has_others);
+  }
+
+  /// Reads, for an operand that overlaps what a subgraph writes. If the call only hands it to the one subgraph that
+  /// runs, once, then that subgraph's own plan keeps its reads and the write apart.
+  ///
+  ///     cond(p, F, G, x, x[0])   # F may write x once it has done with x[0]
+  bool is_left_to_subgraphs(const candidate& of, node_id operand) const {
+    const auto& subgraphs = aliases_.flow(of.call)->subgraphs;
+    const auto runs_alone = [&](const binding_flow& each) {
+      return each.binding.layout->runs == runs::one_of || (subgraphs.size() == 1 && !each.binding.repeats());
+    };
+    bool is_left = unwrap(ir_, of.call).wrapper == role::none && !aliases_.flow(of.call)->has_own_results &&
+                   state_.contents.end_of(of.call) == of.call &&
+                   std::all_of(subgraphs.begin(), subgraphs.end(), runs_alone);
+    for_each_leaf(ir_.arguments(of.call), [&](const argument& leaf) {
+      if (!is_left || !leaf.is_value() || (leaf.node() != operand && &leaf != of.item)) return;
+      is_left = std::all_of(subgraphs.begin(), subgraphs.end(), [&](const binding_flow& each) {
+        const auto inputs = each.inputs_of(&leaf);
+        return inputs.size() == 1 && each.binding.inputs[inputs[0]].kind == slot_kind::capture;
+      });
+    });
+    return is_left;
+  }
+
  private:
+  bool saves_output_in(allocation_id at) const {
+    return std::any_of(draft_.given.saved.begin(), draft_.given.saved.end(), [&](const saved_view& each) {
+      return each.is_output && memory_.of(each.value).allocation == at;
+    });
+  }
+
+  /// A value that is returned, if only one version is.
+  node_id output_in(const escape& outputs) const {
+    if (outputs.has_others) return {};
+    std::size_t looked = 0;
+    for (read_id at = facts_[outputs.output].first_read; at && ++looked <= facts_.limits.reads_looked_at;
+         at = facts_.reads[at].next) {
+      if (!facts_.reads[at].node) return facts_.reads[at].value;
+    }
+    return {};
+  }
+
+  /// The base is still in its place, and no earlier part of a concatenation has replaced an operand.
+  bool holds_what_is_named(const write& proposed) const {
+    if (!proposed.store) return !memory_.is_saved(proposed.base);
+    const auto is_replaced = [&](const read& operand) {
+      const allocation_id at = memory_.of(operand.value).allocation;
+      return memory_.may_share(at, proposed.allocation) &&
+             (at != proposed.allocation || memory_.region_of(operand.value).may_overlap(proposed.earlier_parts));
+    };
+    const std::span<const read> operands = facts_.reads_of(proposed.call);
+    return proposed.earlier_parts.type == nullptr || std::none_of(operands.begin(), operands.end(), is_replaced);
+  }
+
   bool is_callers(const write& proposed) const {
     const allocation& home = memory_[proposed.allocation];
     return home.may_alias ? memory_.buffer_of(proposed.allocation).has_external : home.is_external;
@@ -181,7 +244,7 @@ class legality : body_view {
 
   bool suits_users(const write& proposed) const {
     const candidate& of = *proposed.of;
-    if (of.overreaches) return false;
+    if (of.overreaches || (of.next_in_ring && !proposed.whole.coincides({facts_.layout(of.base)}))) return false;
     // A result that no node names has no type, and only one that starts as a copy of its base surely has the base's.
     if (!of.result) return of.saves_copy || of.kind != candidate_kind::twin;
     const tensor_type* result = facts_.layout(of.result);
@@ -193,6 +256,7 @@ class legality : body_view {
       return false;
     const placement at = write_builder(state_).place_of_result(*proposed.of, proposed.whole);
     const bool is_relocatable = facts_[of.result].is_relocatable;
+    if (at.layout != nullptr && of.writes_out() && !ir_.op(of.call)->def.elementwise) return false;
     if (at.layout != nullptr) return is_relocatable && proposed.allocation && !demand.unit_strides;
     if (demand.unit_strides && at.has_other_unit_strides) return false;
     if (!is_relocatable && loses_promise(of)) return false;
@@ -223,6 +287,7 @@ class legality : body_view {
   bool suits_store(const write& proposed) const {
     const op_info& op = *unwrap(ir_, proposed.call).op;
     const tensor_type* result = memory_.region_of(proposed.call).type;
+    if (proposed.twin == nullptr) return is_same_kind(result, *proposed.whole.type);
     return is_same_kind(result, *proposed.whole.type) &&
            (op.def.elementwise || same_strides(*result, *proposed.whole.type)) &&
            (!op.out || !aliases_[state_.body].is_recast);
@@ -230,10 +295,11 @@ class legality : body_view {
 
   /// A subgraph that gets an operand to write returns that operand, or else the copy that it got.
   bool keeps_identity(const write& proposed) const {
-    const candidate& of = *proposed.of;
-    if (!is_identity_unobserved(state_, of.call, of.result)) return false;
-    return proposed.allocation || !of.result || !facts_[of.result].escapes ||
-           aliases_.flow(of.call)->results[of.slot.index].only_on_zero_trips;
+    return facts_.all_in_ring(*proposed.of, [&](const candidate& of) {
+      if (!is_identity_unobserved(state_, of.call, of.result)) return false;
+      return proposed.allocation || !of.result || !facts_[of.result].escapes ||
+             aliases_.flow(of.call)->results[of.slot.index].only_on_zero_trips;
+    });
   }
 
   /// Whether the program may write, resize or transform this memory under a name that no analysis ties to it.
@@ -259,6 +325,8 @@ class legality : body_view {
     const existing_write& next = proposed.later_writes[0];
     if (facts_[result].last_read < next.position) return true;
     const node_id own = proposed.of->result;
+    // Carries that trade memory may end up in each other's, where the store of one would replace another.
+    if (proposed.of->next_in_ring) return false;
     if (!own || !is_store(ir_, next.fact->call) || aliases_.root(next.fact->value) != memory_[proposed.allocation].root)
       return false;
     const node_id source = ir_.arguments(next.fact->call)[1].node();
@@ -307,7 +375,8 @@ class legality : body_view {
     for (const read& operand : facts_.reads_of(proposed.call)) {
       const allocation_id at = memory_.of(operand.value).allocation;
       if (!at) continue;
-      lasts = lasts && memory_.buffer_of(at).last_write < state_.order.turn_of(proposed.call);
+      // The call's own write is given up with the move.
+      lasts = lasts && memory_.buffer_of(at).last_write <= state_.order.turn_of(proposed.call);
       check(facts_.group(state_.body, operand.value));
       memory_.for_each_group(at, check);
     }

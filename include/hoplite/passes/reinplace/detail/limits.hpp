@@ -28,6 +28,12 @@ struct search_limits {
   std::size_t plans_per_body = 32;
   /// Nodes across which a call moves to its store, however large the operands that this keeps alive.
   std::size_t distance_moved = 32;
+  /// Views and updates that are followed back from a part of a concatenation, or from a view that is to be saved.
+  std::size_t views_followed = 32;
+  /// Old views that one write saves.
+  std::size_t saved_views = 64;
+  /// Carries that hand their memory round in one ring.
+  std::size_t exchanged_carries = 64;
   /// The plan of a body with no more nodes than this is checked by brute force.
   std::size_t checked_nodes = 0;
 };

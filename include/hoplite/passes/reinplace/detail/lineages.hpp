@@ -38,6 +38,16 @@ inline void find_offers(graph_facts& facts, body_id body) {
     if (ir.position(facts.aliases.root(each.base)) < offers.size())
       offer->wished = std::max(offer->wished, each.wished);
   }
+  for (std::size_t i = 0; i < offers.size() && !facts.bodies[body].flight; ++i) {
+    const node_facts& input = facts[ir.inputs(body)[i]];
+    offers[i].is_scratch = !input.is_aliased && !input.is_written &&
+                           !facts.aliases[ir.inputs(body)[i]].may_overlap_input &&
+                           !facts.has_unknown_aliases(ir.inputs(body)[i]);
+    for (read_id at = input.first_read; at && offers[i].is_scratch; at = facts.reads[at].next) {
+      const candidate_id claim = facts.reads[at].claim;
+      offers[i].is_scratch = claim && facts.candidates[claim].overwrites && !facts.candidates[claim].overreaches;
+    }
+  }
   const argument_span outputs = elements_of(ir.outputs(body));
   for (std::size_t j = 0; j < outputs.size(); ++j) {
     input_offer* offer = outputs[j].is_value() ? offer_for(outputs[j].node()) : nullptr;

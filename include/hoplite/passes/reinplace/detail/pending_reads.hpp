@@ -86,7 +86,10 @@ class pending_reads {
     return *lists_[name].joined;
   }
 
-  bool is_done(read_id at) const { return facts_.reads[at].node && order_.is_done(facts_.reads[at].node); }
+  bool is_done(read_id at) const {
+    const read& one = facts_.reads[at];
+    return (one.node && order_.is_done(one.node)) || memory_.is_saved(one.value);
+  }
 
   /// Whether the read is to be taken out of the list, or its index.
   bool leaves(read_list& list, read_id at, std::uint32_t until) const {
@@ -106,8 +109,7 @@ class pending_reads {
 
   region region_read(read_id at) const {
     const read& one = facts_.reads[at];
-    const bool reads_storage =
-        facts_.aliases.has_overreach() || (one.claim && facts_.candidates[one.claim].overreaches);
+    const bool reads_storage = facts_.is_exposed[one.value] || (one.claim && facts_.candidates[one.claim].overreaches);
     if (reads_storage) return {};
     // An empty view has no byte to meet, but a kernel that writes may refuse it if it has become its `out` too.
     const region where = memory_.region_of(one.value);

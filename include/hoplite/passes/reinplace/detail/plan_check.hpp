@@ -18,15 +18,11 @@ class plan_check : body_view {
 
   /// Fails, naming the invariant, if running the nodes in this order breaks one.
   void run(std::span<const node_id> order) {
-    if (aliases_.has_overreach()) return;
     for (const node_id input : ir_.inputs(state_.body)) start_version(input, {});
-    std::set<node_id> moved;
     for (const node_id node : order) {
-      if (state_.decided.store_of(node) == store_form::computed_there) moved.insert(source_of(node));
-    }
-    for (const node_id node : order) {
-      if (!moved.contains(node)) check_reads(node);
-      if (state_.decided.store_of(node) == store_form::computed_there) check_reads(source_of(node));
+      if (!state_.decided.is_moved(node)) check_reads(node);
+      for_each_moved_to(node, [&](node_id source) { check_reads(source); });
+      for (const saved_view& each : state_.decided.given_to(node).saved) save(each.value, node);
       run_writes(node);
     }
     check_end();
@@ -36,7 +32,15 @@ class plan_check : body_view {
   using bytes = std::set<std::int64_t>;
   static constexpr std::int64_t most_bytes = 1 << 10;
 
-  node_id source_of(node_id store) const { return ir_.arguments(store)[1].node(); }
+  template <class Visit>
+  void for_each_moved_to(node_id store, Visit visit) const {
+    for_each_moved_call(ir_, store, state_.decided.store_of(store), state_.decided.given_to(store), visit);
+  }
+
+  void save(node_id value, node_id writer) {
+    require(damage_of(value).empty(), "Reads", writer);
+    saved_.insert(value);
+  }
 
   void require(bool holds, std::string_view invariant, node_id node) const {
     if (!holds) fail(ir_.name(node), ": the plan breaks the ", invariant, " invariant, which is a bug in hoplite");
@@ -49,9 +53,9 @@ class plan_check : body_view {
 
   bool is_followed(node_id value) const {
     const allocation_id at = memory_.of(value).allocation;
-    return at && !memory_[at].may_alias && !facts_.has_unknown_aliases(value) &&
-           !aliases_[memory_[at].root].is_restrided && is_small(memory_.region_of(aliases_.root(value))) &&
-           is_small(memory_.region_of(value));
+    return at && !memory_[at].may_alias && !facts_.is_exposed[value] && !facts_.is_exposed[memory_[at].root] &&
+           !facts_.has_unknown_aliases(value) && !aliases_[memory_[at].root].is_restrided &&
+           is_small(memory_.region_of(aliases_.root(value))) && is_small(memory_.region_of(value));
   }
 
   /// The first byte of each element, in the order of the indices.
@@ -85,7 +89,7 @@ class plan_check : body_view {
 
   bytes damage_of(node_id value) {
     const auto found = damage_.find(aliases_.root(value));
-    if (found == damage_.end() || found->second.empty() || !is_followed(value)) return {};
+    if (found == damage_.end() || found->second.empty() || !is_followed(value) || saved_.contains(value)) return {};
     return common(found->second, bytes_of(memory_.region_of(value)));
   }
 
@@ -103,7 +107,7 @@ class plan_check : body_view {
   /// A scatter hands the damage of its base on to its result, and so does not suffer from it.
   void check_reads(node_id node) {
     for (const read& each : facts_.reads_of(node)) {
-      if (each.claim && facts_.candidates[each.claim].source) continue;
+      if (each.claim && (facts_.candidates[each.claim].source || facts_.candidates[each.claim].overwrites)) continue;
       // What an in-place call in flight has overwritten is its own base.
       if (each.started_by && facts_[each.started_by].candidates.count > 0) continue;
       require(damage_of(each.value).empty(), "Reads or the Writes", node);
@@ -130,7 +134,7 @@ class plan_check : body_view {
   }
 
   bytes inherited_damage(const candidate& each) {
-    if (!each.source || !is_followed(each.base) || !is_followed(each.result)) return {};
+    if (!each.source || each.overwrites || !is_followed(each.base) || !is_followed(each.result)) return {};
     const region hole = memory_.region_in(each.base, facts_.parts_of(each)[0]);
     if (!is_small(hole)) return {};
     const bytes replaced = bytes_of(hole);
@@ -152,9 +156,16 @@ class plan_check : body_view {
     }
     if (state_.decided[each].what != outcome::in_place) return;
     require(std::ssize(bytes_of(base)) == constant_bytes(base.type), "Writes", each.call);
-    for (const tensor_type* type : facts_.parts_of(each)) {
-      const region part = memory_.region_in(each.base, type);
+    const std::vector<store_form>& forms = state_.decided.given_to(each.call).parts;
+    for (std::size_t i = 0; i < each.parts.count; ++i) {
+      const region part = memory_.region_in(each.base, facts_.parts_of(each)[i]);
       if (!is_small(part)) continue;
+      if (each.kind == candidate_kind::join && forms[i] == store_form::already_there) {
+        const node_id there = ir_.arguments(each.call)[0].items()[i].node();
+        require(!is_followed(there) || elements_of_region(memory_.region_of(there)) == elements_of_region(part),
+                "Layout", each.call);
+        continue;
+      }
       check_own_operands(each, part);
       spoil(at, bytes_of(part), {});
     }
@@ -163,14 +174,18 @@ class plan_check : body_view {
   void check_own_operands(const candidate& each, const region& part) {
     const op_info& op = *unwrap(ir_, each.call).op;
     for (const read& operand : facts_.reads_of(each.call)) {
-      if (!is_followed(operand.value) || memory_.of(operand.value).allocation != memory_.of(each.base).allocation)
+      if (!is_followed(operand.value) || memory_.of(operand.value).allocation != memory_.of(each.base).allocation ||
+          (saved_.contains(operand.value) && !state_.decided.given_to(each.call).saves(operand.value)))
         continue;
       const candidate* other = operand.claim ? &facts_.candidates[operand.claim] : nullptr;
       if (other == &each || (other != nullptr ? state_.decided[*other].is_displaced
                                               : state_.decided.given_to(each.call).copies(operand.value)))
         continue;
+      // The plan of a subgraph that is told of an overlap answers for it, and `verify` for both.
+      if (each.kind == candidate_kind::operand && !aliases_.flow(each.call)->subgraphs[0].binding.repeats()) continue;
       const region read = memory_.region_of(operand.value);
-      const bool is_in_step = other == nullptr && (op.def.elementwise || op.role == role::copy_into) &&
+      const bool is_in_step = other == nullptr &&
+                              (op.def.elementwise || operand.is_in_step || op.role == role::copy_into) &&
                               elements_of_region(read) == elements_of_region(part);
       require(is_in_step || common(bytes_of(read), bytes_of(part)).empty(), "Reads", each.call);
     }
@@ -179,7 +194,7 @@ class plan_check : body_view {
   void check_end() {
     std::map<allocation_id, node_id> output_in;
     for_each_value(ir_.outputs(state_.body), [&](node_id output) {
-      if (!is_followed(output)) return;
+      if (!is_followed(output) || saved_.contains(output)) return;
       const node_id root = aliases_.root(output);
       const allocation& home = memory_[memory_.of(output).allocation];
       require(output_in.try_emplace(memory_.of(output).allocation, root).first->second == root &&
@@ -194,6 +209,7 @@ class plan_check : body_view {
   }
 
   std::map<node_id, bytes> damage_;
+  std::set<node_id> saved_;  ///< these are read from copies by now
 };
 
 }  // namespace hoplite::detail::reinplacing

@@ -22,7 +22,7 @@ class planner {
         ir_(plan.ir()),
         params_(params),
         aliases_(ir_, params.inputs),
-        facts_(aliases_, asked),
+        facts_(aliases_, params.inputs, asked),
         plans_of_(ir_.body_limit()),
         callers_(ir_.body_limit()) {
     params_.reorder = params.reorder && asked.moves_nodes;
@@ -145,6 +145,7 @@ class planner {
       const std::pair<allocation_id, std::size_t> first{memory.name_of_buffer(home), 0};
       donation_result& result = results[i];
       result.saved_a_copy = memory[home].saved_a_copy;
+      result.is_used = memory.buffer_of(home).is_reused;
       for (const auto* each = std::lower_bound(by_buffer.begin(), by_buffer.end(), first);
            each != by_buffer.end() && each->first == first.first && result.is_sound; ++each) {
         const node_id output = outputs[each->second].node();

@@ -18,6 +18,10 @@ class analysis_printer : body_view {
       text_ += concat("  may write ", ir_.name(ir_.inputs(state_.body)[each.input]),
                       each.output ? concat(", which output ", each.output.index, " should be") : "", "\n");
     }
+    for (const auto& [written, other] : state_.request.overlaps) {
+      text_ += concat("  ", ir_.name(ir_.inputs(state_.body)[other]), " may overlap ",
+                      ir_.name(ir_.inputs(state_.body)[written]), "\n");
+    }
     print_memory();
     for (const node_id node : order) print_decision(node);
     const auto is_earlier = [&](node_id a, node_id b) { return ir_.position(a) < ir_.position(b); };
@@ -46,7 +50,7 @@ class analysis_printer : body_view {
   }
 
   static std::string_view spell(candidate_kind kind) {
-    constexpr std::array names{"scatter", "twin", "wrapper", "clone", "carry", "operand"};
+    constexpr std::array names{"scatter", "twin", "wrapper", "clone", "join", "carry", "operand"};
     return names[static_cast<std::size_t>(kind)];
   }
 
@@ -81,7 +85,9 @@ class analysis_printer : body_view {
   void print_decision(node_id node) {
     const std::string start = concat("  ", ir_.name(node), ": ");
     for (const candidate& each : facts_.candidates_of(node)) {
-      text_ += concat(start, spell(each.kind), " of ", ir_.name(each.base));
+      text_ += concat(start, spell(each.kind), each.writes_out() ? " with `out` " : " of ", ir_.name(each.base));
+      if (each.next_in_ring) text_ += concat(", handed to ", ir_.name(facts_.candidates[each.next_in_ring].base));
+      if (each.is_for_subgraph() && each.overwrites) text_ += ", as scratch";
       for (const tensor_type* part : facts_.parts_of(each)) {
         if (part != facts_.layout(each.base)) text_ += concat(", part ", spell(memory_.region_in(each.base, part)));
       }
@@ -97,12 +103,19 @@ class analysis_printer : body_view {
     const replacements& given = state_.decided.given_to(node);
     for (const node_id operand : given.copied_operands)
       text_ += concat(start, "reads a copy of ", ir_.name(operand), "\n");
+    for (const saved_view& each : given.saved) text_ += concat(start, "saves ", ir_.name(each.value), "\n");
     for (const chosen_plan& callee : given.callees) text_ += concat(start, "calls plan ", callee.plan.index, "\n");
 
     const store_form form = state_.decided.store_of(node);
-    if (form == store_form::copy && !is_store(ir_, node)) return;
-    constexpr std::array forms{" is copied", " is already there", " is computed there"};
-    text_ += concat(start, ir_.name(ir_.arguments(node)[1].node()), forms[static_cast<std::size_t>(form)], "\n");
+    const auto print_store = [&](node_id source, store_form how) {
+      constexpr std::array forms{" is copied", " is already there", " is computed there"};
+      text_ += concat(start, ir_.name(source), forms[static_cast<std::size_t>(how)], "\n");
+    };
+    const bool stores = form != store_form::copy || is_store(ir_, node);
+    const node_id stored = stores ? ir_.arguments(node)[1].node() : node;
+    if (stores) print_store(stored, form);
+    for (std::size_t i = 0; i < given.parts.size(); ++i)
+      print_store(ir_.arguments(stored)[0].items()[i].node(), given.parts[i]);
   }
 
   std::string text_;

@@ -16,11 +16,17 @@ class profit : body_view {
     if (proposed.parts.empty() && proposed.results.empty()) return {};
     const candidate& of = *proposed.of;
     const bool is_callers = memory_[proposed.allocation].is_external;
-    if (!of.saves_copy && !of.is_wished() && !is_at_destination(proposed)) {
-      if (!state_.params.reuse_buffers || of.kind != candidate_kind::twin) return {objector::profit};
+    if (!of.saves_copy && !of.is_wished() && !is_at_destination(proposed) && !has_part_in_place(proposed)) {
+      if (of.kind != candidate_kind::twin || (!state_.params.reuse_buffers && !lowers_peak(proposed)))
+        return {objector::profit};
       if (is_callers) return {objector::profit, copy_cause::read_only};
+    } else if (raises_peak(proposed)) {
+      return {objector::profit, copy_cause::peak_memory};
     }
     if (of.wished == wish::barred || !host_agrees(of.call, of.base, of.operand)) return {objector::profit};
+    // A concatenation that is to be updated would have to leave the caller's memory then.
+    if (of.kind == candidate_kind::join && is_callers && facts_[of.result].is_claimed && !state_.has_destination(of))
+      return {objector::profit, copy_cause::read_only};
     if (proposed.parts.empty() || !is_callers) return {};
     // What ends up as an output has to leave the caller's memory anyway, and leaves it cheapest now.
     if (of.result && facts_[of.result].feeds_output && !state_.has_destination(of) && !of.is_wished())
@@ -34,13 +40,16 @@ class profit : body_view {
     const node_facts& result = facts_[of.result];
     if (of.kind == candidate_kind::clone) return !result.is_claimed && !result.is_aliased && !is_base_updated(of);
     // A scatter of a part onto itself is no more than a clone.
-    const bool is_clone = aliases_.root(of.source) == aliases_.root(of.base) && !state_.has_destination(of);
+    const destination& home = state_.destination_of[of];
+    const bool goes_home = home.memory && (!home.scatter || aliases_.root(home.memory) == aliases_.root(of.base));
+    const bool is_clone = aliases_.root(of.source) == aliases_.root(of.base) && !goes_home;
     return !is_clone || !is_base_updated(of);
   }
 
   /// Moving a reader can raise peak memory, so it must save a copy.
   bool is_worth_waiting(const candidate& of) const {
-    if (!of.saves_copy) return state_.has_destination(of);
+    if (of.kind == candidate_kind::join) return true;
+    if (!of.saves_copy || of.overwrites) return state_.has_destination(of);
     const op_info* factory = facts_.factory_of(state_.body, of.base);
     return factory == nullptr || !factory->def.undefined || of.kind == candidate_kind::operand;
   }
@@ -54,7 +63,8 @@ class profit : body_view {
   /// Whether copying operands of so many bytes costs less than giving up the base.
   bool prefers_copying_operands(const write& proposed, const sym& bytes) const {
     if (proposed.of->is_wished()) return true;
-    // A result with a destination would cost a second copy of the base. A pure scatter writes its part for free.
+    if (proposed.of->source) return costs_no_more(bytes, bytes_at_stake(proposed), stores_result(proposed));
+    // A result with a destination would cost a second copy of the base.
     const bool has_destination = state_.has_destination(*proposed.of);
     const sym base_cost = byte_count(*proposed.whole.type) * (has_destination ? 2 : 1);
     const sym own_cost = bytes * (proposed.of->kind == candidate_kind::wrapped ? 1 : 2);
@@ -62,13 +72,41 @@ class profit : body_view {
            (has_destination || provably_less(own_cost, base_cost));
   }
 
-  /// Of a candidate that may not take its base: a loop copies once and not on each trip, and a factory runs again.
+  /// The bytes that the write saves: a copy of its base, less a part that a pure scatter writes for free, and the copy
+  /// to its destination.
+  sym bytes_at_stake(const write& proposed) const {
+    const candidate& of = *proposed.of;
+    const sym base = byte_count(*facts_.layout(of.base));
+    const sym stored = stores_result(proposed) ? base : sym(0);
+    const op_info* factory = facts_.factory_of(state_.body, of.base);
+    if (!of.saves_copy || of.overwrites || (factory != nullptr && factory->def.undefined)) return stored;
+    return stored + (of.source ? base - byte_count(*facts_.parts_of(of)[0]) : base);
+  }
+
+  /// Whether copies of old views, of so many bytes with this one, cost less than giving up the base.
+  bool prefers_saving(const write& proposed, node_id view, const sym& bytes) const {
+    const candidate& of = *proposed.of;
+    const sym stake = bytes_at_stake(proposed);
+    const reinplace_candidate copy{of.call, ir_.ops().find(role::clone), view};
+    const bool is_smaller = provably_less(bytes, stake) ||
+                            (of.source && provably_equal(bytes, stake) && has_elements(*facts_.parts_of(of)[0]));
+    return is_smaller && copy.op && (!state_.params.policy || state_.params.policy(copy));
+  }
+
+  bool may_take_apart(node_id concatenation) const { return host_agrees(concatenation, concatenation); }
+
+  /// Of a candidate that may not take its base: a loop copies once and not on each trip, a factory runs again, and a
+  /// twin that overwrites needs only room.
   bool prefers_writing_a_copy(const candidate& of, const objection& why_not, std::size_t siblings) const {
     if (of.kind == candidate_kind::carry && of.wished == wish::barred) return true;
     if (!of.saves_copy && of.kind != candidate_kind::twin) return false;
     if ((why_not.cause == copy_cause::declined && of.wished != wish::barred) || of.kind == candidate_kind::operand)
       return false;
     if (of.kind == candidate_kind::carry) return true;
+    if (of.kind == candidate_kind::twin && of.saves_copy && of.overwrites && siblings == 1 && of.result &&
+        !aliases_[of.call].has_effect && facts_.adds_nodes && facts_.has_roles({role::empty_like}) &&
+        is_dense(*facts_.layout(of.base)))
+      return true;
     const op_info* factory = facts_.factory_of(state_.body, of.base);
     if (factory == nullptr || !of.result || !region{facts_.layout(of.base)}.coincides({facts_.layout(of.result)}))
       return false;
@@ -86,6 +124,41 @@ class profit : body_view {
 
   bool may_write_operands() const { return state_.params.write_in_subgraphs || state_.body == ir_.entry(); }
 
+  static bool costs_no_more(const sym& bytes, const sym& stake, bool wins_a_tie) {
+    return wins_a_tie ? !provably_less(stake, bytes) : provably_less(bytes, stake);
+  }
+
+  /// Whether a result that is computed elsewhere would have to be copied here. Not so if the scatter that stores it
+  /// may have to make a new tensor anyway.
+  bool stores_result(const write& proposed) const {
+    if (proposed.of->is_for_subgraph() || !is_at_destination(proposed)) return false;
+    const candidate_id store = state_.destination_of[*proposed.of].scatter;
+    return !store || state_.destination_of[store].memory || !memory_[proposed.allocation].is_external;
+  }
+
+  static bool has_part_in_place(const write& proposed) {
+    const candidate& of = *proposed.of;
+    return of.kind == candidate_kind::join && !proposed.is_result_written && proposed.parts.size() < of.parts.count;
+  }
+
+  /// Only where the result lies as it would anyway, and no write of the program comes near, so that it costs no copy.
+  bool lowers_peak(const write& proposed) const {
+    const candidate& of = *proposed.of;
+    if (!state_.params.lower_peak || !of.result || !proposed.later_writes.empty()) return false;
+    return !memory_[proposed.allocation].is_external && facts_.version(of.base).last_read <= ir_.position(of.call) &&
+           proposed.whole.coincides({facts_.layout(of.result)}) && !proposed.is_result_written &&
+           (!facts_.promised()[of.result] || memory_.has_promised_strides(of.base)) && state_.peak().needs_reuse(of);
+  }
+
+  /// A result that takes a small view keeps all of that view's memory alive.
+  bool raises_peak(const write& proposed) const {
+    const candidate& of = *proposed.of;
+    const node_id root = memory_[proposed.allocation].root;
+    return state_.params.lower_peak && of.result && !of.is_wished() && !aliases_[root].is_external &&
+           constant_bytes(facts_.layout(root)) > constant_bytes(proposed.whole.type) &&
+           !state_.peak().can_hold_base(of);
+  }
+
   /// Whether the base lies in the memory that the result is to end up in, and no earlier copy has led it away.
   bool is_at_destination(const write& proposed) const {
     const node_id home = state_.destination_of[*proposed.of].memory;
@@ -101,8 +174,8 @@ class profit : body_view {
     for (read_id at = facts_.version(of.base).first_read; at; at = facts_.reads[at].next) {
       const read& each = facts_.reads[at];
       if (each.position > facts_[of.result].last_read) return false;
-      if (each.claim && each.node != of.call && facts_.candidates[each.claim].kind != candidate_kind::clone)
-        return true;
+      const candidate* update = each.claim && each.node != of.call ? &facts_.candidates[each.claim] : nullptr;
+      if (update != nullptr && update->kind != candidate_kind::clone && !update->is_spare) return true;
       if (++looked > facts_.limits.reads_looked_at) return true;
     }
     return false;
@@ -113,6 +186,8 @@ class profit : body_view {
     const std::span<const candidate> own = facts_.candidates_of(proposed.call);
     if (std::any_of(own.begin(), own.end(), [](const candidate& each) { return each.saves_copy; })) return false;
     if (!may_write_operands() || !host_agrees(proposed.call, proposed.allocation ? proposed.base : proposed.store))
+      return false;
+    if (state_.params.lower_peak && !state_.peak().can_hold_operands(proposed.call, proposed.store, proposed.siblings))
       return false;
     if (state_.order.now() - state_.order.turn_of(proposed.call) < facts_.limits.distance_moved) return true;
     std::int64_t bytes = 0;

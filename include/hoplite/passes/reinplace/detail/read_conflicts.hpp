@@ -1,6 +1,7 @@
 // The search behind the Reads invariant: which pending reads would see a write.
 #pragma once
 
+#include <hoplite/passes/reinplace/detail/overwrites.hpp>
 #include <hoplite/passes/reinplace/detail/twin_check.hpp>
 
 namespace hoplite::detail::reinplacing {
@@ -54,7 +55,9 @@ class read_conflicts : body_view {
   /// which overlaps nothing but which a kernel still refuses to both read and write.
   void search_operands(const region& part) {
     for (const read& operand : facts_.reads_of(write_.call)) {
-      if (operand.started_by || !memory_.may_share(memory_.of(operand.value).allocation, write_.allocation)) continue;
+      const bool is_operand =
+          !operand.started_by && !(operand.claim && facts_.candidates[operand.claim].item == nullptr);
+      if (!is_operand || !memory_.may_share(memory_.of(operand.value).allocation, write_.allocation)) continue;
       const region read = memory_.region_of(operand.value);
       const bool is_apart = memory_.of(operand.value).allocation == write_.allocation && state_.params.regions &&
                             !read.may_overlap(part) && !(is_empty(*read.type) && is_empty(*part.type));
@@ -65,12 +68,18 @@ class read_conflicts : body_view {
   bool is_harmless(const read& pending, const region& part) {
     if (pending.started_by == write_.call) return true;
     if (pending.node == write_.call) return is_harmless_operand(pending, part);
+    if (draft_.given.saves(pending.value) || (pending.claim && passes_over(facts_.candidates[pending.claim], part)))
+      return true;
     node_id reader = pending.node;
     if (pending.claim && memory_.of(pending.value).allocation == write_.allocation &&
         replaces_part(facts_.candidates[pending.claim], part, reader))
       return true;
-    found_ = {objector::reads, copy_cause::later_read, reader};
+    found_ = {objector::reads, copy_cause::later_read, reader, pending.value};
     return false;
+  }
+
+  bool passes_over(const candidate& later, const region& part) const {
+    return !gives_way(state_, *write_.of, later) && ignores_contents(state_, write_, part, later);
   }
 
   /// A scatter doesn't need the part of its base that it replaces, if that is where this result is going.
@@ -121,20 +130,41 @@ class read_conflicts : body_view {
 
   /// Returns false to end the search.
   bool is_harmless_operand(const read& operand, const region& part) {
+    // The subgraphs answer for such an operand, unless they may write that too.
+    if (draft_.tells_of({write_.of, operand.value}) &&
+        (!operand.claim || draft_[facts_.candidates[operand.claim]].what == outcome::pure))
+      return true;
     if (operand.claim && write_.of != nullptr) {
       const candidate& other = facts_.candidates[operand.claim];
       if (&other == write_.of || draft_[other].is_displaced) return true;
-    } else if (is_read_in_step(operand, part) || (write_.of != nullptr && draft_.given.copies(operand.value))) {
+    } else if (is_read_in_step(operand, part) || is_there_or_apart(operand.value, part) ||
+               (write_.of != nullptr && draft_.given.copies(operand.value))) {
       return true;
     }
     own_.push_back(&operand);
     return own_.size() < facts_.limits.own_conflicts;
   }
 
+  /// A subgraph's result that is its operand has the layout that it is annotated with, so this store reads either
+  /// other memory or the very elements that it writes.
+  ///
+  ///     r = cond(p, F, G, x)   # x, or a new tensor
+  ///     copy(x, r)
+  bool is_there_or_apart(node_id source, const region& part) const {
+    if (write_.of == nullptr || source != write_.of->source || !aliases_[source].may_alias ||
+        !has_role(ir_.op(source), role::getitem) || aliases_.flow(ir_.arguments(source)[0].node()) == nullptr)
+      return false;
+    const region read = memory_.region_of(source);
+    return !memory_[write_.allocation].may_alias && state_.request.overlaps.empty() &&
+           !facts_.has_unknown_aliases(source) && memory_.of(source).allocation != write_.allocation &&
+           read.coincides(part) && has_elements(*read.type) &&
+           std::none_of(read.type->sizes.begin(), read.type->sizes.end(), is_unit);
+  }
+
   /// Whether each element is read just before it is written.
   bool is_read_in_step(const read& operand, const region& part) const {
     const op_info& op = *unwrap(ir_, write_.call).op;
-    if (!op.def.elementwise && op.role != role::copy_into) return false;
+    if (!op.def.elementwise && !operand.is_in_step && op.role != role::copy_into) return false;
     if (write_.of != nullptr && (write_.of->parts.count != 1 || write_.of->source || operand.slot != write_.of->slot))
       return false;
     const region written = write_.of != nullptr ? memory_.region_in(write_.base, facts_.parts_of(*write_.of)[0]) : part;

@@ -29,10 +29,13 @@ class subgraph_chooser : body_view {
   void choose(const call_flow& flow) {
     const bool can_specialize = planner_.can_specialize(flow);
     candidates offered;
+    candidates refused;
     for (const candidate& each : draft_.candidates) {
-      if (!each.is_for_subgraph() || draft_[each].what == outcome::pure) continue;
-      can_specialize ? offered.push_back(&each) : withdraw(each);
+      const auto is_given = [&](const candidate& other) { return draft_[other].what != outcome::pure; };
+      if (!each.is_for_subgraph() || !is_given(each)) continue;
+      (can_specialize && facts_.all_in_ring(each, is_given) ? offered : refused).push_back(&each);
     }
+    for (const candidate* each : refused) withdraw(*each);
     // Without clones, all callers must ask the same of a body.
     const bool observes = !can_specialize || observes_aliasing();
     auto& chosen = draft_.given.callees;
@@ -44,12 +47,14 @@ class subgraph_chooser : body_view {
         chosen.push_back({subgraph.binding.subgraph, planner_.plan(subgraph.binding.body(), request)});
       }
       const auto is_withdrawn = [&](const candidate* each) {
-        const bool stays = pays_off(*each, flow);
+        const bool stays = each->next_in_ring ? ring_pays_off(*each, flow) : pays_off(*each, flow);
         if (!stays) withdraw(*each);
         return !stays;
       };
       offered.erase(std::remove_if(offered.begin(), offered.end(), is_withdrawn), offered.end());
     }
+    const auto takes_base = [&](const candidate& each) { return draft_[each].takes_base(); };
+    if (std::none_of(draft_.candidates.begin(), draft_.candidates.end(), takes_base)) draft_.given.saved.clear();
     for (node_id item = aliases_[draft_.call].first_item; item; item = aliases_[item].next_item) cut_links_of(item);
   }
 
@@ -81,11 +86,12 @@ class subgraph_chooser : body_view {
     if (!made.why_not) made.why_not = {objector::profit};
   }
 
-  static std::optional<donation> donation_of(const candidate& each, const binding_flow& subgraph) {
+  std::optional<donation> donation_of(const candidate& each, const binding_flow& subgraph) const {
     const auto inputs = subgraph.inputs_of(each.item);
     if (inputs.empty()) return std::nullopt;
     const bool is_carry = each.kind == candidate_kind::carry;
-    const std::uint32_t output = is_carry    ? subgraph.output_feeding(inputs[0])
+    const auto fed = each.next_in_ring ? subgraph.inputs_of(facts_.candidates[each.next_in_ring].item) : inputs;
+    const std::uint32_t output = is_carry    ? (fed.empty() ? nowhere : subgraph.output_feeding(fed[0]))
                                  : each.slot ? subgraph.output_giving(each.slot.index)
                                              : nowhere;
     const donation given{inputs[0], output == nowhere ? slot_id{} : slot_id(output)};
@@ -94,35 +100,63 @@ class subgraph_chooser : body_view {
 
   static bool precedes(const donation& a, const donation& b) { return a.input < b.input; }
 
-  static body_request request_for(const binding_flow& subgraph, const candidates& offered, bool observes) {
+  body_request request_for(const binding_flow& subgraph, const candidates& offered, bool observes) const {
     body_request request{.observes_aliasing = observes};
     for (const candidate* each : offered) {
       if (const std::optional<donation> given = donation_of(*each, subgraph)) request.donations.push_back(*given);
     }
     std::sort(request.donations.begin(), request.donations.end(), precedes);
-    request.stacks_results = !request.donations.empty() &&
+    for (const auto& [written, operand] : draft_.overlapping) {
+      if (std::find(offered.begin(), offered.end(), written) == offered.end()) continue;
+      for (std::uint32_t i = 0; i < subgraph.binding.inputs.size(); ++i) {
+        const argument* given = subgraph.binding.inputs[i].operand;
+        if (given != nullptr && given != written->item && given->is_value() && given->node() == operand)
+          request.overlaps.emplace_back(subgraph.inputs_of(written->item)[0], i);
+      }
+    }
+    // The caller may stack the results only after the last run, by when scratch has been written again.
+    const auto is_scratch = [](const candidate* each) { return each->overwrites; };
+    request.stacks_results = !request.donations.empty() && std::none_of(offered.begin(), offered.end(), is_scratch) &&
                              std::all_of(subgraph.results.begin(), subgraph.results.end(),
                                          [](const bound_result& each) { return each.kind == slot_kind::stacked; });
     return request;
   }
 
-  bool pays_off(const candidate& each, const call_flow& flow) {
-    bool lands = true;
-    bool saves = false;
+  /// Over all the subgraphs.
+  donation_result outcome_of(const candidate& each, const call_flow& flow) const {
+    donation_result all{.lands = true};
     for (std::size_t i = 0; i < flow.subgraphs.size(); ++i) {
       const std::optional<donation> given = donation_of(each, flow.subgraphs[i]);
       if (!given) {
-        lands = lands && each.kind == candidate_kind::carry;
+        all.lands = all.lands && each.kind == candidate_kind::carry;
         continue;
       }
       const body_plan& planned = planner_[draft_.given.callees[i].plan];
-      const auto& all = planned.request.donations;
+      const auto& donations = planned.request.donations;
       const donation_result& result = planned.results[static_cast<std::size_t>(
-          std::lower_bound(all.begin(), all.end(), *given, precedes) - all.begin())];
-      if (!result.is_sound) return false;
-      lands = lands && result.lands;
-      saves = saves || result.saved_a_copy;
+          std::lower_bound(donations.begin(), donations.end(), *given, precedes) - donations.begin())];
+      all = {all.is_sound && result.is_sound, all.lands && result.lands, all.saved_a_copy || result.saved_a_copy,
+             all.is_used || result.is_used};
     }
+    return all;
+  }
+
+  /// All of a ring stay, or none. Which memory a result ends up in depends on the number of trips.
+  bool ring_pays_off(const candidate& each, const call_flow& flow) {
+    draft_[each].may_be_fresh = true;
+    bool saves = false;
+    const bool is_sound = facts_.all_in_ring(each, [&](const candidate& other) {
+      const donation_result result = outcome_of(other, flow);
+      saves = saves || result.saved_a_copy;
+      return result.is_sound;
+    });
+    return is_sound && saves;
+  }
+
+  bool pays_off(const candidate& each, const call_flow& flow) {
+    const auto [is_sound, lands, saves, is_used] = outcome_of(each, flow);
+    if (!is_sound) return false;
+    if (each.overwrites) return is_used;
     verdict& made = draft_[each];
     made.may_be_fresh = !lands;
     if (lands)

@@ -20,7 +20,10 @@ class twin_check : body_view {
     if (!domain.takes_empty && (!has_elements(*proposed.whole.type) || operands_of(proposed.call).may_be_empty))
       return false;
     if (domain.layouts == written_layouts::any) return true;
-    const written_layouts needed = class_of(proposed.base, *proposed.whole.type);
+    // A concatenation that is computed part by part lays out its own result.
+    const bool is_laid_out = !proposed.allocation && proposed.base == proposed.store;
+    const written_layouts needed =
+        is_laid_out ? class_of(*proposed.whole.type) : class_of(proposed.base, *proposed.whole.type);
     if (domain.layouts != written_layouts::all_contiguous) return needed <= domain.layouts;
     return needed == written_layouts::contiguous && operands_of(proposed.call).are_contiguous;
   }
@@ -44,6 +47,11 @@ class twin_check : body_view {
   bool has_known_unit_strides(node_id value, const tensor_type& type) const {
     return (!memory_.of(value).has_other_unit_strides && !facts_.hidden.may_be_compacted[value]) ||
            std::none_of(type.sizes.begin(), type.sizes.end(), is_unit);
+  }
+
+  static written_layouts class_of(const tensor_type& type) {
+    if (!is_dense(type)) return written_layouts::any;
+    return type.strides == contiguous_strides(type.sizes) ? written_layouts::contiguous : written_layouts::dense;
   }
 
   /// The narrowest class that surely holds `type`, a view of `value`'s storage.

@@ -19,6 +19,10 @@ struct write {
   /// The versions that move in: the result, and the call's tuple if other results may be views of it.
   small_vector<node_id, 2> results{};
 
+  /// Of a part of a concatenation: where the parts lie that are computed before it, if any are, and how many it has.
+  region earlier_parts{};
+  std::size_t siblings = 1;
+
   std::span<const existing_write> later_writes{};  ///< to the allocation
   bool is_result_written = false;                  ///< the program goes on to write a version that moves in
 };
@@ -39,7 +43,12 @@ class write_builder : body_view {
       made.parts.push_back(made.whole);
       return made;
     }
-    for (const tensor_type* part : facts_.parts_of(of)) made.parts.push_back(memory_.region_in(of.base, part));
+    for (std::size_t i = 0; i < of.parts.count; ++i) {
+      const region part = memory_.region_in(of.base, facts_.parts_of(of)[i]);
+      const bool is_there = of.kind == candidate_kind::join &&
+                            needs_no_store(ir_.arguments(of.call)[0].items()[i].node(), made.allocation, part);
+      if (!is_there) made.parts.push_back(part);
+    }
     return made;
   }
 
@@ -71,7 +80,12 @@ class write_builder : body_view {
 
   bool is_already_at(node_id source, allocation_id allocation, const region& where) const {
     return allocation && memory_.of(source).allocation == allocation && !facts_.has_unknown_aliases(source) &&
-           memory_.region_of(source).coincides(where);
+           !memory_.is_saved(source) && memory_.region_of(source).coincides(where);
+  }
+
+  /// Of a part of a concatenation.
+  bool needs_no_store(node_id part, allocation_id allocation, const region& place) const {
+    return is_empty(*place.type) || is_already_at(part, allocation, place);
   }
 
   /// The call writes a copy of its base.
@@ -118,8 +132,14 @@ class write_builder : body_view {
  private:
   write start(const candidate& of) const {
     write made{.call = of.call, .of = &of, .base = of.base, .whole = memory_.region_of(of.base)};
-    if (of.kind == candidate_kind::twin) made.twin = &ir_.ops()[unwrap(ir_, of.call).op->in_place];
-    if (of.result) made.results.push_back(of.result);
+    if (of.kind == candidate_kind::twin) {
+      const op_info& pure = *unwrap(ir_, of.call).op;
+      made.twin = &ir_.ops()[of.writes_out() ? pure.out : pure.in_place];
+    }
+    facts_.all_in_ring(of, [&](const candidate& each) {
+      if (each.result) made.results.push_back(each.result);
+      return true;
+    });
     if (facts_[of.call].has_views_of_results) made.results.push_back(of.call);
     return made;
   }

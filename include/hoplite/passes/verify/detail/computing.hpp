@@ -182,7 +182,17 @@ class computation {
     if (op_.def.undefined) return result;
     derived_.add_target({result.tensor.get(), 0, foreach_ ? item : access::every_item, slot, shape->dtype});
     run_.bytes_written += shape->count() * shape->width();
+    // An update writes a copy of its operand, and then writes to that.
+    if (op_.def.copies_base && op_.in_place && op_.overwritten.empty() && is_copied(slot))
+      run_.bytes_written += bytes_stored(*result.tensor);
     return result;
+  }
+
+  /// Whether the pure operator's result is one that its twin writes in place.
+  bool is_copied(fingerprint slot) const {
+    const std::vector<parameter>& own = run_.ops[op_.in_place].results;
+    return slot >= static_cast<fingerprint>(
+                       std::count_if(own.begin(), own.end(), [](const parameter& each) { return !each.written; }));
   }
 
   /// A result of unknown type has no elements to follow one by one.

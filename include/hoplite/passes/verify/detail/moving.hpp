@@ -47,6 +47,57 @@ inline value scatter(machine& run, const call& at) {
   return result;
 }
 
+/// Empty unless the rule lays the result out, and all parts are tensors.
+inline std::optional<value> concatenate(machine& run, const call& at) {
+  const argument_span parts = at.arguments[0].items();
+  const std::optional<std::int64_t> dim = at.operands[at.arguments[1]].number;
+  const auto is_tensor = [&](const argument& part) { return at.operands.tensor_at(part) != nullptr; };
+  if (!dim || !std::all_of(parts.begin(), parts.end(), is_tensor)) return std::nullopt;
+  std::optional<layout> shape = constant_layout(at.infer(run).type);
+  if (!shape && at.declared.is_tensor()) shape = at.symbols.evaluate(at.declared.tensor());
+  if (!run.running() || !shape || shape->sizes.empty()) return std::nullopt;
+  const auto rank = static_cast<std::int64_t>(shape->sizes.size());
+  const auto axis = static_cast<std::size_t>((*dim % rank + rank) % rank);
+
+  const tensor result = run.fresh(*shape);
+  result.memory->has_guessed_strides = guesses_strides(at, *shape);
+  run.bytes_written += shape->count() * shape->width();
+  std::int64_t start = 0;
+  for (const argument& each : parts) {
+    const tensor& part = *at.operands.tensor_at(each);
+    if (part.count() == 0) continue;
+    const bool is_stacked = part.sizes.size() < result.sizes.size();
+    tensor place = result;
+    place.offset += start * place.strides[axis];
+    start += is_stacked ? 1 : part.sizes[axis];
+    if (is_stacked) place.strides.erase(place.strides.begin() + axis);
+    place.sizes = part.sizes;
+    if (place.sizes.size() != place.strides.size() || !place.in_bounds())
+      return run.stop(halt::cannot_run, "its parts don't fit its result");
+    run.move(place, part);
+  }
+  return value::of(result);
+}
+
+/// The `out` twin of an operator that joins. It resizes an empty `out`.
+inline std::optional<value> concatenate_into(machine& run, const call& at) {
+  const op_info& pure = run.ops[at.op.pure];
+  tensor* target = at.tensor_at(pure.parameters.size());
+  if (target == nullptr) return std::nullopt;
+  const auto result = concatenate(run, at.to(pure, at.arguments.first(pure.parameters.size()), at.declared));
+  if (!result || !result->tensor) return result;
+  if (target->count() == 0 && target->sizes != result->tensor->sizes) {
+    layout resized = *result->tensor;
+    resized.dtype = target->dtype;
+    *target = run.fresh(resized);
+  }
+  if (target->sizes != result->tensor->sizes) return run.stop(halt::cannot_run, "its result doesn't fit its `out`");
+  if (category(result->tensor->dtype) > category(target->dtype))
+    run.note_breach(breach::of_twin(at.op), at.op.name, " cannot cast its result to ", target->dtype);
+  run.move(*target, *result->tensor);
+  return at.operands[at.arguments[pure.parameters.size()]];
+}
+
 inline value restride(machine& run, const call& at) {
   value self = at.operands[at.arguments[0]];
   const call viewing = at.to(run.ops[at.op.view], at.arguments, at.declared);
@@ -78,6 +129,9 @@ inline value run_operator(machine& run, const call& at) {
   check_twin(run, at);
   if (op.def.effects == effect::stream) order_streams(run, at);
   if (!op.def.restrides.empty()) return restride(run, at);
+  if (op.joined_view || (op.pure && run.ops[op.pure].joined_view)) {
+    if (std::optional<value> joined = op.pure ? concatenate_into(run, at) : concatenate(run, at)) return *joined;
+  }
   if (moves_elements(at, op)) {
     if (!op.def.scatter_of.empty()) return scatter(run, at);
     if (op.role == role::clone) return copy_of_first(run, at, false);

@@ -18,6 +18,7 @@ class call_emitter {
         candidates_(to.facts.candidates_of(node)),
         by_item_(candidates_),
         callees_(as_span(to.state.decided.given_to(node).callees)) {
+    for (const saved_view& each : to.state.decided.given_to(node).saved) copier(to).save(each, node);
     for (const candidate& each : candidates_) {
       const bool is_copied = outcome_of(each) == outcome::copied;
       handles_.push_back(is_copied ? copier(to).copy_base(each) : to.name(each.base));

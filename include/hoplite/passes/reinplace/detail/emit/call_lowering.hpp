@@ -11,13 +11,14 @@ class call_lowering : call_emitter {
   using call_emitter::call_emitter;
 
   void run() {
+    if (call_.op != nullptr && call_.op->joined_view) return lower_concatenation();
     if (candidates_.empty() || candidates_[0].is_for_subgraph())
       return finish(put(node_, ir_.op(node_), arguments_of(ir_.arguments(node_)), to_.type_of(node_)), true);
     if (candidates_[0].kind == candidate_kind::scatter) return lower_scatter(candidates_[0]);
     if (candidates_[0].kind == candidate_kind::clone) return to_.rename(node_, handles_[0]);
     const auto is_pure = [&](const candidate& each) { return outcome_of(each) == outcome::pure; };
     if (std::any_of(candidates_.begin(), candidates_.end(), is_pure)) return split_foreach();
-    lower_twin();
+    candidates_[0].writes_out() ? lower_out_twin() : lower_twin();
   }
 
  private:
@@ -42,10 +43,32 @@ class call_lowering : call_emitter {
       const value_type* type = to_.type_of({to_.facts.parts_of(scatter)[0], shift});
       site.destination = to_.out.put({}, &ir_.ops()[op.view], of_view, type);
     }
-    const node_id writer = to_.state.decided.store_of(node_) == store_form::computed_there
-                               ? emit_out_form(to_, site)
-                               : emit_copy_into(to_, site, operand(scatter.source));
-    if (outcome_of(scatter) == outcome::in_place) to_.report.in_place.push_back(writer);
+    const bool is_in_place = outcome_of(scatter) == outcome::in_place;
+    if (to_.state.decided.store_of(node_) == store_form::computed_there) return emit_source_at(to_, site, is_in_place);
+    const node_id writer = emit_copy_into(to_, site, operand(scatter.source));
+    if (is_in_place) to_.report.in_place.push_back(writer);
+  }
+
+  void lower_concatenation() {
+    const bool is_in_place = !candidates_.empty() && outcome_of(candidates_[0]) != outcome::pure;
+    const node_id whole = is_in_place ? handles_[0] : copier(to_).allocate(to_.type_of(node_));
+    const node_id in = is_in_place ? candidates_[0].base : node_;
+    emit_parts(to_, {node_, whole, in, node_}, arguments_of(call_.arguments)[0].items(), is_in_place);
+    to_.rename(node_, whole);
+  }
+
+  void lower_out_twin() {
+    const op_info& twin = ir_.ops()[call_.op->out];
+    const std::span<argument> arguments = plan_.arguments_for(twin, arguments_of(call_.arguments));
+    for (std::size_t i = 0; i < handles_.size(); ++i)
+      arguments[call_.arguments.size() + i] = argument(handles_[i]).spelled(spelling::keyword);
+    const bool returns_base = handles_.size() == 1 && !twin.results.empty();
+    const value_type* type = returns_base           ? &plan_.type(handles_[0])
+                             : twin.results.empty() ? plan_.keep(value_type::none())
+                                                    : plan_.unknown_type();
+    rename_results();
+    finish(put(node_, &twin, arguments, type), returns_base);
+    if (!returns_base && handles_.size() == 1) to_.rename(node_, handles_[0]);
   }
 
   void lower_twin() {

@@ -89,6 +89,30 @@ class copier {
     return copy;
   }
 
+  void save(const saved_view& view, node_id call) {
+    tensor_type type = plan_.type(to_.name(view.value)).tensor();
+    type.offset = 0;
+    const node_id copy = copy_elements(view.value, plan_.keep(type));
+    const std::string writer = to_.ir.name(call);
+    const std::string value = to_.ir.name(view.value);
+    explanation why = explain(copy_cause::later_read, writer, value, view.reader ? to_.ir.name(view.reader) : "");
+    why.read = view.reader;
+    report_copy(to_, copy, &type, copy_cause::later_read, std::move(why));
+    to_.note_saved(view.value, copy, call);
+  }
+
+  /// A new tensor of a type without symbols.
+  node_id allocate(const value_type* wanted) {
+    const tensor_type& type = wanted->tensor();
+    const op_info& op = plan_.op(role::empty_strided, "empty_strided");
+    const std::span<argument> given =
+        plan_.arguments_for(op, {argument::list(to_.out.measures(type.sizes, role::size, {})),
+                                 argument::list(to_.out.measures(type.strides, role::stride, {}))});
+    given[op.position_of("dtype")] = argument::of(type.dtype).spelled(spelling::keyword);
+    given[op.position_of("device")] = argument::of(type.device).spelled(spelling::keyword);
+    return to_.out.put({}, &op, given, wanted, true);
+  }
+
  private:
   node_id put(node_id id, role wanted, std::string_view purpose, std::initializer_list<argument> arguments,
               const value_type* type) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include <hoplite/passes/detail/edit_plan.hpp>
@@ -35,6 +36,27 @@ class emission {
     return plan.renamed(arguments, [&](node_id value) { return name(value); });
   }
 
+  /// From here on, calls that the plan had not reached at `writer` read `copy` for the value, and so do the outputs.
+  void note_saved(node_id value, node_id copy, node_id writer) {
+    saved_[value.index] = {copy, state.order.turn_of(writer)};
+  }
+
+  /// Runs `emit` with the saved values among `reads` named as their copies. What views or writes one is given the
+  /// value itself.
+  template <class Emit>
+  void reading_saved(std::span<const read> reads, turn now, Emit emit) {
+    std::vector<std::pair<node_id, node_id>> own_names;
+    for (const read& each : saved_.empty() ? reads.first(0) : reads) {
+      const node_id value = each.value;
+      const auto found = saved_.find(value.index);
+      if (found == saved_.end() || found->second.since >= now || name(value) == found->second.copy) continue;
+      own_names.emplace_back(value, name(value));
+      rename(value, found->second.copy);
+    }
+    emit();
+    for (const auto& [value, own] : own_names) rename(value, own);
+  }
+
   /// Where in `out.nodes()` the node's own call is, if it was kept as it was.
   std::uint32_t& step_of(node_id node) { return values_[ir.position(node)].step; }
 
@@ -59,8 +81,12 @@ class emission {
     readers_.push(log.readers, reader);
   }
 
-  /// All that the old node reads; without claims, less the bases of its candidates.
+  /// All that the old node reads; without claims, less the bases of its candidates. One that moves reads nothing yet.
   void note_reads(node_id node, node_id reader, bool with_claims = true) {
+    if (!state.decided.is_moved(node)) note_reads_here(node, reader, with_claims);
+  }
+
+  void note_reads_here(node_id node, node_id reader, bool with_claims = true) {
     for (const read& each : facts.reads_of(node)) {
       if (each.kind == read_kind::end_of_write) {
         note_write(each.value, reader);
@@ -95,6 +121,10 @@ class emission {
     std::uint32_t step = 0;
     bool is_named = false;
   };
+  struct saved_copy {
+    node_id copy;
+    turn since = 0;
+  };
   struct buffer_log {
     node_id writer{};
     list_pool<node_id>::list readers{};  ///< since that write
@@ -106,6 +136,7 @@ class emission {
   id_vector<allocation_id, buffer_log> buffers_;
   list_pool<node_id> readers_;
   std::optional<clone_explainer> clones_;
+  std::unordered_map<std::uint32_t, saved_copy> saved_;
 };
 
 }  // namespace hoplite::detail::reinplacing

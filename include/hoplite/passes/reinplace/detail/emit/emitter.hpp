@@ -17,8 +17,14 @@ class emitter {
       : state_(state), facts_(state.facts), aliases_(facts_.aliases), ir_(facts_.ir), to_(state, plan, can_move) {}
 
   body_rewrite run(std::span<const node_id> order, reinplace_result& report, std::vector<bool>& scratch) {
-    for (const node_id node : order) emit(node);
-    body_rewrite body = to_.out.finish(to_.renamed({&ir_.outputs(state_.body), 1})[0], scratch);
+    for (const node_id node : order) {
+      to_.reading_saved(facts_.reads_of(node), state_.order.turn_of(node), [&] { emit(node); });
+    }
+    argument_span outputs{&ir_.outputs(state_.body), 1};
+    std::vector<read> returned;
+    for_each_value(outputs, [&](node_id output) { returned.push_back({.value = output}); });
+    to_.reading_saved(returned, state_.order.now() + 1, [&] { outputs = to_.renamed(outputs); });
+    body_rewrite body = to_.out.finish(outputs[0], scratch);
     report = std::move(to_.report);
     forget_dropped(body, report, scratch);
     if (!state_.contents.fences.empty()) report_fences(body, report);
@@ -81,7 +87,7 @@ class emitter {
     const node_id source = arguments[1].node();
     const store_site site{node, to_.name(destination), destination, source, arguments.subspan(2)};
     const store_form form = state_.decided.store_of(node);
-    if (form == store_form::computed_there) to_.report.in_place.push_back(emit_out_form(to_, site));
+    if (form == store_form::computed_there) emit_source_at(to_, site, true);
     if (form != store_form::copy) return to_.rename(node, site.destination);
     to_.rename(node, emit_copy_into(to_, site, to_.name(source)));
     if (aliases_[destination].is_external)

@@ -1,0 +1,90 @@
+// Whether the remaining reads of an old value could be of a copy, which gets them out of a write's way.
+//
+//     old = select(cache, 0, 7)                 # is copied
+//     new = select_scatter(cache, row, 0, 7)    # so that this can write cache
+//     return new, old
+#pragma once
+
+#include <hoplite/passes/reinplace/detail/write.hpp>
+
+namespace hoplite::detail::reinplacing {
+
+/// The copy has the value's strides and starts its own storage. It is made just before the writing call.
+class save_check : body_view {
+ public:
+  save_check(const body_state& state, const write& proposed) : body_view(state), write_(proposed) {}
+
+  bool allows(node_id value) const {
+    return can_be_copied(value) && is_unchanged(value) && can_be_made_first(value) && suits_readers(value);
+  }
+
+ private:
+  bool can_be_copied(node_id value) const {
+    const tensor_type* type = facts_.layout(value);
+    if (type == nullptr || !facts_.adds_nodes || state_.contents.flight || facts_.is_exposed[value]) return false;
+    const placement& at = memory_.of(value);
+    return at.allocation == write_.allocation && at.layout == nullptr && !facts_.has_unknown_aliases(value) &&
+           !facts_.hidden.may_be_compacted[value] && !aliases_[aliases_.root(value)].is_restrided &&
+           self_overlaps(*type) == truth::no &&
+           (is_dense(*type) ? facts_.has_roles({role::clone})
+                            : facts_.has_roles({role::new_empty_strided, role::copy_into}));
+  }
+
+  /// No reader expects to see one of the program's own writes.
+  bool is_unchanged(node_id value) const {
+    const auto writes = state_.contents.writes_after(facts_.group(state_.body, value), ir_.position(write_.call));
+    return writes.empty() || facts_.version(value).last_read < writes[0].position;
+  }
+
+  /// A view that is written after the call can move ahead of it, if it needs nothing else that is yet to come.
+  bool can_be_made_first(node_id value) const {
+    for (std::size_t steps = 0; !state_.order.is_done(value); ++steps) {
+      const value_facts& alias = aliases_[value];
+      bool moves = state_.params.reorder && alias.link == link_kind::view && !alias.writes &&
+                   steps < facts_.limits.views_followed;
+      for_each_value(ir_.arguments(value), [&](node_id operand) {
+        moves = moves && (operand == alias.parent || state_.order.is_done(operand));
+      });
+      if (!moves) return false;
+      value = alias.parent;
+    }
+    return true;
+  }
+
+  bool suits_readers(node_id value) const {
+    const node_facts& version = facts_.version(value);
+    if (version.is_aliased || (facts_.demands[value].offset && memory_.region_of(value).offset() != 0)) return false;
+    bool is_returned = false;
+    bool returns_another = false;
+    std::size_t looked = 0;
+    for (read_id at = version.first_read; at; at = facts_.reads[at].next) {
+      const read& each = facts_.reads[at];
+      if (++looked > facts_.limits.reads_looked_at) return false;
+      if (!each.node) {
+        (each.value == value ? is_returned : returns_another) = true;
+      } else if (each.value == value && each.node != write_.call && !state_.order.is_done(each.node) &&
+                 !only_reads(each)) {
+        return false;
+      }
+    }
+    // An output keeps what it shares: with other outputs, with the caller's memory, or with a subgraph's operands.
+    return !is_returned ||
+           (!returns_another && state_.body == ir_.entry() && !memory_.buffer_of(write_.allocation).has_external);
+  }
+
+  /// Whether nothing that the reader returns is, or is laid out as, the memory that it is given.
+  bool only_reads(const read& by) const {
+    if (by.claim) {
+      const candidate& claim = facts_.candidates[by.claim];
+      if (claim.kind != candidate_kind::twin || claim.saves_copy || claim.keeps_layout) return false;
+    }
+    if (aliases_[by.node].has_effect || aliases_.flow(by.node) != nullptr || ir_.op(by.node) == nullptr) return false;
+    const std::vector<result_alias>& results = unwrap(ir_, by.node).op->aliases;
+    return std::all_of(results.begin(), results.end(),
+                       [](const result_alias& each) { return each.kind < result_alias::view; });
+  }
+
+  const write& write_;
+};
+
+}  // namespace hoplite::detail::reinplacing
