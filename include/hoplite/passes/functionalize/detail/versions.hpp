@@ -32,7 +32,11 @@ class versions {
         out_(out),
         observed_(observed),
         promised_(out, body, promises),
-        states_(ir_.values(body).size()) {}
+        slots_(ir_.values(body).size()) {
+    // References to states outlast additions, and room that is never touched costs nothing.
+    states_.reserve(slots_.size() + 1);
+    states_.emplace_back();
+  }
 
   planned_promises& promised() { return promised_; }
 
@@ -57,11 +61,11 @@ class versions {
   }
 
   void add_root(node_id root) {
-    of(root) = {.object = root, .latest = root, .origin = root, .base = root, .root = root};
+    add(root) = {.object = root, .latest = root, .origin = root, .base = root, .root = root};
     of(root).is_observed = observed_[root];
   }
 
-  void add_name(node_id name, node_id existing) { of(name).object = resolve(existing); }
+  void add_name(node_id name, node_id existing) { add(name).object = resolve(existing); }
 
   /// From now on `old`, and its other names, stand for `view`.
   void rebind(node_id old, node_id view) { of(resolve(old)).object = view; }
@@ -69,18 +73,18 @@ class versions {
   /// `made` is the view's planned call. With no operator in it, the parent can stand in for the view.
   void add_view(node_id view, node_id parent, const planned_node& made) {
     const state& above = of(parent);
-    state& added = of(view) = {.object = view,
-                               .latest = view,
-                               .parent = parent,
-                               .origin = view,
-                               .base = above.base,
-                               .root = above.root,
-                               .version = of(above.root).version,
-                               .depth = above.depth + 1,
-                               .is_by_address = above.is_by_address,
-                               .op = made.op,
-                               .arguments = made.arguments.data(),
-                               .obstacle = above.obstacle};
+    state& added = add(view) = {.object = view,
+                                .latest = view,
+                                .parent = parent,
+                                .origin = view,
+                                .base = above.base,
+                                .root = above.root,
+                                .version = of(above.root).version,
+                                .depth = above.depth + 1,
+                                .is_by_address = above.is_by_address,
+                                .op = made.op,
+                                .arguments = made.arguments.data(),
+                                .obstacle = above.obstacle};
     // Such a view is remade by the strides that it has now.
     if (added.depth > longest_chain) of(above.root).is_observed = true;
     const tensor_type* type = tensor_of(ir_.type(view));
@@ -187,8 +191,15 @@ class versions {
     const char* obstacle = nullptr;
   };
 
-  state& of(node_id value) { return states_[ir_.position(value)]; }
-  const state& of(node_id value) const { return states_[ir_.position(value)]; }
+  state& of(node_id value) { return states_[slots_[ir_.position(value)]]; }
+  const state& of(node_id value) const { return states_[slots_[ir_.position(value)]]; }
+
+  state& add(node_id value) {
+    std::uint32_t& slot = slots_[ir_.position(value)];
+    if (slot != 0) return states_[slot];
+    slot = static_cast<std::uint32_t>(states_.size());
+    return states_.emplace_back();
+  }
 
   /// The view that undoes a change of dtype, or null.
   const op_info* inverse_of(const op_info* view) const {
@@ -227,8 +238,8 @@ class versions {
   bool takes_shortcut(node_id view) const {
     if (of(view).depth <= longest_chain || !ir_.type(view).is_tensor()) return false;
     if (is_static(layout(view))) return true;
-    const tensor_type* whole = tensor_of(ir_.type(of(view).root));
-    return !view_overreaches(whole, &layout(view));
+    // Else the next pass would take the as_strided to reach outside its storage.
+    return !view_overreaches(tensor_of(ir_.type(of(view).root)), &layout(view));
   }
 
   node_id remake(node_id view, node_id on) {
@@ -339,6 +350,7 @@ class versions {
   body_writer& out_;
   const observed_layouts& observed_;
   planned_promises promised_;
+  large_vector<std::uint32_t> slots_;  ///< by position: in `states_`, whose first stands for all untracked values
   large_vector<state> states_;
 };
 
