@@ -184,7 +184,7 @@ class call_typer {
     if (!call.problem.empty()) scope_.refuse(call.problem);
     require_within_limits(type);
     is_view = call.is_view;
-    if (type.is_scalar() && is_unwieldy(type.scalar())) return abridged(type, previous);
+    if (type.is_scalar() && is_unwieldy(type.scalar()) && are_scalars(arguments)) return abridged(type, previous);
     return has_unknown_sym(type) ? named(type, previous) : type;
   }
 
@@ -192,6 +192,12 @@ class call_typer {
     for (const value_type& item : type.elements()) require_within_limits(item);
     if (const std::string fault = type.is_tensor() ? exceeded_limit(type.tensor()) : ""; !fault.empty())
       scope_.refuse(fault);
+  }
+
+  bool are_scalars(argument_span arguments) const {
+    bool all = true;
+    for_each_value(arguments, [&](node_id value) { all = all && scope_.type(value).is_scalar(); });
+    return all;
   }
 
   /// Each step of a long computation would else hold all the steps before it. An annotation that spells it out stays.
