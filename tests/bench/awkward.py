@@ -115,14 +115,14 @@ def symbolic_views(count: int) -> Body:
     return g
 
 
-def loop(count: int, step: Callable[[Body, list[str]], list[str]]) -> Body:
+def loop(count: int, step: Callable[[Body, list[str]], list[str]], copies_back: bool = True) -> Body:
     test, body, g = Body("test"), Body("body"), Body()
     for each in test, body, g:
         counter, *carries = [each.input(kind) for kind in [COUNTER, *[ROW] * count]]
     test.returning([test.aten(FLAG, "lt.Scalar", counter, 3)])
     body.returning([body.aten(COUNTER, "add.Tensor", counter, 1), *step(body, carries)])
     results = g.hop("while_loop", g.subgraph(test), g.subgraph(body), f"({counter}, {listed(carries)})", "()")
-    for i, carry in enumerate(carries):
+    for i, carry in enumerate(carries if copies_back else []):
         g.aten(ROW, "copy_", carry, g.let(ROW, f"{results}[{i + 1}]"))
     return g
 
@@ -132,7 +132,7 @@ def updated_carries(count: int) -> Body:
 
 
 def written_carries(count: int) -> Body:
-    return loop(count, lambda body, carries: [body.aten(ROW, "add_.Tensor", carry, 1) for carry in carries])
+    return loop(count, lambda body, carries: [body.aten(ROW, "add_.Tensor", carry, 1) for carry in carries], False)
 
 
 def shifted_carries(count: int) -> Body:
@@ -148,6 +148,18 @@ def flat_parameters(count: int) -> Body:
         for flat in (g.input(tensor(8 * count)), g.input(tensor(8 * count)))
     ]
     g.aten("", "_foreach_add_.List", *lists)
+    return g
+
+
+def pure_parameters(count: int) -> Body:
+    """The same step, whose results are scattered back one by one."""
+    g = Body()
+    new = old = g.input(tensor(8 * count))
+    views = [g.aten(ROW, "slice.Tensor", old, 0, 8 * i, 8 * i + 8) for i in range(count)]
+    results = g.aten("", "_foreach_add.Scalar", f"[{listed(views)}]", 1)
+    for i in range(count):
+        new = g.aten(tensor(8 * count), "slice_scatter", new, g.let(ROW, f"{results}[{i}]"), 0, 8 * i, 8 * i + 8)
+    g.aten(tensor(8 * count), "copy_", old, new)
     return g
 
 
@@ -222,6 +234,22 @@ def late_readers(count: int) -> Body:
     return g.returning([g.aten(SCALAR, "sum", old) for _ in range(count)])
 
 
+def early_readers(count: int) -> Body:
+    """An update of half the rows, and then a reader of each old row. Those of that half must move ahead of it."""
+    g = Body()
+    old, rows = g.input(tensor(count, 8)), g.input(tensor(count // 2, 8))
+    new = g.aten(tensor(count, 8), "slice_scatter", old, rows, 0, 0, count // 2)
+    sums = [g.aten(SCALAR, "sum", g.aten(ROW, "select.int", old, 0, i)) for i in range(count)]
+    g.aten(tensor(count, 8), "copy_", old, new)
+    return g.returning(sums)
+
+
+def needless_clones(count: int) -> Body:
+    g = Body()
+    x = g.input(ROW)
+    return g.returning([g.aten(SCALAR, "sum", clone) for clone in [g.aten(ROW, "clone", x) for _ in range(count)]])
+
+
 class Shape(NamedTuple):
     build: Callable[[int], Body]
     largest: int = 100_000
@@ -239,6 +267,7 @@ SHAPES = {
         Shape(written_carries, 50_000),
         Shape(shifted_carries, 50_000),
         Shape(flat_parameters),
+        Shape(pure_parameters),
         Shape(shared_inputs),
         Shape(symbolic_offsets, 50_000),
         Shape(divisions, 50_000, "--update-meta"),
@@ -246,6 +275,8 @@ SHAPES = {
         Shape(old_columns),
         Shape(symbolic_rows, 50_000),
         Shape(late_readers, passes="--reinplace"),
+        Shape(early_readers),
+        Shape(needless_clones),
     )
 }
 

@@ -54,6 +54,13 @@ inline std::string symbolic_offsets(int n) {
                 "return (x", n, ",)");
 }
 
+inline std::string pure_foreach(int n) {
+  return concat("def f(x0: \"f32[", n, "][1]cpu\")\n", each(n, "v$i = aten.slice.Tensor(x0, 0, $i, $j); "),
+                "w = aten._foreach_add.Scalar([", each(n, "v$i, "), "], 1)\n",
+                each(n, "a$i = w[$i]; x$j = aten.slice_scatter.default(x$i, a$i, 0, $i, $j); "),
+                "c = aten.copy_.default(x0, x", n, ")\nreturn ()");
+}
+
 inline reinplace_result within(scenario& s, const search_limits& limits) {
   return hoplite::detail::reinplacing::reinplace_within(limits, s.m.graph, s.m.ops, {.inputs = s.m.inputs});
 }
@@ -63,6 +70,51 @@ TEST_CASE("many scatters, columns or readers cost a few steps each, and no copy"
   CHECK(scenario(shape(40)).reinplace().kept_copies.empty());
   scenario large(shape(600));
   CHECK(within(large, {.steps_per_search = 8, .steps_per_read = 8}).kept_copies.empty());
+}
+
+TEST_CASE("a foreach call on many views of one buffer writes them all in place") {
+  scenario few(pure_foreach(40));
+  few.reinplace();
+  scenario many(pure_foreach(300));
+  within(many, {.steps_per_search = 8, .steps_per_read = 8});
+  for (const scenario* s : {&few, &many}) {
+    CHECK(s->count("_foreach_add_.Scalar(") == 1);
+    CHECK(s->count("_foreach_add.Scalar(") == 0);
+  }
+}
+
+TEST_CASE("a write waits for any number of readers, and a clone among them goes") {
+  constexpr int n = 1100;
+  scenario s(concat("def f(x: \"f32[", 2 * n, "][1]cpu\", z: \"f32[", n, "][1]cpu\", w: \"f32[4][1]cpu\")\n",
+                    "c = aten.clone.default(w)\ny = aten.slice_scatter.default(x, z, 0, 0, ", n, ")\n",
+                    each(n, "v$i = aten.select.int(x, 0, $i); r$i = aten.add.Tensor(w, v$i); "),
+                    "last = aten.select.int(x, 0, -1)\n", each(40, "l$i = aten.add.Tensor(c, last); "),
+                    "k = aten.copy_.default(x, y)\nreturn (", each(n, "r$i, "), each(40, "l$i, "), ')'));
+  CHECK(hoplite_test::reinplace(s.m).kept_copies.empty());
+}
+
+TEST_CASE("a conflict is found however long the way from the write to the read") {
+  scenario s(concat("def f(y0: \"f32[8][1]cpu\")\n", each(200, "x$j = aten.cos.default(y$i); " + updated("x$j", "y$j")),
+                    "g200 = aten.neg.default(y200)\n", each(200, "g$i = aten.mul.Tensor(g$j, x$j); ", true),
+                    "return (g0,)"));
+  const reinplace_result result = within(s, {.cycle_walk = 2});
+  const auto is_forced = [](const hoplite::kept_copy& copy) { return copy.cause == copy_cause::later_read; };
+  CHECK(std::count_if(result.kept_copies.begin(), result.kept_copies.end(), is_forced) == 200);
+}
+
+TEST_CASE("a body with too many plans serves the callers that it has one for, and blames the budget for the rest") {
+  scenario s(
+      each(1, concat("def f(x: \"f32[4][1]cpu\"); g = self.g; a = aten.neg.default(x); b = aten.neg.default(x); ",
+                     "c = aten.neg.default(x); p = hop.invoke_subgraph(g, 'g', a, x); ",
+                     "q = hop.invoke_subgraph(g, 'g', x, b); r = hop.invoke_subgraph(g, 'g', c, x); ",
+                     each(2, "p$i = p[$i]; q$i = q[$i]; r$i = r[$i]; "), "return (p0, p1, q0, q1, r0, r1); ",
+                     "def g(x: \"f32[4][1]cpu\", y: \"f32[4][1]cpu\"); ", updated("x", "u"), updated("y", "v"),
+                     "return (u, v)")));
+  const reinplace_result result = within(s, {.plans_per_body = 1});
+  std::string causes;
+  for (const hoplite::kept_copy& copy : result.kept_copies) causes += concat(to_string(copy.cause), ' ');
+  CHECK(causes == "read_only search_limit search_limit ");
+  CHECK(s.count("invoke_subgraph(g, ") == 2);
 }
 
 TEST_CASE("a copy that stays for want of steps says so") {
@@ -152,6 +204,12 @@ TEST_CASE("a wide loop updates each of its carries in place, unless two are one 
   scenario pure(
       wide_loop(20, each(20, "a$i = aten.neg.default(x$i); "), each(20, updated("x$i", "y$i")), outputs, after));
   CHECK(pure.reinplace().kept_copies.empty());
+
+  scenario rotating(wide_loop(20, each(20, "a$i = aten.neg.default(x$i); "), each(20, updated("x$i", "y$i")),
+                              each(19, "y$j, ") + "y0", after));
+  const reinplace_result cut_short = within(rotating, {.exchanged_carries = 19});
+  REQUIRE(cut_short.kept_copies.size() == 20);
+  CHECK(cut_short.kept_copies[0].cause == copy_cause::search_limit);
 
   const std::string rows =
       concat("all = aten.stack.default([", each(20, "x$i, "), "]); ", each(19, "a$i = aten.select.int(all, 0, $i); "));

@@ -4,6 +4,7 @@
 #include <hoplite/passes/reinplace/detail/decision.hpp>
 #include <hoplite/passes/reinplace/detail/peak.hpp>
 #include <hoplite/passes/reinplace/detail/pending_reads.hpp>
+#include <hoplite/passes/reinplace/detail/scatter_runs.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -18,6 +19,7 @@ struct body_state {
         order(whole, id),
         memory(whole, id),
         pending(whole, id, memory, order),
+        runs(whole),
         decided(whole, id) {}
 
   bool has_destination(const candidate& of) const { return static_cast<bool>(destination_of[of].memory); }
@@ -53,6 +55,7 @@ struct body_state {
   schedule order;
   buffers memory;
   pending_reads pending;
+  scatter_runs runs;
   decisions decided;
   mutable std::optional<peak_estimate> estimate;
 };

@@ -21,7 +21,8 @@ class call_decider {
         facts_(state.facts),
         committer_(state, plan),
         planner_(planner),
-        retries_left_(facts_.limits.retries_per_candidate * (state.contents.candidates.count + spare_candidates)),
+        retries_left_(facts_.limits.retries_per_candidate * (state.contents.candidates.count + spare_candidates) +
+                      state.contents.reads.count),
         has_given_up_(state.contents.candidates.count) {
     committer_.place_inputs();
     existing_order(facts_, state.body, state.order).add_edges();
@@ -41,6 +42,7 @@ class call_decider {
     if (store_chooser::has_stores(facts_, draft_)) store_chooser(state_, draft_).run();
     if (facts_.aliases.flow(node) != nullptr || facts_.aliases[node].has_effect)
       subgraph_chooser<Planner>(state_, draft_, planner_).run();
+    if (!facts_.cut_short.empty() || state_.request.is_over_budget) blame_budgets();
     return {};
   }
 
@@ -83,11 +85,24 @@ class call_decider {
     return all;
   }
 
+  void blame_budgets() {
+    for (const candidate& each : draft_.candidates) {
+      objection& found = draft_[each].why_not;
+      const bool is_withheld =
+          state_.request.is_over_budget || facts_.cut_short.contains(facts_.lineage_of(each.base).root);
+      if (found.cause == copy_cause::read_only ? is_withheld
+                                               : found.by == objector::reads && facts_.cut_short.contains(each.call))
+        found.cause = copy_cause::search_limit;
+    }
+  }
+
   bool waits(const candidate& each, const objection& found) {
     const bool would_help = found.by == objector::reads && found.cause == copy_cause::later_read && found.reader;
     if (!would_help || !state_.params.reorder || has_given_up_[offset_of(each)]) return false;
     if (!each.is_wished()) {
-      if (retries_left_ < draft_.candidates.size() || !profit(state_).is_worth_waiting(each)) return false;
+      if (!profit(state_).is_worth_waiting(each) ||
+          !facts_.may_go_on(each.call, draft_.candidates.size() - 1, retries_left_))
+        return false;
       retries_left_ -= draft_.candidates.size();
     }
     waiting_[each.call.index] = &each;

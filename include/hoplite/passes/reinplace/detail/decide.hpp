@@ -88,8 +88,9 @@ class decider : body_view {
     for (objection found = clear_the_way(proposed); found; found = clear_the_way(proposed)) {
       const tensor_type* type = found.needed ? facts_.layout(found.needed) : nullptr;
       if (type != nullptr) bytes += byte_count(*type);
-      if (type == nullptr || saved.size() >= facts_.limits.saved_views || draft_.given.saves(found.needed) ||
-          !profit_.prefers_saving(proposed, found.needed, bytes) || !legality_.may_save(proposed, found.needed)) {
+      if (type == nullptr || draft_.given.saves(found.needed) ||
+          !profit_.prefers_saving(proposed, found.needed, bytes) || !legality_.may_save(proposed, found.needed) ||
+          !facts_.may_go_on(of.call, saved.size(), facts_.limits.saved_views)) {
         return saved.resize(before);
       }
       saved.push_back({found.needed, found.reader, is_returned(found.needed)});
@@ -129,7 +130,8 @@ class decider : body_view {
 
   bool tell_subgraphs(const candidate& of, const read& operand) {
     if ((operand.claim && draft_[facts_.candidates[operand.claim]].what != outcome::pure) ||
-        draft_.overlapping.size() >= facts_.limits.own_conflicts || !legality_.is_left_to_subgraphs(of, operand.value))
+        !legality_.is_left_to_subgraphs(of, operand.value) ||
+        !facts_.may_go_on(of.call, draft_.overlapping.size(), facts_.limits.own_conflicts))
       return false;
     add_once(draft_.overlapping, overlapping_operand{&of, operand.value});
     return true;

@@ -187,6 +187,7 @@ struct body_request {
   small_vector<donation, 2> donations{};
   bool stacks_results = false;     ///< the caller copies the results, so their offsets don't matter
   bool observes_aliasing = false;  ///< the caller writes memory that a result may share, and reads the result later
+  bool is_over_budget = false;     ///< the caller had inputs to give, but the body has too many plans
   /// A donated input, and another that may share its memory.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> overlaps{};
   friend bool operator==(const body_request&, const body_request&) = default;

@@ -58,7 +58,8 @@ class destinations {
  private:
   bool leads_to(node_id value, node_id memory, const tensor_type* written) const {
     const lineage home = facts_.lineage_of(memory);
-    for (std::size_t changes = 0; changes < facts_.limits.layout_changes; ++changes) {
+    const node_id stored = facts_.aliases.root(value);
+    for (std::size_t changes = 0; facts_.may_go_on(stored, changes, facts_.limits.layout_changes); ++changes) {
       const lineage from = facts_.lineage_of(value);
       const region at{facts_.layout(value), from.shift};
       if (from.root == home.root) return at.coincides({written, home.shift});

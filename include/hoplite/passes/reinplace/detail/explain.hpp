@@ -48,7 +48,8 @@ inline explanation explain(copy_cause cause, const std::string& call, const std:
       return {concat(call, " could write ", base, ", but that would save no copy, or the policy or options forbid it"),
               "allow it"};
     case copy_cause::search_limit:
-      return {concat(writes, ", and the search for a way to do that in place ran out of its budget"),
+      return {concat(writes, reader.empty() ? "" : concat(", whose old value ", reader, " may need"),
+                     ", and the search for a way to do that in place ran out of its budget"),
               concat("read the old value of ", base, " before the update and in fewer places, or split the graph")};
     case copy_cause::peak_memory:
       return {concat(writes, ", a small part of a tensor that would then stay alive, and raise peak memory"),

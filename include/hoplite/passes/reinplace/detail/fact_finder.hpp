@@ -40,10 +40,14 @@ class fact_finder {
     added.position = added.node ? ir_.position(added.node) : static_cast<std::uint32_t>(ir_.values(body_id_).size());
     node_facts& version = facts_.version(added.value);
     added.next = version.first_read;
+    added.next_update = version.first_update;
     version.first_read = facts_.reads.add(added);
     version.last_read = std::max(version.last_read, added.position);
     version.is_store_source = false;
-    if (added.claim && !facts_.candidates[added.claim].is_spare) version.is_claimed = true;
+    if (added.claim && !facts_.candidates[added.claim].is_spare) {
+      version.is_claimed = true;
+      if (facts_.candidates[added.claim].kind != candidate_kind::clone) version.first_update = version.first_read;
+    }
     if (!added.claim || !facts_.candidates[added.claim].overwrites || added.value != aliases_.root(added.value))
       version.is_contents_read = true;
   }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -72,7 +73,8 @@ struct read {
   node_id node{};  ///< none at the body's end
   node_id value{};
   std::uint32_t position = 0;
-  read_id next{};  ///< the version's next read, in program order
+  read_id next{};         ///< the version's next read, in program order
+  read_id next_update{};  ///< the next that is the claim of a call which could write the version
   candidate_id claim{};
   slot_id slot{};
   node_id started_by{};  ///< the call in flight, unless it is an operand's read
@@ -102,6 +104,7 @@ struct node_facts {
   bool has_views_of_results : 1 = false;  ///< a wrapper with a live result that may be a view of a new base
 
   read_id first_read{};
+  read_id first_update{};
   std::uint32_t last_read = 0;         ///< its position, counting values that may alias this one
   std::uint32_t last_update_read = 0;  ///< the same, of all that is made from it in place
   candidate_id made_by{};
@@ -205,6 +208,13 @@ struct graph_facts {
     return false;
   }
 
+  /// Whether a search for the node's sake, which has taken so many steps, may take another. If not, the node's copies,
+  /// or those of an input, get the cause `search_limit`.
+  bool may_go_on(node_id node, std::size_t steps, std::size_t limit) const {
+    if (steps >= limit) cut_short.insert(node);
+    return steps < limit;
+  }
+
   /// A rewrite that a pass can do without is made only if the table has the operators for it.
   bool has_roles(std::initializer_list<role> wanted) const {
     return std::all_of(wanted.begin(), wanted.end(), [&](role each) { return static_cast<bool>(ir.ops().find(each)); });
@@ -261,6 +271,7 @@ struct graph_facts {
   hidden_layouts hidden;
   exposed_storages is_exposed;
   layout_demands demands;
+  mutable std::set<node_id> cut_short;
   mutable std::optional<promised_strides> promises;  ///< found on first need
   id_vector<node_id, node_facts> nodes;
   id_vector<body_id, body_contents> bodies;

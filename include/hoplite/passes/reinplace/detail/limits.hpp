@@ -10,7 +10,7 @@ struct search_limits {
   std::size_t steps_per_search = 1024;
   /// Changes of strides that are followed within one update.
   std::size_t layout_changes = 8;
-  /// Reads of a value that are passed over in search of an update.
+  /// Reads of a value that are looked at before it is saved.
   std::size_t reads_looked_at = 1024;
   /// Operands of its own that a call gets out of its way in one go.
   std::size_t own_conflicts = 64;
@@ -20,9 +20,10 @@ struct search_limits {
   std::size_t buckets_compared = 8;
   /// What each of a body's reads puts in that budget at the start.
   std::size_t steps_per_read = 64;
-  /// Times that a call is considered again after it waited for a reader, on average over a body.
+  /// Times that a call is considered again after it waited for a reader, on average over a body, and once more
+  /// for each of its reads.
   std::size_t retries_per_candidate = 16;
-  /// Waits that are followed in search of a cycle, before the earliest waiter gives up.
+  /// Waiting writes that are followed in search of a cycle, before the earliest waiter gives up.
   std::size_t cycle_walk = 256;
   /// Plans of one subgraph, each of which becomes a clone of it.
   std::size_t plans_per_body = 32;

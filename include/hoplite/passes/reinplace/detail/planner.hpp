@@ -71,10 +71,14 @@ class planner {
 
   /// Whether a caller may ask for a plan of its own.
   bool can_specialize(const call_flow& flow) const {
-    return std::all_of(flow.subgraphs.begin(), flow.subgraphs.end(), [&](const binding_flow& each) {
-      const body_id body = each.binding.body();
-      return callers_[body] <= 1 && plans_of_[body].size() < facts_.limits.plans_per_body;
-    });
+    return std::all_of(flow.subgraphs.begin(), flow.subgraphs.end(),
+                       [&](const binding_flow& each) { return callers_[each.binding.body()] <= 1; });
+  }
+
+  bool can_afford(body_id body, const body_request& request) const {
+    const auto is_asked_for = [&](plan_id known) { return plans_[known.index].request == request; };
+    return plans_of_[body].size() < facts_.limits.plans_per_body ||
+           std::any_of(plans_of_[body].begin(), plans_of_[body].end(), is_asked_for);
   }
 
   plan_id plan(body_id body, const body_request& request) {

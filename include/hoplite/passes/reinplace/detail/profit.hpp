@@ -170,15 +170,9 @@ class profit : body_view {
 
   /// Whether another call could write the base while the result is still to be read.
   bool is_base_updated(const candidate& of) const {
-    std::size_t looked = 0;
-    for (read_id at = facts_.version(of.base).first_read; at; at = facts_.reads[at].next) {
-      const read& each = facts_.reads[at];
-      if (each.position > facts_[of.result].last_read) return false;
-      const candidate* update = each.claim && each.node != of.call ? &facts_.candidates[each.claim] : nullptr;
-      if (update != nullptr && update->kind != candidate_kind::clone && !update->is_spare) return true;
-      if (++looked > facts_.limits.reads_looked_at) return true;
-    }
-    return false;
+    read_id first = facts_.version(of.base).first_update;
+    while (first && facts_.reads[first].node == of.call) first = facts_.reads[first].next_update;
+    return first && facts_.reads[first].position <= facts_[of.result].last_read;
   }
 
   bool is_worth_moving(const write& proposed) const {

@@ -93,19 +93,12 @@ class read_conflicts : body_view {
     if (!scatter.source || scatter.overreaches || (!state_.params.regions && siblings > 1) ||
         memory_.has_distinct_elements(scatter.base) != truth::yes)
       return false;
-    const auto hole_of = [&](const candidate& each) {
-      return memory_.region_in(scatter.base, facts_.parts_of(each)[0]);
-    };
     const candidate* store = store_in_chain_of(scatter);
     if (store == nullptr) return false;
     // The scatters of this call's other results only pass the base on.
-    const candidate* between = &scatter;
-    for (std::size_t passed = 1;
-         between != store && passed < siblings && !hole_of(*between).may_overlap(part) && state_.pending.steps().take();
-         ++passed) {
-      between = &facts_.candidates[between->next_in_chain];
-    }
-    if (between == store) return lies_in(state_, write_, part, hole_of(*store));
+    const region hole = memory_.region_in(scatter.base, facts_.parts_of(*store)[0]);
+    if (state_.runs.pass_on(scatter, siblings, *store, part, memory_, state_.pending.steps()))
+      return lies_in(state_, write_, part, hole);
     reader = aliases_.root(store->base);
     return false;
   }

@@ -41,7 +41,7 @@ class save_check : body_view {
     for (std::size_t steps = 0; !state_.order.is_done(value); ++steps) {
       const value_facts& alias = aliases_[value];
       bool moves = state_.params.reorder && alias.link == link_kind::view && !alias.writes &&
-                   steps < facts_.limits.views_followed;
+                   facts_.may_go_on(write_.call, steps, facts_.limits.views_followed);
       for_each_value(ir_.arguments(value), [&](node_id operand) {
         moves = moves && (operand == alias.parent || state_.order.is_done(operand));
       });
@@ -59,7 +59,7 @@ class save_check : body_view {
     std::size_t looked = 0;
     for (read_id at = version.first_read; at; at = facts_.reads[at].next) {
       const read& each = facts_.reads[at];
-      if (++looked > facts_.limits.reads_looked_at) return false;
+      if (!facts_.may_go_on(write_.call, looked++, facts_.limits.reads_looked_at)) return false;
       if (!each.node) {
         (each.value == value ? is_returned : returns_another) = true;
       } else if (each.value == value && each.node != write_.call && !state_.order.is_done(each.node) &&

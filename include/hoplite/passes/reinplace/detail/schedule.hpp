@@ -111,6 +111,7 @@ class schedule {
     list_pool<place>::list predecessors{};
     list_pool<place>::list waiters{};
     place waits_for{};
+    place shortcut{};  ///< further along its waits, with no parked node in between; stale once that is done
     turn done_at = 0;
     std::uint32_t walk = 0;
     bool is_parked = false;  ///< it waits by its visitor's choice
@@ -149,7 +150,7 @@ class schedule {
   }
 
   void wait(place at, place on) {
-    states_[at].waits_for = on;
+    states_[at].waits_for = states_[at].shortcut = on;
     lists_.push(states_[on].waiters, at);
     ++waiting_;
   }
@@ -170,6 +171,21 @@ class schedule {
     }
   }
 
+  /// The first parked node that the waits lead to from this one. It halves the path, as union-find does.
+  place next_parked(place from) {
+    const auto hop = [&](place at) {
+      const state& own = states_[at];
+      return states_[own.shortcut].done_at == 0 ? own.shortcut : own.waits_for;
+    };
+    place at = states_[from].waits_for;
+    while (!states_[at].is_parked) {
+      const place next = hop(at);
+      states_[at].shortcut = states_[next].is_parked ? next : hop(next);
+      at = states_[at].shortcut;
+    }
+    return at;
+  }
+
   /// Everything that isn't done waits by now, so following waits must come to a cycle, and it has a parked node.
   template <class Visitor>
   place choose_loser(const Visitor& visitor) {
@@ -177,8 +193,8 @@ class schedule {
     const place weakest = parked_.top().second;
     ++walks_;
     place at = weakest;
-    for (std::size_t steps = 0; states_[at].walk != walks_; at = states_[at].waits_for) {
-      if (++steps > facts_.limits.cycle_walk) return weakest;
+    for (std::size_t steps = 0; states_[at].walk != walks_; at = next_parked(at)) {
+      if (!facts_.may_go_on(node_at(weakest), steps++, facts_.limits.cycle_walk)) return weakest;
       states_[at].walk = walks_;
     }
     // One that waits for an earlier node would have gone in place in the written order, so it is the last to blame.
@@ -189,10 +205,10 @@ class schedule {
     place loser;
     const place start = at;
     do {
-      if (states_[at].is_parked && (!loser || rank(at) < rank(loser))) loser = at;
-      at = states_[at].waits_for;
+      if (!loser || rank(at) < rank(loser)) loser = at;
+      at = next_parked(at);
     } while (at != start);
-    return loser ? loser : weakest;
+    return loser;
   }
 
   const graph_facts& facts_;

@@ -59,9 +59,13 @@ class subgraph_candidate_finder : candidate_list {
     for (const carry_ring& ring : find_carry_rings(facts_, loop)) {
       const auto saves_copy = [&](std::uint32_t input) { return offers[input].saves_copy; };
       const auto fits = [&](std::uint32_t input) { return fits_ring(flow, loop, ring, input, items); };
-      if (ring.size() > facts_.limits.exchanged_carries || std::none_of(ring.begin(), ring.end(), saves_copy) ||
-          !std::all_of(ring.begin(), ring.end(), fits))
+      if (std::none_of(ring.begin(), ring.end(), saves_copy)) continue;
+      if (ring.size() > facts_.limits.exchanged_carries ||
+          flow.results[loop.results[loop.output_feeding(ring[0])].result].is_pooled) {
+        for (const std::uint32_t input : ring) facts_.cut_short.insert(ir_.inputs(loop.binding.body())[input]);
         continue;
+      }
+      if (!std::all_of(ring.begin(), ring.end(), fits)) continue;
       const std::size_t first = facts_.candidates.size();
       for (std::size_t k = 0; k < ring.size(); ++k) {
         const argument* operand = loop.binding.inputs[ring[k]].operand;

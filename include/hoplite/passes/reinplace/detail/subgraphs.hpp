@@ -38,14 +38,9 @@ class subgraph_chooser : body_view {
     for (const candidate* each : refused) withdraw(*each);
     // Without clones, all callers must ask the same of a body.
     const bool observes = !can_specialize || observes_aliasing();
-    auto& chosen = draft_.given.callees;
     for (std::size_t before = offered.size() + 1; offered.size() < before;) {
       before = offered.size();
-      chosen.clear();
-      for (const binding_flow& subgraph : flow.subgraphs) {
-        const body_request request = request_for(subgraph, offered, observes);
-        chosen.push_back({subgraph.binding.subgraph, planner_.plan(subgraph.binding.body(), request)});
-      }
+      if (!plan_subgraphs(flow, offered, observes)) break;
       const auto is_withdrawn = [&](const candidate* each) {
         const bool stays = each->next_in_ring ? ring_pays_off(*each, flow) : pays_off(*each, flow);
         if (!stays) withdraw(*each);
@@ -56,6 +51,26 @@ class subgraph_chooser : body_view {
     const auto takes_base = [&](const candidate& each) { return draft_[each].takes_base(); };
     if (std::none_of(draft_.candidates.begin(), draft_.candidates.end(), takes_base)) draft_.given.saved.clear();
     for (node_id item = aliases_[draft_.call].first_item; item; item = aliases_[item].next_item) cut_links_of(item);
+  }
+
+  /// Returns false, having withdrawn all, if that would take one plan too many.
+  bool plan_subgraphs(const call_flow& flow, const candidates& offered, bool observes) {
+    small_vector<body_request, 2> requests;
+    bool is_affordable = true;
+    for (const binding_flow& subgraph : flow.subgraphs) {
+      requests.push_back(request_for(subgraph, offered, observes));
+      is_affordable = is_affordable && planner_.can_afford(subgraph.binding.body(), requests.back());
+    }
+    if (!is_affordable) {
+      for (const candidate* each : offered) withdraw(*each);
+      requests.assign(requests.size(), {.observes_aliasing = true, .is_over_budget = !offered.empty()});
+    }
+    draft_.given.callees.clear();
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      const subgraph_binding& bound = flow.subgraphs[i].binding;
+      draft_.given.callees.push_back({bound.subgraph, planner_.plan(bound.body(), requests[i])});
+    }
+    return is_affordable;
   }
 
   /// Gives the call a copy of each operand that this result must not be.

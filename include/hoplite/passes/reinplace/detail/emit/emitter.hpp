@@ -90,8 +90,10 @@ class emitter {
     if (form == store_form::computed_there) emit_source_at(to_, site, true);
     if (form != store_form::copy) return to_.rename(node, site.destination);
     to_.rename(node, emit_copy_into(to_, site, to_.name(source)));
+    const copy_cause cause =
+        facts_.cut_short.contains(aliases_.root(source)) ? copy_cause::search_limit : copy_cause::copy_back;
     if (aliases_[destination].is_external)
-      report_copy(to_, node, facts_.layout(destination), copy_cause::copy_back, node, destination, {});
+      report_copy(to_, node, facts_.layout(destination), cause, node, destination, {});
   }
 
   void report_fences(const body_rewrite& body, reinplace_result& report) const {
