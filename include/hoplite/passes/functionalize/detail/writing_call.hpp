@@ -137,7 +137,10 @@ class writing_call {
     const auto place = [&](const operand& of) { return of.item - elements_of(arguments_[of.parameter]).data(); };
     const bool in_step = arguments_[target.parameter].is_list() == arguments_[other.parameter].is_list() &&
                          place(target) == place(other);
-    const bool elementwise = op_.def.elementwise || op_.role == role::copy_into;
+    // The pure twin could not go back in place beside an overlap that its kernel is not proven for.
+    const bool is_proven =
+        write.strides == read->strides || op_.def.proven.on(write.device.kind).overlap != operand_overlap::identical;
+    const bool elementwise = (op_.def.elementwise && is_proven) || op_.role == role::copy_into;
     return elementwise && !other.is_written && in_step && same_layout(write, *read) ? sharing::harmless
                                                                                     : sharing::matters;
   }

@@ -100,7 +100,7 @@ class call_decider {
     const bool would_help = found.by == objector::reads && found.cause == copy_cause::later_read && found.reader;
     if (!would_help || !state_.params.reorder || has_given_up_[offset_of(each)]) return false;
     if (!each.is_wished()) {
-      if (!profit(state_).is_worth_waiting(each) ||
+      if (!profit(state_).is_worth_waiting(each) || profit(state_).would_cost_reuse(each, found.reader) ||
           !facts_.may_go_on(each.call, draft_.candidates.size() - 1, retries_left_))
         return false;
       retries_left_ -= draft_.candidates.size();

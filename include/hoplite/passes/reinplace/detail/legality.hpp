@@ -192,7 +192,7 @@ class legality : body_view {
     bool is_left = unwrap(ir_, of.call).wrapper == role::none && !aliases_.flow(of.call)->has_own_results &&
                    state_.contents.end_of(of.call) == of.call &&
                    std::all_of(subgraphs.begin(), subgraphs.end(), runs_alone);
-    for_each_leaf(ir_.arguments(of.call), [&](const argument& leaf) {
+    for_each_leaf(is_left ? ir_.arguments(of.call) : argument_span{}, [&](const argument& leaf) {
       if (!is_left || !leaf.is_value() || (leaf.node() != operand && &leaf != of.item)) return;
       is_left = std::all_of(subgraphs.begin(), subgraphs.end(), [&](const binding_flow& each) {
         const auto inputs = each.inputs_of(&leaf);

@@ -70,11 +70,25 @@ class peak_estimate {
     for_each_value(ir_.arguments(call), [&](node_id operand) { held.push_back(owner_place(operand)); });
     std::sort(held.begin(), held.end());
     held.erase(std::unique(held.begin(), held.end()), held.end());
-    const std::int64_t saved = has_moved(call) ? 0 : block_of(call).bytes;
-    std::int64_t growth = -saved;
-    for (const std::uint32_t at : held) growth += blocks_[at].last < to ? blocks_[at].bytes : 0;
-    const std::int64_t room = std::max(ceiling_, live_.most(from, from) - saved) - live_.most(from + 1, to);
-    return growth <= 0 || growth <= room / static_cast<std::int64_t>(calls);
+    std::erase_if(held, [&](std::uint32_t at) { return blocks_[at].last >= to; });
+    std::int64_t growth = has_moved(call) ? 0 : -block_of(call).bytes;
+    for (const std::uint32_t at : held) growth += blocks_[at].bytes;
+    if (growth <= 0) return true;
+
+    // A part of a concatenation that is stored moves with that, whose result then goes too.
+    const node_id reader = facts_.reads[facts_[call].first_read].node;
+    const auto shift = [&](std::int64_t sign) {
+      for (const node_id gone : {call, reader != store ? reader : node_id{}}) {
+        if (gone && !has_moved(gone))
+          live_.add(block_of(gone).first, block_of(gone).last, -sign * block_of(gone).bytes);
+      }
+      for (const std::uint32_t at : held) live_.add(blocks_[at].last + 1, to, sign * blocks_[at].bytes);
+    };
+    const std::int64_t limit = std::max(ceiling_, live_.most(from, to));
+    shift(1);
+    const std::int64_t room = limit - live_.most(from, to);
+    shift(-1);
+    return room >= 0 && (calls == 1 || reader != store || room / static_cast<std::int64_t>(calls - 1) >= growth);
   }
 
   void note_verdict(const candidate& of, bool takes_base) {

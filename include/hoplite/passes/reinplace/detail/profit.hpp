@@ -24,8 +24,10 @@ class profit : body_view {
       return {objector::profit, copy_cause::peak_memory};
     }
     if (of.wished == wish::barred || !host_agrees(of.call, of.base, of.operand)) return {objector::profit};
-    // A concatenation that is to be updated would have to leave the caller's memory then.
-    if (of.kind == candidate_kind::join && is_callers && facts_[of.result].is_claimed && !state_.has_destination(of))
+    // A mere second name for the caller's memory would have to leave it when it is updated.
+    const bool only_names = of.kind == candidate_kind::join ||
+                            (of.source && proposed.parts.empty() && aliases_.root(of.source) == aliases_.root(of.base));
+    if (only_names && !of.is_wished() && is_callers && facts_[of.result].is_claimed && !state_.has_destination(of))
       return {objector::profit, copy_cause::read_only};
     if (proposed.parts.empty() || !is_callers) return {};
     // What ends up as an output has to leave the caller's memory anyway, and leaves it cheapest now.
@@ -52,6 +54,17 @@ class profit : body_view {
     if (!of.saves_copy || of.overwrites) return state_.has_destination(of);
     const op_info* factory = facts_.factory_of(state_.body, of.base);
     return factory == nullptr || !factory->def.undefined || of.kind == candidate_kind::operand;
+  }
+
+  /// Whether the reader, if it ran first, could no longer reuse a dead operand that is larger than the base.
+  bool would_cost_reuse(const candidate& of, node_id reader) const {
+    const std::span<const candidate> its = facts_.candidates_of(reader);
+    if (!state_.params.lower_peak || its.size() != 1 || state_.has_destination(of)) return false;
+    const candidate& other = its[0];
+    return other.kind == candidate_kind::twin && !other.saves_copy && other.result &&
+           aliases_.root(other.base) == aliases_.root(of.base) &&
+           constant_bytes(facts_.layout(other.base)) > constant_bytes(facts_.layout(of.base)) &&
+           state_.peak().needs_reuse(other);
   }
 
   /// Lowest for what saves least: the program's own clone, an element-wise call, then a result with no destination.

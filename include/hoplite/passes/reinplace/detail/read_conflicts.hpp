@@ -70,6 +70,7 @@ class read_conflicts : body_view {
     if (pending.node == write_.call) return is_harmless_operand(pending, part);
     if (draft_.given.saves(pending.value) || (pending.claim && passes_over(facts_.candidates[pending.claim], part)))
       return true;
+    if (is_there_or_apart(aliases_.root(pending.value), part) && !pending.started_by) return true;
     node_id reader = pending.node;
     if (pending.claim && memory_.of(pending.value).allocation == write_.allocation &&
         replaces_part(facts_.candidates[pending.claim], part, reader))
@@ -139,7 +140,7 @@ class read_conflicts : body_view {
   }
 
   /// A subgraph's result that is its operand has the layout that it is annotated with, so this store reads either
-  /// other memory or the very elements that it writes.
+  /// other memory or the very elements that it writes, and changes nothing for that result's other readers.
   ///
   ///     r = cond(p, F, G, x)   # x, or a new tensor
   ///     copy(x, r)
