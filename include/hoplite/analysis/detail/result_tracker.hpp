@@ -103,11 +103,11 @@ class result_tracker : protected fact_recorder {
   }
 
  private:
-  /// Only the top graph's inputs surely have their gaps: any other root may stem from the dense copy that a loop
-  /// without a trip returns, here or in a caller.
+  /// In a graph with subgraphs, only the top graph's inputs surely have their gaps: any other root may stem from the
+  /// dense copy that a loop without a trip returns, here or in a caller.
   bool may_lose_gaps(node_id root) {
-    return !(body_id_ == ir_.entry() && at(root).is_external) && ir_.type(root).is_tensor() &&
-           !is_dense(ir_.type(root).tensor());
+    return ir_.bodies().size() > 1 && !(body_id_ == ir_.entry() && at(root).is_external) &&
+           ir_.type(root).is_tensor() && !is_dense(ir_.type(root).tensor());
   }
 
   bool is_same_tensor(node_id result, node_id operand) const {
