@@ -39,7 +39,7 @@ class naive_reinplacer {
     std::size_t changed = 0;
     for (const hoplite::node_id node : g_.nodes(top)) {
       const hoplite::op_id twin = ops_[g_.op(node)].in_place;
-      if (!twin || !g_.type(node).is_tensor() || !is_safe(node, caller)) continue;
+      if (!twin || ops_[twin].results.empty() || !g_.type(node).is_tensor() || !is_safe(node, caller)) continue;
       g_.set_call(node, twin, g_.arguments(node));
       join(node, g_.arguments(node)[0].node());
       ++changed;
