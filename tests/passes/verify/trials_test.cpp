@@ -2,6 +2,7 @@
 #include "passes/verify/sketch.hpp"
 #include "support/passes.hpp"
 #include "support/text.hpp"
+#include "support/verify.hpp"
 
 namespace verify_tests {
 

@@ -90,7 +90,7 @@ class profit : body_view {
   sym bytes_at_stake(const write& proposed) const {
     const candidate& of = *proposed.of;
     const sym base = byte_count(*facts_.layout(of.base));
-    const sym stored = stores_result(proposed) ? base : sym(0);
+    sym stored = stores_result(proposed) ? base : sym(0);
     const op_info* factory = facts_.factory_of(state_.body, of.base);
     if (!of.saves_copy || of.overwrites || (factory != nullptr && factory->def.undefined)) return stored;
     return stored + (of.source ? base - byte_count(*facts_.parts_of(of)[0]) : base);
