@@ -24,7 +24,9 @@ class own_rewrite {
   void follow(const hoplite::reinplace_plan& plan) {
     for (const node_id node : plan.order) g_.move_before(node, {});
     for (const hoplite::operand_copy& copy : plan.copies) {
-      const node_id made = add(copy.before, "aten::clone", {copy.value}, copy.value);
+      const bool keeps_strides = copy.cause != hoplite::copy_cause::own_argument;
+      const node_id made = keeps_strides ? add(copy.before, "aten::copy", {copy.value, copy.value}, copy.value)
+                                         : add(copy.before, "aten::clone", {copy.value}, copy.value);
       for (const hoplite::call_operand reader : copy.readers) set_operand(g_.body_of(copy.value), reader, made);
     }
     std::map<node_id, std::vector<hoplite::reinplace_decision>> verdicts;

@@ -228,7 +228,7 @@ class examination {
         &search_limits::own_conflicts,    &search_limits::scanned_reads,         &search_limits::buckets_compared,
         &search_limits::steps_per_read,   &search_limits::retries_per_candidate, &search_limits::cycle_walk,
         &search_limits::plans_per_body,   &search_limits::distance_moved,        &search_limits::views_followed,
-        &search_limits::saved_views,      &search_limits::exchanged_carries};
+        &search_limits::saved_views,      &search_limits::exchanged_carries, &search_limits::replanned_nodes, &search_limits::choices_changed};
     static_assert(sizeof(search_limits) == (budgets.size() + 1) * sizeof(std::size_t), "a budget is missing here");
     for (const bool cuts_all : {true, false}) {
       if (found_ || !runnable) return;

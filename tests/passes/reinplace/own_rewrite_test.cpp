@@ -164,6 +164,57 @@ TEST_CASE("only a host that copies operands gets verdicts that count on that") {
   CHECK(copy.readers == std::vector{s.at("p", 2)});
 }
 
+TEST_CASE("a host that copies operands is told of a saved view, and of all who read it") {
+  const host_of s(
+      "old = aten.select.int(x, 0, 1); p = put(x); n = aten.sum.default(p); m = aten.mul.Tensor(n, old); "
+      "return (p, m, old)",
+      donated);
+  CHECK(s.verdicts().starts_with("p0-"));
+  CHECK(s.verdicts({.copies_operands = true}).starts_with("p0+"));
+  const operand_copy copy = s.decide({.copies_operands = true}).copies.at(0);
+  CHECK((copy.value == node_named(s.m, "old") && copy.before == node_named(s.m, "p")));
+  CHECK(copy.readers == std::vector<call_operand>{s.at("m", 1), {node_id{}, 2}});
+}
+
+TEST_CASE("such a host is told to return a copy of a view, where that is cheapest") {
+  const host_of s("p = put(x); row = aten.select.int(p, 0, 1); c = aten.copy_.default(x, p); return (row,)");
+  CHECK(s.verdicts() == "p0-");
+  const operand_copy copy = s.decide({.copies_operands = true}).copies.at(0);
+  CHECK((copy.value == node_named(s.m, "row") && !copy.before));
+  CHECK(copy.readers == std::vector<call_operand>{{node_id{}, 0}});
+}
+
+TEST_CASE("for a required operand, such a host even saves all of the old value") {
+  const host_of s("p = put(x); both = aten.dot.default(p, x); return (both,)", donated);
+  CHECK(s.decide({.copies_operands = true}).copies.empty());
+  const reinplace_plan plan = s.decide({.required = {s.at("p")}, .copies_operands = true});
+  CHECK(plan.copies.at(0).readers == std::vector{s.at("both", 1)});
+}
+
+TEST_CASE("carries exchange their memory in a plan, which gives them no result, and not in the verdicts alone") {
+  const std::string inputs = R"((x: "f32[4][1]cpu", y: "f32[4][1]cpu", i: "i64[2][1]cpu", z: "f32[][]cpu"))";
+  const host_of s(
+      "t = self.test; u = self.update; r = hop.while_loop(t, u, (x, y), (i, z)); a = r[0]; b = r[1]; "
+      "d = aten.dot.default(a, b); return (d,)\ndef update" +
+          inputs + "; p = put(x); return (y, p)\ndef test" + inputs +
+          "; n = aten.sum.default(x); go = aten.gt.Scalar(n, 0); return go",
+      "# donated: x y\n");
+  CHECK(s.verdicts().starts_with("r0+ r1+"));
+  CHECK_FALSE(s.decide().decisions.at(0).result);
+  for (const reinplace_decision& each : hoplite_test::decide_reinplace(s.m)) CHECK(each.verdict != reuse::in_place);
+}
+
+TEST_CASE("no verdict counts on a concatenation in parts or an out= form") {
+  const host_of s(
+      "a = aten.slice.Tensor(x, 0, 0, 2); b = aten.slice.Tensor(x, 0, 2, 4); n = aten.cumsum.default(b, 0); "
+      "c = aten.cat.default([a, n]); e = aten.add.Tensor(y, c); return (e,)",
+      donated);
+  for (const reinplace_decision& each : s.decide({.copies_operands = true}).decisions) {
+    CHECK(each.candidate.node != node_named(s.m, "c"));
+    CHECK(each.candidate.operand == 0);
+  }
+}
+
 /// Follows several plans of one random program. Returns what went wrong first, if anything did.
 class trial {
  public:

@@ -123,8 +123,9 @@ TEST_CASE("a call writes several destinations") {
 # traits: t::both out = 't::both.out'
 # traits: t::both.out overwrites = 'p, q'
 )";
+  // Reading a copy of y costs less than two stores.
   const auto [given, second, outs] =
-      GENERATE(table<std::string, std::string, int>({{"v", "y", 1}, {"y", "y", 0}, {"v", "x", 0}}));
+      GENERATE(table<std::string, std::string, int>({{"v", "y", 1}, {"y", "y", 1}, {"v", "x", 0}}));
   scenario s = on_a_cache("b = t.both.default(" + given +
                               R"(); p: "f32[8, 4][4, 1]cpu" = b[0]; q: "f32[8, 4][4, 1]cpu" = b[1]; )" +
                               "c = aten.copy_.default(x, p); d = aten.copy_.default(" + second + ", q); return ()",
@@ -132,6 +133,7 @@ TEST_CASE("a call writes several destinations") {
   s.reinplace();
   CHECK(s.count("t.both.out(") == outs);
   CHECK(s.count("aten.copy_(") == 2 - 2 * outs);
+  CHECK(s.count("aten.clone(") == (given == "y" ? 1 : 0));
 }
 
 TEST_CASE("a twin may be element-wise in one operand alone") {

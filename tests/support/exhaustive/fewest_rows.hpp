@@ -93,7 +93,7 @@ class exhaustive_search {
 
   void search(const state& now, unsigned copied) {
     if (copied >= best_ || !is_cheapest_way_to(now, copied)) return;
-    if (now.done == bit(steps_.size()) - 1 && has_outputs_in_order(now)) best_ = copied;
+    if (now.done == bit(steps_.size()) - 1) return finish(now, copied);
     for (std::size_t call = 0; call < steps_.size(); ++call) {
       if ((now.done & bit(call)) == 0 && exists(now, steps_[call].a)) run(now, call, copied);
     }
@@ -176,17 +176,21 @@ class exhaustive_search {
     return is(value, kind::scatter) ? typed_offset(steps_[value].a) : 0;
   }
 
-  /// Each lies in memory of its own, and at the offset that its type gives, unless it is a view that was copied.
-  bool has_outputs_in_order(const state& now) const {
+  /// Each output lies in memory of its own, and at the offset that its type gives. A view can be copied to get there.
+  void finish(const state& now, unsigned copied) {
     set taken = 0;
-    for (std::size_t value = 0; value < steps_.size(); ++value) {
-      if (!steps_[value].is_output || steps_[value].rows == 0) continue;
-      const place at = place_of(now, value);
-      if (is_callers(at) || (taken & bit(at.memory)) != 0) return false;
-      if (at.first != typed_offset(value) && at != own_memory(value)) return false;
-      taken |= bit(at.memory);
+    for (const bool views : {false, true}) {
+      for (std::size_t value = 0; value < steps_.size(); ++value) {
+        if (!steps_[value].is_output || steps_[value].rows == 0 || is(value, kind::view) != views) continue;
+        const place at = place_of(now, value);
+        const bool is_right = !is_callers(at) && (taken & bit(at.memory)) == 0 &&
+                              (at.first == typed_offset(value) || at == own_memory(value));
+        if (!is_right && !views) return;
+        if (!is_right) copied += steps_[value].rows;
+        taken |= bit(at.memory);
+      }
     }
-    return true;
+    best_ = std::min(best_, copied);
   }
 
   const small_program& steps_;

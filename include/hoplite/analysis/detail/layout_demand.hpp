@@ -36,6 +36,9 @@ class layout_demands {
     if (body != ir_.entry()) at(value).unit_strides = true;
   }
 
+  /// For a pass that changes what is returned. It must do the same for what the demand has flowed to.
+  void set_output_offset(node_id value, bool shows) { at(value).output_offset = shows; }
+
   /// `alias` may be a view of `source`, and is typed with the offset that it then has.
   void note_may_alias(node_id alias, node_id source) {
     demand_offset(source);

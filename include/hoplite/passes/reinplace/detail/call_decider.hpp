@@ -77,7 +77,7 @@ class call_decider {
   /// Of two candidates for one memory, the first to ask gets it.
   small_vector<const candidate*, 4> strongest_wish_first() const {
     small_vector<const candidate*, 4> all;
-    for (const wish level : {wish::required, wish::preferred, wish::none, wish::barred}) {
+    for (const wish level : {wish::required, wish::preferred, wish::favoured, wish::none, wish::barred}) {
       for (const candidate& each : draft_.candidates) {
         if (each.wished == level) all.push_back(&each);
       }
@@ -99,10 +99,11 @@ class call_decider {
   bool waits(const candidate& each, const objection& found) {
     const bool would_help = found.by == objector::reads && found.cause == copy_cause::later_read && found.reader;
     if (!would_help || !state_.params.reorder || has_given_up_[offset_of(each)]) return false;
-    if (!each.is_wished()) {
-      if (!profit(state_).is_worth_waiting(each) || profit(state_).would_cost_reuse(each, found.reader) ||
-          !facts_.may_go_on(each.call, draft_.candidates.size() - 1, retries_left_))
-        return false;
+    const profit gain(state_);
+    if (!each.is_wished() && (!gain.is_worth_waiting(each) || gain.would_cost_reuse(each, found.reader))) return false;
+    // No budget stands between a host and its wish.
+    if (each.wished < wish::preferred) {
+      if (!facts_.may_go_on(each.call, draft_.candidates.size() - 1, retries_left_)) return false;
       retries_left_ -= draft_.candidates.size();
     }
     waiting_[each.call.index] = &each;

@@ -81,7 +81,8 @@ class destinations {
       if (result == facts_.aliases.root(to.memory) || type == nullptr) return;
       if (type != written && !provably_equal(byte_count(*type), bytes)) return;
       if (is_callers && facts_[result].escapes) return;
-      if (to.scatter && lives_apart(result, source, facts_.candidates[to.scatter].call)) return;
+      const bool is_apart = to.scatter && lives_apart(result, source, facts_.candidates[to.scatter].call);
+      if (is_apart && !facts_.candidates[maker].is_wished()) return;
       found_[all_.offset_of(maker)] = to;
     }
   }

@@ -61,6 +61,11 @@ inline explanation explain(copy_cause cause, const std::string& call, const std:
           concat("compute it as an update of ", base, ", after the last read of the old value")};
 }
 
+inline explanation explain_copied_output(const std::string& view) {
+  return {concat(view, " is an output, which must not share the memory that it is computed in"),
+          "donate that memory, or return a view of the tensor that owns it"};
+}
+
 inline explanation explain(const ir_index& ir, copy_cause cause, node_id call, node_id base, node_id reader) {
   explanation said = explain(cause, ir.name(call), ir.name(base), reader ? ir.name(reader) : "");
   said.read = reader;

@@ -117,10 +117,11 @@ struct node_facts {
   bool is_viewed : 1 = false;   ///< its layout is used other than by a read
   bool is_claimed : 1 = false;
   bool is_contents_read : 1 = false;
-  bool is_store_source : 1 = false;  ///< its first read is as the source of a store
-  bool is_relocatable : 1 = false;   ///< nothing depends on its strides
-  bool feeds_store : 1 = false;      ///< it, or what is made from it in place, is stored somewhere
-  bool feeds_output : 1 = false;     ///< what is made from it in place is an output
+  bool is_store_source : 1 = false;      ///< its first read is as the source of a store
+  bool is_relocatable : 1 = false;       ///< nothing depends on its strides
+  bool feeds_store : 1 = false;          ///< it, or what is made from it in place, is stored somewhere
+  bool feeds_output : 1 = false;         ///< what is made from it in place is an output
+  bool is_returned_as_copy : 1 = false;  ///< a view of it is, so it does not escape: see returned_views.hpp
 };
 
 /// An input that a body could write to, if its caller allows it.
@@ -173,6 +174,7 @@ struct graph_facts {
         limits(asked.limits),
         adds_nodes(asked.adds_nodes),
         copies_operands(asked.adds_nodes || asked.copies_operands),
+        exchanges_carries(asked.exchanges_carries),
         wishes(asked.wishes),
         is_live(analysis, asked.runs_dead_nodes),
         is_distinct(analysis),
@@ -265,6 +267,7 @@ struct graph_facts {
   search_limits limits;
   bool adds_nodes;       ///< not for a host that rewrites by itself: no verdict may count on what it isn't told
   bool copies_operands;  ///< it can be told of these
+  bool exchanges_carries;
   const wish_list* wishes;
   live_nodes is_live;
   distinct_elements is_distinct;

@@ -1,6 +1,7 @@
 // The whole pass for a host that rewrites by itself: all that it must know of a plan.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include <hoplite/passes/reinplace/detail/planner.hpp>
@@ -8,6 +9,55 @@
 #include <hoplite/passes/reinplace/detail/requirements.hpp>
 
 namespace hoplite::detail::reinplacing {
+
+/// Says which operands read a copy: those that overlap what their own call writes, and the views that a write saves.
+class copy_lister : body_view {
+ public:
+  explicit copy_lister(const body_state& state) : body_view(state) {}
+
+  std::vector<operand_copy> run(std::span<const node_id> order) {
+    for (const node_id call : order) {
+      const replacements& given = state_.decided.given_to(call);
+      copy_map for_call;
+      for (const node_id value : given.copied_operands) {
+        for_call[value] = add(value, call, copy_cause::own_argument, facts_.candidates_of(call)[0].base, call);
+      }
+      for (const read& each : saved_.empty() ? std::span<const read>{} : facts_.reads_of(call)) {
+        if (saved_.contains(each.value)) for_call.try_emplace(each.value, saved_[each.value]);
+      }
+      if (!for_call.empty()) add_readers(call, ir_.arguments(call), for_call);
+      for (const saved_view& each : given.saved)
+        saved_[each.value] = add(each.value, call, copy_cause::later_read, each.value, each.reader);
+    }
+    for_each_copied_output(state_, [&](node_id view) {
+      saved_[view] = copies_.size();
+      copies_.push_back({view, {}, {}, copy_cause::escapes, explain_copied_output(ir_.name(view)).reason});
+    });
+    add_readers({}, {&ir_.outputs(state_.body), 1}, saved_);
+    return std::move(copies_);
+  }
+
+ private:
+  using copy_map = std::map<node_id, std::size_t>;
+
+  std::size_t add(node_id value, node_id call, copy_cause cause, node_id written, node_id reader) {
+    copies_.push_back({value, call, {}, cause, explain(ir_, cause, call, written, reader).reason});
+    return copies_.size() - 1;
+  }
+
+  void add_readers(node_id call, argument_span arguments, const copy_map& copies) {
+    const candidates_by_item candidates(call ? facts_.candidates_of(call) : std::span<const candidate>{});
+    for_each_operand(arguments, [&](const argument& leaf, std::uint32_t operand) {
+      const auto copy = copies.find(leaf.node());
+      const candidate* own = candidates.find(leaf);
+      if (copy != copies.end() && (own == nullptr || state_.decided[*own].what == outcome::pure))
+        copies_[copy->second].readers.push_back({call, operand});
+    });
+  }
+
+  std::vector<operand_copy> copies_;
+  copy_map saved_;
+};
 
 /// Listens to a planner.
 class host_plans {
@@ -25,8 +75,8 @@ class host_plans {
       const std::size_t first = plan.decisions.size();
       verdicts.append(call, plan.decisions);
       requirement_check(state).run(call, std::span(plan.decisions).subspan(first), unmet);
-      list_copies(state, call, plan.copies);
     }
+    plan.copies = copy_lister(state).run(order);
   }
 
   page take(const std::vector<plan_id>& used) {
@@ -42,22 +92,6 @@ class host_plans {
   }
 
  private:
-  static void list_copies(const body_state& state, node_id call, std::vector<operand_copy>& copies) {
-    const ir_index& ir = state.facts.ir;
-    const std::span<const candidate> candidates = state.facts.candidates_of(call);
-    for (const node_id value : state.decided.given_to(call).copied_operands) {
-      operand_copy& copy = copies.emplace_back(operand_copy{value, call, {}, copy_cause::own_argument});
-      copy.reason = explain(ir, copy.cause, call, candidates[0].base, call).reason;
-      for_each_operand(ir.arguments(call), [&](const argument& leaf, std::uint32_t operand) {
-        const auto writes_it = [&](const candidate& each) {
-          return each.item == &leaf && state.decided[each].what != outcome::pure;
-        };
-        if (leaf.node() == value && std::none_of(candidates.begin(), candidates.end(), writes_it))
-          copy.readers.push_back({call, operand});
-      });
-    }
-  }
-
   std::vector<page> pages_;  ///< by plan
 };
 

@@ -35,6 +35,10 @@ struct search_limits {
   std::size_t saved_views = 64;
   /// Carries that hand their memory round in one ring.
   std::size_t exchanged_carries = 64;
+  /// Nodes that are planned again, over all bodies, in search of choices that copy less.
+  std::size_t replanned_nodes = std::size_t{1} << 16U;
+  /// Candidates near a kept copy for which that search tries another choice, alone and in pairs.
+  std::size_t choices_changed = 12;
   /// The plan of a body with no more nodes than this is checked by brute force.
   std::size_t checked_nodes = 0;
 };
@@ -79,6 +83,7 @@ struct plan_request {
   bool copies_operands = false;
   bool runs_dead_nodes = false;
   const wish_list* wishes = nullptr;
+  bool exchanges_carries = true;  ///< it need not find a loop's result in the memory of its own carry
 };
 
 }  // namespace hoplite::detail::reinplacing

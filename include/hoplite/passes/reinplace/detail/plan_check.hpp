@@ -128,6 +128,12 @@ class plan_check : body_view {
       const node_id root = aliases_.root(write.value);
       if (state_.decided.store_of(node) != store_form::already_there) spoil(memory_.of(root).allocation, written, root);
       for (const std::int64_t byte : written) damage_[root].erase(byte);
+      // A saved value that is stored in its own place is back.
+      const node_id source = is_store(ir_, node) ? ir_.arguments(node)[1].node() : node_id{};
+      if (!source || !saved_.contains(source) || memory_.of(source).allocation != memory_.of(root).allocation ||
+          !memory_.region_of(source).coincides(memory_.region_of(write.value)))
+        continue;
+      for (const std::int64_t byte : written) damage_[aliases_.root(source)].erase(byte);
     }
     if (aliases_[node].link == link_kind::root && !damage_.contains(node)) start_version(node, {});
     for (auto& [result, damage] : results) start_version(result, std::move(damage));
@@ -197,8 +203,9 @@ class plan_check : body_view {
       if (!is_followed(output) || saved_.contains(output)) return;
       const node_id root = aliases_.root(output);
       const allocation& home = memory_[memory_.of(output).allocation];
-      require(output_in.try_emplace(memory_.of(output).allocation, root).first->second == root &&
-                  (!home.is_external || home.root == root),
+      require(facts_[root].is_returned_as_copy ||
+                  (output_in.try_emplace(memory_.of(output).allocation, root).first->second == root &&
+                   (!home.is_external || home.root == root)),
               "Outputs", output);
       require(damage_of(output).empty(), "Reads or the Writes", output);
     });

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include <hoplite/passes/reinplace/detail/call_decider.hpp>
+#include <hoplite/passes/reinplace/detail/choice_search.hpp>
 #include <hoplite/passes/reinplace/detail/fact_finder.hpp>
 #include <hoplite/passes/reinplace/detail/lineages.hpp>
 #include <hoplite/passes/reinplace/detail/plan_check.hpp>
@@ -85,8 +87,13 @@ class planner {
     for (const plan_id known : plans_of_[body]) {
       if ((*this)[known].request == request) return known;
     }
-    draft started(*this, body, request);
-    return finish(started);
+    choice_search search(facts_, body, facts_.limits.replanned_nodes);
+    std::optional<draft> latest;
+    do {
+      latest.emplace(*this, body, request);
+      latest->state.order.run_to_end(latest->decider);
+    } while (search.wants_another(latest->state));
+    return finish(*latest);
   }
 
   plan_id finish(draft& started) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <hoplite/passes/reinplace/detail/body_state.hpp>
+#include <hoplite/passes/reinplace/detail/returned_views.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -24,6 +24,8 @@ class analysis_printer : body_view {
     }
     print_memory();
     for (const node_id node : order) print_decision(node);
+    for_each_copied_output(state_,
+                           [&](node_id view) { text_ += concat("  ", ir_.name(view), ": returned as a copy\n"); });
     const auto is_earlier = [&](node_id a, node_id b) { return ir_.position(a) < ir_.position(b); };
     if (std::is_sorted(order.begin(), order.end(), is_earlier)) return text_;
     text_ += "  order:";

@@ -103,7 +103,9 @@ class profit : body_view {
     const reinplace_candidate copy{of.call, ir_.ops().find(role::clone), view};
     const bool is_smaller = provably_less(bytes, stake) ||
                             (of.source && provably_equal(bytes, stake) && has_elements(*facts_.parts_of(of)[0]));
-    return is_smaller && copy.op && (!state_.params.policy || state_.params.policy(copy));
+    if (!is_smaller && !of.is_wished()) return false;
+    // A host that rewrites by itself has agreed to copies, and needs no operator for them.
+    return !facts_.adds_nodes || (copy.op && (!state_.params.policy || state_.params.policy(copy)));
   }
 
   bool may_take_apart(node_id concatenation) const { return host_agrees(concatenation, concatenation); }

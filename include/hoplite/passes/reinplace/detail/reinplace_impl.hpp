@@ -63,11 +63,18 @@ class verdict_lists {
   std::vector<std::vector<reinplace_decision>> lists_;
 };
 
+/// Verdicts for the written order are final as soon as their call is reached, so nothing is planned again. Their users
+/// may take a carry that is in place to hold its own result.
+inline plan_request in_one_sweep(search_limits limits) {
+  limits.replanned_nodes = 0;
+  return {.limits = limits, .exchanges_carries = false};
+}
+
 HOPLITE_DECL std::vector<reinplace_decision> list_verdicts(const ir_index& ir, const reinplace_params& params,
                                                            const search_limits& limits) {
   edit_plan edits(ir);
   verdict_lists verdicts;
-  return verdicts.of(planner(edits, params, {.limits = limits}, verdicts).run());
+  return verdicts.of(planner(edits, params, in_one_sweep(limits), verdicts).run());
 }
 
 HOPLITE_DECL reinplace_plan list_plan(const ir_index& ir, const reinplace_params& params, const reinplace_host& host,
@@ -78,7 +85,7 @@ HOPLITE_DECL reinplace_plan list_plan(const ir_index& ir, const reinplace_params
 struct eligibility_search {
   eligibility_search(const ir_index& ir, const reinplace_params& params)
       : edits(ir),
-        plans(edits, params, {.limits = default_limits}, verdicts),
+        plans(edits, params, in_one_sweep(default_limits), verdicts),
         top(plans, ir.entry(), plans.top_request()) {}
 
   /// Nothing is reordered, so a call is decided as soon as it is offered.

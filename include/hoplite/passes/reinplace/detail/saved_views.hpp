@@ -21,13 +21,13 @@ class save_check : body_view {
  private:
   bool can_be_copied(node_id value) const {
     const tensor_type* type = facts_.layout(value);
-    if (type == nullptr || !facts_.adds_nodes || state_.contents.flight || facts_.is_exposed[value]) return false;
+    if (type == nullptr || !facts_.copies_operands || state_.contents.flight || facts_.is_exposed[value]) return false;
     const placement& at = memory_.of(value);
+    const bool has_operators = is_dense(*type) ? facts_.has_roles({role::clone})
+                                               : facts_.has_roles({role::new_empty_strided, role::copy_into});
     return at.allocation == write_.allocation && at.layout == nullptr && !facts_.has_unknown_aliases(value) &&
            !facts_.hidden.may_be_compacted[value] && !aliases_[aliases_.root(value)].is_restrided &&
-           self_overlaps(*type) == truth::no &&
-           (is_dense(*type) ? facts_.has_roles({role::clone})
-                            : facts_.has_roles({role::new_empty_strided, role::copy_into}));
+           self_overlaps(*type) == truth::no && (has_operators || !facts_.adds_nodes);
   }
 
   /// No reader expects to see one of the program's own writes.
@@ -68,8 +68,8 @@ class save_check : body_view {
       }
     }
     // An output keeps what it shares: with other outputs, with the caller's memory, or with a subgraph's operands.
-    return !is_returned ||
-           (!returns_another && state_.body == ir_.entry() && !memory_.buffer_of(write_.allocation).has_external);
+    return !is_returned || (!returns_another && !version.is_returned_as_copy && state_.body == ir_.entry() &&
+                            !memory_.buffer_of(write_.allocation).has_external);
   }
 
   /// Whether nothing that the reader returns is, or is laid out as, the memory that it is given.

@@ -35,6 +35,8 @@ class schedule {
   bool is_done(node_id node) const { return turn_of(node) != 0; }
   turn turn_of(node_id node) const { return states_[place_of(node)].done_at; }
   turn now() const { return now_; }
+  /// By position: the calls that have waited for each other.
+  const disjoint_sets& rivals() const { return rivals_; }
 
   /// `after` must not be done before `before`.
   void add_edge(node_id before, node_id after) {
@@ -206,6 +208,7 @@ class schedule {
     const place start = at;
     do {
       if (!loser || rank(at) < rank(loser)) loser = at;
+      rivals_.join(at.index, start.index);
       at = next_parked(at);
     } while (at != start);
     return loser;
@@ -221,6 +224,7 @@ class schedule {
   list_pool<place> lists_;
   least_first<place> ready_;
   least_first<std::pair<wish, place>> parked_;
+  disjoint_sets rivals_;
   std::size_t waiting_ = 0;
   std::uint32_t walks_ = 0;
   turn now_ = 0;

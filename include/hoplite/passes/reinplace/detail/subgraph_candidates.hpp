@@ -51,7 +51,7 @@ class subgraph_candidate_finder : candidate_list {
       return std::any_of(each.results.begin(), each.results.end(),
                          [](const bound_result& result) { return result.input != op_info::absent; });
     };
-    if (!ir_.op(node_)->def.exchanges_carries ||
+    if (!facts_.exchanges_carries || !ir_.op(node_)->def.exchanges_carries ||
         std::count_if(flow.subgraphs.begin(), flow.subgraphs.end(), feeds_back) != 1)
       return;
     const binding_flow& loop = *std::find_if(flow.subgraphs.begin(), flow.subgraphs.end(), feeds_back);

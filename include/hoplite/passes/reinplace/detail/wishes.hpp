@@ -1,4 +1,4 @@
-// What a host asks of single operands.
+// What a host, or a search, asks of single operands.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +11,9 @@ namespace hoplite::detail::reinplacing {
 
 /// Weakest first. A wish sways profit and the schedule, and never legality.
 enum class wish : std::uint8_t {
-  barred,  ///< in an earlier plan, it took memory that a required operand then could not use
+  barred,  ///< in an earlier plan, it took memory that another candidate makes better use of
   none,
+  favoured,  ///< by the search for a cheaper plan
   preferred,
   required
 };

@@ -8,6 +8,7 @@
 #include <hoplite/passes/reinplace/detail/emit/wrapper_lowering.hpp>
 #include <hoplite/passes/reinplace/detail/existing_order.hpp>
 #include <hoplite/passes/reinplace/detail/reports.hpp>
+#include <hoplite/passes/reinplace/detail/returned_views.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -20,6 +21,7 @@ class emitter {
     for (const node_id node : order) {
       to_.reading_saved(facts_.reads_of(node), state_.order.turn_of(node), [&] { emit(node); });
     }
+    for_each_copied_output(state_, [&](node_id view) { copier(to_).copy_output(view); });
     argument_span outputs{&ir_.outputs(state_.body), 1};
     std::vector<read> returned;
     for_each_value(outputs, [&](node_id output) { returned.push_back({.value = output}); });
