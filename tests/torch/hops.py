@@ -35,7 +35,9 @@ def _snapshot(values: Sequence[Any]) -> list[Any]:
 
 
 def _stack(steps: Sequence[Sequence[Any]]) -> list[torch.Tensor]:
-    return [torch.stack(column) for column in zip(*steps, strict=False)]
+    with _disable_current_modes():
+        columns = [[torch.as_tensor(v) for v in column] for column in zip(*steps, strict=False)]
+    return [torch.stack(column) for column in columns]
 
 
 def cond(pred: Any, if_true: Body, if_false: Body, operands: Sequence[Any]) -> Any:
@@ -63,12 +65,12 @@ def while_loop(test: Body, body: Body, carry: Sequence[Any], extra: Sequence[Any
 
 
 def while_loop_stack_output(test: Body, body: Body, carry: Sequence[Any], extra: Sequence[Any]) -> Any:
-    steps = [_snapshot(step) for step in _iterate(test, body, carry, extra)]
-    return tuple(_stack(steps or [_snapshot(carry)]))
+    """Like PyTorch's, this and `map_impl` copy nothing before the last run, so they see later writes to a result."""
+    return tuple(_stack(list(_iterate(test, body, carry, extra)) or [_snapshot(carry)]))
 
 
 def map_impl(body: Body, xs: Sequence[torch.Tensor], extra: Sequence[Any]) -> Any:
-    return _stack([_snapshot(body(*row, *extra)) for row in zip(*xs, strict=False)])
+    return _stack([body(*row, *extra) for row in zip(*xs, strict=False)])
 
 
 def scan(body: Body, init: Sequence[Any], xs: Sequence[torch.Tensor], additional_inputs: Sequence[Any]) -> Any:

@@ -17,7 +17,7 @@ Body = Callable[..., Any]
 
 
 class _Rows:
-    """Stacks the results of a loop's runs. Each is copied at once, since the next run may write its memory."""
+    """Stacks the results of a scan's runs. Each is copied at once, since the next run may write its memory."""
 
     def __init__(self, count: int) -> None:
         self.count = count
@@ -63,12 +63,12 @@ class _HigherOrder:
 
     @classmethod
     def while_loop_stack_output(cls, test: Body, body: Body, carry: Sequence[Any], extra: Sequence[Any]) -> Any:
-        steps: list[list[torch.Tensor]] = []
+        """As in PyTorch, this and `map_impl` hold each run's results as they are until the last run is over."""
+        steps: list[Sequence[torch.Tensor]] = []
 
         def noting(*operands: Any) -> Any:
-            results = body(*operands)
-            steps.append([result.clone() for result in results])
-            return results
+            steps.append(body(*operands))
+            return steps[-1]
 
         last = cls.while_loop(test, noting, carry, extra)
         return tuple(torch.stack(column) for column in zip(*(steps or [last]), strict=True))
@@ -82,9 +82,10 @@ class _HigherOrder:
             rows.store(index, results[len(init) :])
         return [*carry, *rows.stacks]
 
-    @classmethod
-    def map_impl(cls, body: Body, xs: Sequence[torch.Tensor], extra: Sequence[Any]) -> Any:
-        return cls.scan(body, [], xs, extra)
+    @staticmethod
+    def map_impl(body: Body, xs: Sequence[torch.Tensor], extra: Sequence[Any]) -> Any:
+        steps = [body(*row, *extra) for row in zip(*xs, strict=True)]
+        return [torch.stack(column) for column in zip(*steps, strict=True)]
 
     @staticmethod
     def invoke_subgraph(body: Body, _identifier: str | None, *operands: Any) -> Any:

@@ -108,6 +108,16 @@ TEST_CASE("carries trade their memory where the loop's declaration allows it") {
   }
 }
 
+TEST_CASE("a loop that stacks its carries writes none, as it still holds the earlier ones") {
+  const std::string carry = GENERATE("x", "c");
+  const std::string update = GENERATE("put(a)", "aten.add.Tensor(a, b)");
+  const std::string text = loop("c = aten.cos.default(x)", "(n, " + carry + "), (y, i, z)", "r = w[1]; return (r,)",
+                                "p = " + update + "; return (m, p)");
+  scenario s(replaced(text, "while_loop", "while_loop_stack_output"), BOTH_GRAPH_TYPES);
+  s.reinplace({.reuse_buffers = true});
+  CHECK(s.count("_(a, ") + s.count("_(n, ") + s.count("aten.clone(") == 0);
+}
+
 TEST_CASE("a loop writes a capture whose contents no trip needs") {
   const auto [later, copies] = GENERATE(table<std::string, int>({{"return (r,)", 0}, {"return (r, c)", 1}}));
   scenario s(loop("c = aten.cos.default(y)", "(n, x), (c, i, z)", "r = w[1]; " + later,

@@ -21,6 +21,7 @@ TEST_CASE("verify rejects what release 0.1 made of the stored faults") {
       {"max_unpool2d_out.fx", "not proven"},
       {"reduce_part_then_wait.mut.fx", "races with sent"},
       {"reflection_pad3d_out.fx", "not proven"},
+      {"stacked_carry_updated.fx", "output 0 holds other values"},
       {"update_after_no_trip.fun.fx", "returns copies of its carries"},
       {"view_copy_offset.fx", "no whole number of i64"},
       {"windows_input.fun.fx", "ends with other values"},

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include <hoplite/ops/detail/held_results.hpp>
 #include <hoplite/passes/reinplace/detail/candidate_list.hpp>
 #include <hoplite/passes/reinplace/detail/carry_rings.hpp>
 
@@ -123,6 +124,7 @@ class subgraph_candidate_finder : candidate_list {
   }
 
   /// A subgraph may have an operand only if no other subgraph, and no later run of its own, expects the old contents.
+  /// Nor may the operator: a carry is an earlier run's result, which it may still have to stack.
   bool add_operand(const call_flow& flow, const bound_input& input, const item_table& items) {
     std::size_t receivers = 0;
     std::size_t exclusive = 0;
@@ -136,6 +138,7 @@ class subgraph_candidate_finder : candidate_list {
         ++receivers;
         if (input.kind == slot_kind::carry) {
           if (subgraph.output_feeding(i) == nowhere) continue;
+          if (holds_results(*subgraph.binding.layout)) return false;
           if (paired == nullptr || paired->input != i || ++exclusive > 1) return false;
         } else if (subgraph.binding.layout->runs == runs::one_of) {
           ++exclusive;

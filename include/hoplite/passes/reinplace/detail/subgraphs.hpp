@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <hoplite/ops/detail/held_results.hpp>
 #include <hoplite/passes/reinplace/detail/legality.hpp>
 
 namespace hoplite::detail::reinplacing {
@@ -37,7 +38,7 @@ class subgraph_chooser : body_view {
     }
     for (const candidate* each : refused) withdraw(*each);
     // Without clones, all callers must ask the same of a body.
-    const bool observes = !can_specialize || observes_aliasing();
+    const bool observes = !can_specialize || observes_aliasing() || may_write_held_results(flow);
     for (std::size_t before = offered.size() + 1; offered.size() < before;) {
       before = offered.size();
       if (!plan_subgraphs(flow, offered, observes)) break;
@@ -83,6 +84,13 @@ class subgraph_chooser : body_view {
       if (facts_.can_be_cut(state_.body, links[i]) && !legality(state_, draft_).may_return_operand(links[i].source))
         add_once(draft_.given.copied_operands, links[i].source);
     }
+  }
+
+  /// A run's result that is an operand shows what later runs write there, and a copy of it would not.
+  static bool may_write_held_results(const call_flow& flow) {
+    const auto holds = [](const binding_flow& each) { return holds_results(*each.binding.layout); };
+    return flow.written.begin() != flow.written.end() &&
+           std::any_of(flow.subgraphs.begin(), flow.subgraphs.end(), holds);
   }
 
   bool observes_aliasing() const {

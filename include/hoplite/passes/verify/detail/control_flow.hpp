@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hoplite/ir/ir_index.hpp>
+#include <hoplite/ops/detail/held_results.hpp>
 #include <hoplite/ops/subgraph_binding.hpp>
 #include <hoplite/passes/verify/detail/computing.hpp>
 
@@ -209,7 +210,8 @@ class control_flow {
       if (kind == slot_kind::predicate) test = outputs[i].digest();
       if (kind == slot_kind::forwarded) forwarded_[bound[i].result] = outputs[i];
       if ((kind == slot_kind::stacked || kind == slot_kind::stacked_carry) && outputs[i].kind != value_kind::none) {
-        stacks_[bound[i].result].push_back(snapshot(outputs[i]));
+        const bool is_held = outputs[i].tensor && holds_results(*binding.layout);
+        stacks_[bound[i].result].push_back(is_held ? *outputs[i].tensor : snapshot(outputs[i]));
       }
     }
     return test;

@@ -1,0 +1,21 @@
+# about: the loop holds each trip's carry until it stacks them all, so no trip may update one in place
+class GraphModule(torch.nn.Module):
+    def forward(self, x: "f32[4][1]cpu", i: "i64[2][1]cpu"):
+        n: "i64[][]cpu" = torch.ops.aten.zeros.default([], dtype = torch.int64)
+        test = self.test
+        body = self.body
+        w = torch.ops.higher_order.while_loop_stack_output(test, body, (n, x), (i,))
+        r: "f32[u0, 4][4, 1]cpu" = w[1]
+        return (r,)
+
+    class test(torch.nn.Module):
+        def forward(self, n: "i64[][]cpu", a: "f32[4][1]cpu", i: "i64[2][1]cpu"):
+            go: "b8[][]cpu" = torch.ops.aten.lt.Scalar(n, 3)
+            return go
+
+    class body(torch.nn.Module):
+        def forward(self, n: "i64[][]cpu", a: "f32[4][1]cpu", i: "i64[2][1]cpu"):
+            m: "i64[][]cpu" = torch.ops.aten.add.Tensor(n, 1)
+            s: "f32[][]cpu" = torch.ops.aten.sum.default(a)
+            p: "f32[4][1]cpu" = torch.ops.aten.index_put.default(a, [i], s)
+            return (m, p)
