@@ -67,6 +67,12 @@ pipeline::pipeline(const options& chosen, const std::string& path)
   reinplace_.write_in_subgraphs = reinplace_.write_in_subgraphs && !chosen.no_writes_in_subgraphs;
   report_.file = path == "-" ? "<stdin>" : path;
   const std::string text = read_all(path);
+  if (text.starts_with("PK\3\4")) {
+    hoplite::fail(report_.file,
+                  ": this is a ZIP archive, and no graph text. If it is a .pt2 file, write its graph with\n",
+                  "  hoplite_torch.export(torch.export.load(FILE).module(), example_inputs, \"model.fx\")\n",
+                  "or call hoplite_torch.functionalize and reinplace on that module");
+  }
   const bool repairs_types = !chosen.steps.empty() && chosen.steps[0] == step::update_meta;
   hoplite::op_table ops = hoplite::shipped_ops();
   module_ = timed("read", [&] {

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import warnings
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import torch
 from torch._dynamo.backends.common import aot_autograd
@@ -22,15 +24,12 @@ from torch.fx import GraphModule, Node
 from torch.fx.experimental.symbolic_shapes import SYMPY_INTERP
 from torch.utils._pytree import tree_leaves
 
+from .errors import HopliteError
 from .graph_text import Groups, UnplacedOverlap, graph_text, sharing
 from .runtime import load
 from .tracing import OFFSET, eager_aliasing, trace
 
 Function = Callable[..., Any]
-
-
-class HopliteError(RuntimeError):
-    """hoplite-opt is missing, or refused a graph."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,10 @@ def _default_cache() -> str:
         return chosen
     caches = Path(os.environ.get("XDG_CACHE_HOME", ""))  # its specification says to ignore a relative path
     return str((caches if caches.is_absolute() else Path.home() / ".cache") / "hoplite")
+
+
+def _installed_program() -> str:
+    return shutil.which("hoplite-opt", path=Path(__file__).parent / "bin") or "hoplite-opt"
 
 
 def _example(node: Node) -> Any:
@@ -71,7 +74,7 @@ def _has_aliased_custom_call(graph: GraphModule) -> bool:
 @contextlib.contextmanager
 def _compiling() -> Iterator[None]:
     """As Dynamo compiles: alone, and under the flag without which a trace fails other threads' compiled calls."""
-    with compile_lock, torch.compiler._compile_session_context():
+    with compile_lock, patch.object(torch.compiler, "_is_compiling_flag", True):
         yield
 
 
@@ -139,7 +142,7 @@ class _Dispatcher:
 
 @dataclass(eq=False)
 class Backend:
-    """`program` is $HOPLITE_OPT by default, or else hoplite-opt on the PATH. `cache` is a directory or a Redis URL."""
+    """`program` is $HOPLITE_OPT by default, or else the package's own. `cache` is a directory or a Redis URL."""
 
     program: str | None = None
     cache: str | None = None
@@ -177,7 +180,7 @@ class Backend:
             return differentiate(graph, example_inputs)
 
     def optimize(self, text: str, settings: Sequence[str] = ()) -> str:
-        program = self.program or os.environ.get("HOPLITE_OPT") or "hoplite-opt"
+        program = self.program or os.environ.get("HOPLITE_OPT") or _installed_program()
         command = [program, "--functionalize", "--reinplace", "--report=json", *settings, *self.flags]
         with tempfile.TemporaryDirectory() as folder:
             output = Path(folder, "graph.fx")

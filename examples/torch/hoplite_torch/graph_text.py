@@ -77,7 +77,7 @@ def _operator_lines(operators: Sequence[OpOverload]) -> Iterator[str]:
         if op.namespace in BUILT_IN:
             continue
         yield f"# op: {op._schema}"
-        traits = ["out_tagged = True"] if torch.Tag.out in op.tags else []
+        traits = ["out_tagged = True"] if any(tag.name == "out" for tag in op.tags) else []
         if torch.Tag.nondeterministic_seeded in op.tags:
             traits.append("effects = 'random'")
         elif has_effects(op) or op in _side_effectful_functions or op.overloadpacket in _side_effectful_functions:

@@ -116,6 +116,12 @@ class _HigherOrder:
         return (*(results or [None]), *bases)
 
 
+def auto_functionalized_v2(op: Any, /, **given: Any) -> Any:
+    """What an FX graph calls where PyTorch's wrapper would refuse: around one of ATen's operators, or a subgraph."""
+    ours = _HigherOrder()
+    return ours.auto_functionalized_v2(op if isinstance(op, OpOverload) else getattr(ours, op.name()), **given)
+
+
 class _Rebind(ast.NodeTransformer):
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         node.bases = [ast.Name("__graph__", ast.Load())]

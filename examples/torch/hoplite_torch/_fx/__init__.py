@@ -1,0 +1,1 @@
+"""Runs hoplite's passes on `torch.fx` graphs, in this process."""
