@@ -147,7 +147,8 @@ class Block:
 
     def custom(self) -> None:
         target, other = self.target(), self.target()
-        if ", at)" in target + other:
+        # Stock Inductor writes out of bounds if a custom operator gets a view of an input that has an offset.
+        if ", at)" in target + other or "offset" in self.program.layouts:
             return
         if self.rng.random() < 0.7 or self.depth > 0:
             self.run(f"blend({target}, {self.expression(self.tensor(target).shape)})")

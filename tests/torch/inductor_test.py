@@ -282,6 +282,10 @@ class Traps(Case):
     def test_a_stencil_is_not_fused_into_a_second_write(self):
         self.check(self.stencil, self.line())
 
+    def test_nor_into_one_that_is_left_to_inductor(self):
+        with mock.patch.object(plan, "LEAST_GAIN", 1):
+            self.check(self.stencil, self.line())
+
     @unittest.skipUnless(DEVICE == "cpu", "a race may go unseen on a GPU")
     def test_the_scheduler_still_needs_to_be_told(self):
         """When this fails, PyTorch has mended its scheduler, and `order_writes` can go."""

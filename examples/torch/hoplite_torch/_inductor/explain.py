@@ -89,17 +89,19 @@ def _why_kept(plan: Plan, store: Store) -> tuple[str, str]:
             "write them to a second buffer and swap the two, or index a ring in place of shifting",
         )
     note, lineage = plan.notes.get(_origin(store)), plan.lineages.of(store.buffer)
-    if note is not None and note.cause == "later_read" and note.reader and (frame := _users_frame(note.reader)):
+    if note is not None and note.cause == "later_read":
+        frame = note.reader and _users_frame(note.reader)
+        place = f"at {frame['file']}:{frame['line']}: {frame['code'] or ''}" if frame else "afterwards"
         return (
-            f"its old contents are still needed at {frame['file']}:{frame['line']}: {frame['code'] or ''}",
-            "use the updated tensor there, or make that line independent of the update so that it can run first",
+            f"its old contents are still needed {place}",
+            "use the updated tensor there, or make that use independent of the update so that it can run first",
         )
     if note is not None and note.cause == "read_only":
         return (
             "the tensor is an input, and the program doesn't store the new version in it",
             "if the old contents aren't needed, update the input in place",
         )
-    if note is not None:
+    if note is not None and note.cause != "copy_back":
         return note.reason, note.remedy
     reason = plan.left.get(lineage) if lineage is not None else None
     return (

@@ -17,10 +17,12 @@ from torch.fx import Graph, GraphModule
 
 from .. import _native
 from .._fx.commit import commit
-from .._fx.draft import draft
+from .._fx.draft import Body, draft
 from .._fx.operators import generated_operators
+from .lowerings import order_writes
 from .nodes import CONTROL_FLOW, INDEXED, SCATTERS, WRAPPERS, packet_of
 from .plan import Plan
+from .traffic import inputs_written_twice
 
 Pass = Callable[[Graph], object]
 
@@ -49,6 +51,14 @@ def _is_in_subgraph() -> bool:
 
 def _has_streams(graph: Graph) -> bool:
     return any("stream" in node.meta.get("custom", ()) for node in graph.nodes)
+
+
+def _order_second_writes(root: Body) -> None:
+    """The scheduler's trap holds for Inductor's own writes too, in the buffers that we have left to it."""
+    if inputs := tuple(root.originals[node] for node in inputs_written_twice(root)):
+        graph = root.module.graph
+        with graph.inserting_before(graph.output_node()):
+            graph.call_function(order_writes, inputs).meta["val"] = None
 
 
 class InductorPass(CustomGraphPass):
@@ -80,6 +90,7 @@ class InductorPass(CustomGraphPass):
                 plan = Plan(draft(module, _pure_form))
             if plan.rewritten is not None:
                 commit(plan.rewritten, self._finish)
+            _order_second_writes(plan.rewritten or plan.pure)
             self._observe(plan)
         for callee in module.modules():
             getattr(callee, "meta", {}).pop(_PURE_FORM, None)

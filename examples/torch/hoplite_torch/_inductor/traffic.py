@@ -4,6 +4,7 @@ Asking Inductor would mean lowering the graph twice, so this follows its main ru
 and when it evaluates an expression into memory.
 """
 
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +17,7 @@ from torch.fx import Node
 
 from .._fx.draft import Body, subgraphs_of
 from .._fx.types import type_of
-from .._fx.values import same_elements, value_of
+from .._fx.values import same_elements, same_sizes, value_of
 from .._native import may_overlap
 from . import lowerings
 from .nodes import (
@@ -97,6 +98,10 @@ def _part_of(node: Node) -> Node | None:
     return node.all_input_nodes[-1] if packet_of(node) in INDEXED else node.args[1] if node.target in SCATTERS else None  # type: ignore[return-value]
 
 
+def _is_shifted(a: torch.Tensor, b: torch.Tensor) -> bool:
+    return not same_elements(a, b) and may_overlap(type_of(a), type_of(b))
+
+
 class _Walk:
     def __init__(self, body: Body, runs: float) -> None:
         self.runs, self.stores = runs, list[Store]()
@@ -117,6 +122,7 @@ class _Walk:
         """The expressions whose elements are mostly those of some memory."""
         self.homes: dict[Node, Node] = {}
         """Where a version lies that was made in place."""
+        self.written_twice: list[Node] = []
         for node in body.steps:
             self.visit(node)
 
@@ -163,30 +169,36 @@ class _Walk:
         elif node.target in _MADE_WHERE_USED or (is_elementwise(node) and _takes_expressions(node)):
             self.defer(node)
 
+    def home(self, node: Node) -> Node:
+        return self.homes.get(self.roots[node], self.roots[node])
+
+    def is_staged(self, destination: Node, source: Node) -> bool:
+        """Whether the source reads the destination at other places than those that it is stored to."""
+        root, memory = self.roots[source], self.roots[destination]
+        if root.target is aten.cat.default:
+            return any(self.home(each) is memory for each in root.all_input_nodes)
+        views = [value_of(read) for read, *_ in self.reads([source]) if self.home(read) is memory]
+        if root.target not in FUSED_SCATTERS:
+            return any(_is_shifted(view, value_of(destination)) for view in views)
+        parts = [view for view in views if not same_sizes(view, value_of(destination))]
+        return any(same_sizes(a, b) and _is_shifted(a, b) for a, b in itertools.combinations(parts, 2))
+
     def visit_store(self, node: Node, destination: Node, source: Node) -> None:
         root, memory = self.roots[source], self.roots[destination]
         if self.homes.get(root) is memory:
             return
-        written = value_of(destination)
-        is_staged = any(
-            self.roots[read] is memory
-            and not same_elements(value_of(read), written)
-            and may_overlap(type_of(value_of(read)), type_of(written))
-            for read, *_ in self.reads([source])
-        )
-        if root.target is aten.cat.default:  # which reads its operands at other places than it writes
-            is_staged = any(self.roots[each] is memory for each in root.all_input_nodes)
-        if is_staged and root.target not in FUSED_SCATTERS:
+        if self.is_staged(destination, source):
             self.stores.append(Store(node, destination, bytes_of(destination), True, self.runs, is_staged=True))
-        is_version = root in self.carries_old or root in self.homes
         is_result = any(each.target in (*WRAPPERS, *CONTROL_FLOW) for each in root.all_input_nodes[:1])
-        is_copy = (is_version or is_result) and node.target is aten.copy_.default
+        is_copy = node.target is aten.copy_.default and (root in self.carries_old or root in self.homes or is_result)
         self.note(node, destination, destination, is_copy, root.target in FUSED_SCATTERS)
+        if node.target is aten.copy_.default and memory in self.homes.values():
+            self.written_twice.append(memory)
 
     def visit_update(self, node: Any, base: Node, version: Node | None) -> None:
         if self.is_in_place(node, base):
             self.evaluate(base)
-            home = self.homes.get(self.roots[base], self.roots[base])
+            home = self.home(base)
         elif node.target in FUSED_SCATTERS:
             return self.defer(node, base)
         else:
@@ -230,3 +242,8 @@ def parts_in(pure: Body) -> Iterator[Store]:
                 base, source = node.all_input_nodes[0], roots[part]
                 if node.target not in SCATTERS or not (updates(source) or source is roots[base]):
                     yield Store(node, base, bytes_of(part), False, runs)
+
+
+def inputs_written_twice(root: Body) -> list[Node]:
+    """Those that Inductor's own re-inplacing updates, and that a `copy_` then writes again."""
+    return [node for node in _Walk(root, 1).written_twice if node.op == "placeholder"]
