@@ -3,6 +3,7 @@
 //     copy_gap [GRAPHS [FIRST_SEED [SHOWN]]]
 //
 // It prints the first SHOWN graphs in which the pass copies more: before it, after it, and its analysis.
+#include <array>
 #include <iomanip>
 #include <iostream>
 #include <string>
@@ -52,12 +53,14 @@ void compare(std::uint64_t graphs, std::uint64_t first_seed, std::uint64_t shown
       {{"reinplace"}, {"with lower_peak off", false}, {"the greedy plan alone", true, false}}};
   std::int64_t pure = 0;
   std::int64_t fewest = 0;
+  std::int64_t with_more_choices = 0;
   for (std::uint64_t seed = first_seed; seed < first_seed + graphs; ++seed) {
     const small_program steps = program_writer(seed).run();
     const small_graph before = as_graph(steps);
     const std::int64_t least = bytes_per_row * exhaustive_search(steps).fewest_rows();
     pure += bytes_copied(before.graph);
     fewest += least;
+    with_more_choices += least == 0 ? 0 : bytes_per_row * exhaustive_search(steps, true).fewest_rows();
     for (contender& each : contenders) {
       const graph after = each.rewritten(before);
       const std::int64_t own = bytes_copied(after);
@@ -70,7 +73,8 @@ void compare(std::uint64_t graphs, std::uint64_t first_seed, std::uint64_t shown
       if (own < least) fail("the pass beats the search, so one of them is wrong");
     }
   }
-  std::cout << graphs << " pure graphs copy " << pure << " bytes, and at best " << fewest << '\n';
+  std::cout << graphs << " pure graphs copy " << pure << " bytes, and at best " << fewest << ", or "
+            << with_more_choices << " with choices that the pass lacks\n";
   for (const contender& each : contenders) {
     const double gap =
         static_cast<double>(each.bytes - fewest) / static_cast<double>(std::max<std::int64_t>(fewest, 1));

@@ -9,6 +9,7 @@
 #include <hoplite/ops/base_view.hpp>
 #include <hoplite/passes/reinplace/types.hpp>
 #include <hoplite/passes/update_meta.hpp>
+#include <hoplite/shape/overlap.hpp>
 
 namespace hoplite_test {
 
@@ -75,8 +76,26 @@ class own_rewrite {
   /// The copy lies at the offset at which the pure call would have put it.
   node_id copy_for(node_id call, node_id base) {
     const hoplite::op_info& op = ops_[g_.op(call)];
+    const hoplite::tensor_type& type = g_.type(base).tensor();
+    if (is_static(type) && self_overlaps(type) == hoplite::truth::yes) return copy_of_storage(call, base, type);
     const bool keeps_offset = op.def.keeps_layout || op.view || op.takes_code || op.role == role::kernel_functional;
     return keeps_offset ? add(call, "aten::copy", {base, base}, base) : add(call, "aten::clone", {base}, base);
+  }
+
+  /// For a tensor whose elements repeat, which no clone would.
+  node_id copy_of_storage(node_id call, node_id base, const hoplite::tensor_type& type) {
+    const auto view = [&](node_id of, const hoplite::dims& sizes, const hoplite::dims& strides,
+                          const hoplite::sym& offset) {
+      const auto numbers = [&](const hoplite::dims& all) {
+        const std::span<argument> items = storage_.allocate<argument>(all.size());
+        for (std::size_t i = 0; i < all.size(); ++i) items[i] = argument::integer(all[i].constant());
+        return argument::list(items);
+      };
+      return add(call, "aten::as_strided", {of, numbers(sizes), numbers(strides), argument::integer(offset.constant())},
+                 {});
+    };
+    const node_id flat = view(base, {type.offset + storage_extent(type)}, {1}, 0);
+    return view(add(call, "aten::clone", {flat}, {}), type.sizes, type.strides, type.offset);
   }
 
   void store(node_id call, const hoplite::op_info& op) {

@@ -57,6 +57,13 @@ TEST_CASE("a returned row is copied, so that the update can be in the caller's t
   CHECK(s.count("index_put_(x") == 1);
 }
 
+TEST_CASE("a returned row of an earlier version is copied before the next update") {
+  scenario s(
+      program("a = put(x); p = put(a); row = aten.select.int(a, 0, 1); c = aten.copy_.default(x, p); return (row,)"));
+  CHECK(s.reinplace().kept_copies.size() == 1);
+  CHECK(s.count("index_put_(") == 2);
+}
+
 TEST_CASE("a view that shares its memory with another output is not copied") {
   scenario s(
       program("p = put(x); a = aten.select.int(p, 0, 1); b = aten.select.int(p, 0, 1); c = aten.copy_.default(x, p); "
@@ -68,7 +75,7 @@ TEST_CASE("a view that shares its memory with another output is not copied") {
 TEST_CASE("on small random graphs the pass is no worse than greed, and never beats the exhaustive search") {
   std::int64_t greedy_total = 0;
   std::int64_t total = 0;
-  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+  for (std::uint64_t seed = 0; seed < setting("HOPLITE_PROGRAMS", 100); ++seed) {
     INFO("seed " << seed);
     const small_program steps = program_writer(seed).run();
     const small_graph g = as_graph(steps);

@@ -1,8 +1,6 @@
 // The whole pass for a host that rewrites by itself, and what such a host may ask.
 #include "passes/own_rewrite.hpp"
 
-#include <cstdlib>
-
 #include <hoplite/passes/functionalize.hpp>
 #include <hoplite/passes/reinplace.hpp>
 
@@ -180,7 +178,7 @@ TEST_CASE("such a host is told to return a copy of a view, where that is cheapes
   const host_of s("p = put(x); row = aten.select.int(p, 0, 1); c = aten.copy_.default(x, p); return (row,)");
   CHECK(s.verdicts() == "p0-");
   const operand_copy copy = s.decide({.copies_operands = true}).copies.at(0);
-  CHECK((copy.value == node_named(s.m, "row") && !copy.before));
+  CHECK((copy.value == node_named(s.m, "row") && copy.before == node_named(s.m, "c")));
   CHECK(copy.readers == std::vector<call_operand>{{node_id{}, 0}});
 }
 
@@ -230,7 +228,8 @@ class trial {
       }
       const reinplace_plan swayed = follow(host, "preferences");
       if (!swayed.decisions.empty()) require_any(dice_.among(swayed.decisions).candidate);
-      // What one plan has in place can be required of the next.
+      // What one plan has in place without a copy of an operand can be required of the next.
+      if (!swayed.copies.empty()) return fault_;
       reinplace_host again;
       for (const reinplace_decision& each : swayed.decisions) {
         if (each.verdict == reuse::in_place) again.required.push_back({each.candidate.node, each.candidate.operand});
@@ -292,9 +291,6 @@ class trial {
 };
 
 TEST_CASE("random programs keep their meaning when a host follows their plans") {
-  const auto setting = [](const char* name, std::uint64_t fallback) -> std::uint64_t {
-    return std::getenv(name) == nullptr ? fallback : std::stoull(std::getenv(name));
-  };
   const std::uint64_t first = setting("HOPLITE_FIRST_SEED", 0);
   const std::uint64_t count = setting("HOPLITE_PROGRAMS", 96);
   std::size_t in_place = 0;

@@ -1,6 +1,8 @@
 // Pure programs, abridged further.
 #pragma once
 
+#include <cstdlib>
+
 #include "passes/scenario.hpp"
 #include "support/ops.hpp"
 
@@ -24,6 +26,12 @@ inline std::string program(std::string lines) {
                    "_all_bases = [x])");
   return "def f(x: \"f32[4][1]cpu\", y: \"f32[4][1]cpu\", i: \"i64[2][1]cpu\", z: \"f32[][]cpu\")\n" +
          replaced(lines, "; ", "\n");
+}
+
+/// From the environment, as for the property tests.
+inline std::uint64_t setting(const char* name, std::uint64_t fallback) {
+  const char* given = std::getenv(name);
+  return given == nullptr ? fallback : std::stoull(given);
 }
 
 inline std::size_t missed(const reinplace_result& result) {

@@ -4,8 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <functional>
+#include <set>
 #include <string>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "support/exhaustive/small_program.hpp"
 
@@ -16,13 +20,18 @@ namespace hoplite_test::exhaustive {
 ///     form                                              rows copied
 ///     a new tensor                                      all of `a`; none for `add` and `sum`
 ///     `add` or `put` in place, a `clone` that shares    none
+///     `add` into `b`, or into its store's input         none
 ///     `scatter` in place, `store`                       `b`; none if it lies there already
 ///     the same, by the `add` that makes `b` (`out=`)    none
 ///
-/// A write may not change rows that are yet to be read, unless a view or the call's own operand is copied first.
+/// A write may not change rows that are yet to be read, unless they are copied first: a view, all of its tensor, or the
+/// call's own operand. Each value is saved in that way at most once.
 class exhaustive_search {
  public:
-  explicit exhaustive_search(const small_program& steps) : steps_(steps) {}
+  /// With `has_more_choices` it has two that the pass lacks: to update a saved copy, and to compute a whole output in
+  /// the caller's memory and copy it out.
+  explicit exhaustive_search(const small_program& steps, bool has_more_choices = false)
+      : steps_(steps), has_more_choices_(has_more_choices) {}
 
   unsigned fewest_rows() {
     state start;
@@ -38,14 +47,14 @@ class exhaustive_search {
   static constexpr std::size_t most_steps = 48;
   using set = std::uint64_t;
 
-  /// Memory is named by the value that it was allocated for, from 1.
+  /// Memory is named by the value that it was allocated for, from 1; saved copies come after those.
   struct place {
     std::uint8_t memory = 0;
     std::uint8_t first = 0;
     friend bool operator==(const place&, const place&) = default;
   };
 
-  /// A view has a place only once it is copied.
+  /// A view has a place only once it parts from its tensor.
   struct state {
     set done = 0;
     std::array<place, most_steps> places{};
@@ -54,6 +63,7 @@ class exhaustive_search {
   static set bit(std::size_t at) { return set{1} << at; }
   static set rows_from(unsigned first, unsigned count) { return (bit(count) - 1) << first; }
   static place own_memory(std::size_t value) { return {static_cast<std::uint8_t>(value + 1)}; }
+  static place copy_of(std::size_t value) { return own_memory(most_steps + value); }
   static place moved(place at, unsigned rows) { return {at.memory, static_cast<std::uint8_t>(at.first + rows)}; }
 
   bool is(std::size_t value, kind what) const { return steps_[value].what == what; }
@@ -80,7 +90,10 @@ class exhaustive_search {
     }
   }
 
-  bool is_callers(place at) const { return is(at.memory - 1U, kind::input) && !steps_[at.memory - 1U].is_donated; }
+  bool is_callers(place at) const {
+    const std::size_t owner = at.memory - 1U;
+    return owner < steps_.size() && is(owner, kind::input) && !steps_[owner].is_donated;
+  }
 
   /// The caller's memory only until its store, which then replaces all of it.
   bool may_write(const state& before, place at) const {
@@ -88,7 +101,7 @@ class exhaustive_search {
       if (is(each, kind::store) && own_memory(steps_[each].a).memory == at.memory)
         return (before.done & bit(each)) == 0;
     }
-    return !is_callers(at);
+    return !is_callers(at) && (at.memory <= most_steps || has_more_choices_);
   }
 
   void search(const state& now, unsigned copied) {
@@ -132,9 +145,24 @@ class exhaustive_search {
       write(now, next, {base, own.rows, {own.b}, own.what == kind::add}, copied);
     }
     if (own.what == kind::store) return;
+    for (const place out : outs_of(now, call)) {
+      next.places[call] = out;
+      write(now, next, {out, own.rows, {own.a, own.b}, true}, copied);
+    }
     // A scatter's copy keeps the offset of its base.
     next.places[call] = moved(own_memory(call), own.what == kind::scatter ? base.first : 0);
     search(next, copied + (own.what == kind::add ? 0 : own.rows));
+  }
+
+  /// Besides `a`, an `add` can write `b`, or the input that its result is to be stored in.
+  std::vector<place> outs_of(const state& now, std::size_t call) const {
+    std::vector<place> outs;
+    if (!is(call, kind::add)) return outs;
+    if (steps_[steps_[call].b].rows > 0) outs.push_back(place_of(now, steps_[call].b));
+    for (const step& each : steps_) {
+      if (each.what == kind::store && each.b == call) outs.push_back(own_memory(each.a));
+    }
+    return outs;
   }
 
   bool is_made_only_for(std::size_t source, std::size_t store) const {
@@ -151,24 +179,37 @@ class exhaustive_search {
     bool is_elementwise = false;
   };
 
-  void write(const state& before, state next, const writing& made, unsigned copied) {
+  void write(const state& before, const state& next, const writing& made, unsigned copied) {
     if (!may_write(before, made.at)) return;
     const auto is_hit = [&](std::size_t value, set rows) {
       const place at = place_of(next, value);
       return at.memory == made.at.memory && ((rows << at.first) & rows_from(made.at.first, made.rows)) != 0;
     };
-    bool is_legal = true;
+    std::size_t hit = 0;
     for_each_need(next, [&](std::size_t value, set rows) {
-      if (!exists(before, value) || !is_hit(value, rows)) return;
-      is_legal = is_legal && is(value, kind::view);
-      next.places[value] = own_memory(value);
-      copied += steps_[value].rows;
+      if (exists(before, value) && is_hit(value, rows)) hit = value;
     });
+    if (hit != 0) {
+      for (const std::size_t saved : std::set{hit, root_of(steps_, hit)}) {
+        if (place_of(next, saved).memory == copy_of(saved).memory) continue;
+        state with_copy = next;
+        with_copy.places[saved] = copy_of(saved);
+        write(before, with_copy, made, copied + steps_[saved].rows);
+        // The views of a saved tensor that the write spares can also stay where they are.
+        const auto places = with_copy.places;
+        for_each_need(next, [&](std::size_t value, set rows) {
+          if (value != saved && root_of(steps_, value) == saved && !is_hit(value, rows))
+            with_copy.places[value] = place_of(next, value);
+        });
+        if (with_copy.places != places) write(before, with_copy, made, copied + steps_[saved].rows);
+      }
+      return;
+    }
     for (const std::size_t operand : made.operands) {
       const bool is_in_step = made.is_elementwise && place_of(next, operand) == made.at;
       if (!is_in_step && is_hit(operand, rows_from(0, steps_[operand].rows))) copied += steps_[operand].rows;
     }
-    if (is_legal) search(next, copied);
+    search(next, copied);
   }
 
   unsigned typed_offset(std::size_t value) const {
@@ -176,24 +217,25 @@ class exhaustive_search {
     return is(value, kind::scatter) ? typed_offset(steps_[value].a) : 0;
   }
 
-  /// Each output lies in memory of its own, and at the offset that its type gives. A view can be copied to get there.
+  /// Each output lies in memory of its own, and at the offset that its type gives, or else it is copied.
   void finish(const state& now, unsigned copied) {
-    set taken = 0;
-    for (const bool views : {false, true}) {
-      for (std::size_t value = 0; value < steps_.size(); ++value) {
-        if (!steps_[value].is_output || steps_[value].rows == 0 || is(value, kind::view) != views) continue;
-        const place at = place_of(now, value);
-        const bool is_right = !is_callers(at) && (taken & bit(at.memory)) == 0 &&
-                              (at.first == typed_offset(value) || at == own_memory(value));
-        if (!is_right && !views) return;
-        if (!is_right) copied += steps_[value].rows;
-        taken |= bit(at.memory);
-      }
+    std::vector<std::size_t> outputs;
+    for (std::size_t value = 0; value < steps_.size(); ++value) {
+      if (steps_[value].is_output && steps_[value].rows > 0) outputs.push_back(value);
+    }
+    std::ranges::sort(outputs, std::greater<>(), [&](std::size_t value) { return steps_[value].rows; });
+    std::set<std::uint8_t> taken;
+    for (const std::size_t value : outputs) {
+      const place at = place_of(now, value);
+      if (is_callers(at) && !is(value, kind::view) && !has_more_choices_) return;
+      const bool may_stay = !is_callers(at) && (at.first == typed_offset(value) || at == copy_of(value));
+      if (!may_stay || !taken.insert(at.memory).second) copied += steps_[value].rows;
     }
     best_ = std::min(best_, copied);
   }
 
   const small_program& steps_;
+  bool has_more_choices_;
   std::unordered_map<std::string, unsigned> seen_;
   unsigned best_ = UINT_MAX;
 };

@@ -146,7 +146,7 @@ struct reinplace_host {
 /// A copy of what is read, which is cheaper than a copy of what is written.
 struct operand_copy {
   node_id value;
-  node_id before;                     ///< the call that would overwrite it; none for the end of the top graph
+  node_id before;                     ///< the node that the copy goes just before; none for the end of the body
   std::vector<call_operand> readers;  ///< they get the copy; with no node, it is an output of the value's body
   copy_cause cause = copy_cause::later_read;
   std::string reason{};

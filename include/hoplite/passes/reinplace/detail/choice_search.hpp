@@ -63,13 +63,15 @@ class choice_search {
  private:
   enum class stage : std::uint8_t { first, trying, best, settled };
 
-  /// Gives a candidate another wish, or has an output copied. Making it again takes it back.
+  /// Gives candidates other wishes, or has an output copied. Making it again takes it back.
   struct change {
-    candidate* of = nullptr;
-    wish other = wish::none;
+    small_vector<std::pair<candidate*, wish>, 1> wishes{};
     node_id output{};
 
-    void make(graph_facts& facts) { output ? return_as_copy(facts, output) : std::swap(of->wished, other); }
+    void make(graph_facts& facts) {
+      for (auto& [of, other] : wishes) std::swap(of->wished, other);
+      if (output) return_as_copy(facts, output);
+    }
   };
 
   struct cluster {
@@ -85,20 +87,16 @@ class choice_search {
     std::size_t gap = 0;
     bool is_trying = false;
 
-    void toggle(graph_facts& facts) {
-      changes[first].make(facts);
-      change& second = changes[first + gap];
-      if (second.of != changes[first].of || second.output != changes[first].output) second.make(facts);
-    }
-
     bool make_next_move(graph_facts& facts) {
       is_trying = gap < changes.size();
-      if (is_trying) toggle(facts);
+      if (is_trying) changes[first].make(facts);
+      if (is_trying && gap > 0) changes[first + gap].make(facts);
       return is_trying;
     }
 
     void take_back(graph_facts& facts) {
-      toggle(facts);
+      if (gap > 0) changes[first + gap].make(facts);
+      changes[first].make(facts);
       if (++first + gap < changes.size()) return;
       first = 0;
       ++gap;
@@ -133,18 +131,19 @@ class choice_search {
         names_.join(place_of(each.fact->value), place_of(facts_.ir.arguments(each.fact->call)[1].node()));
     }
     for (const node_id each : suspects) clusters_.try_emplace(names_.find(place_of(each)));
-    bool has_members = false;
+    bool has_choices = false;
     for (candidate& each : all_) {
       const bool is_free = each.wished == wish::none && !each.is_for_subgraph() && !each.is_spare;
       cluster* own = is_free ? cluster_of(each.base) : nullptr;
       if (own != nullptr) own->members.push_back(&each);
-      has_members = has_members || own != nullptr;
+      has_choices = has_choices || own != nullptr;
     }
     for (const node_id output : find_copyable_outputs(greedy)) {
       cluster* own = cluster_of(output);
       if (own != nullptr && own->outputs.size() < facts_.limits.choices_changed) own->outputs.push_back(output);
+      has_choices = has_choices || own != nullptr;
     }
-    return has_members;
+    return has_choices;
   }
 
   cluster* cluster_of(node_id value) {
@@ -203,17 +202,26 @@ class choice_search {
                                         std::min(one.members.size(), facts_.limits.choices_changed));
     std::partial_sort(one.members.begin(), one.members.begin() + std::ssize(nearest), one.members.end(),
                       [&](const candidate* a, const candidate* b) { return rank(a) < rank(b); });
-    const auto add = [&](bool is_taken, wish tried) {
+    const auto add_each = [&](bool is_taken, wish tried) {
       for (candidate* each : nearest) {
         if (state.decided[*each].takes_base() == is_taken)
-          one.changes.push_back({each, each->wished == tried ? wish::none : tried});
+          one.changes.push_back({{{each, each->wished == tried ? wish::none : tried}}});
       }
     };
+    // An update gets to its destination only if all its steps do, so no one step may gain alone.
+    change all;
+    for (candidate* each : nearest) all.wishes.push_back({each, wish::favoured});
+    one.changes.push_back(std::move(all));
     for (const node_id output : one.outputs) one.changes.push_back({.output = output});
-    add(false, wish::favoured);
-    add(true, wish::barred);
+    add_each(false, wish::favoured);
+    add_each(true, wish::barred);
     // One that has its base may have to keep it against a favoured rival, or as a clone, share it.
-    add(true, wish::favoured);
+    add_each(true, wish::favoured);
+    add_each(false, wish::barred);
+    for (const node_id output : one.outputs) {
+      one.changes.push_back(one.changes[0]);
+      one.changes.back().output = output;
+    }
   }
 
   void forget_moves() {

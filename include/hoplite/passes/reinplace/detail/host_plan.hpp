@@ -29,10 +29,15 @@ class copy_lister : body_view {
       for (const saved_view& each : given.saved)
         saved_[each.value] = add(each.value, call, copy_cause::later_read, each.value, each.reader);
     }
-    for_each_copied_output(state_, [&](node_id view) {
-      saved_[view] = copies_.size();
-      copies_.push_back({view, {}, {}, copy_cause::escapes, explain_copied_output(ir_.name(view)).reason});
-    });
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      if (!is_copied_output(facts_, order[i])) continue;
+      saved_[order[i]] = copies_.size();
+      copies_.push_back({order[i],
+                         i + 1 < order.size() ? order[i + 1] : node_id{},
+                         {},
+                         copy_cause::escapes,
+                         explain_copied_output(ir_.name(order[i])).reason});
+    }
     add_readers({}, {&ir_.outputs(state_.body), 1}, saved_);
     return std::move(copies_);
   }

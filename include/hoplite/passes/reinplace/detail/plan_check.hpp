@@ -200,12 +200,11 @@ class plan_check : body_view {
   void check_end() {
     std::map<allocation_id, node_id> output_in;
     for_each_value(ir_.outputs(state_.body), [&](node_id output) {
-      if (!is_followed(output) || saved_.contains(output)) return;
+      if (!is_followed(output) || saved_.contains(output) || facts_.version(output).is_returned_as_copy) return;
       const node_id root = aliases_.root(output);
       const allocation& home = memory_[memory_.of(output).allocation];
-      require(facts_[root].is_returned_as_copy ||
-                  (output_in.try_emplace(memory_.of(output).allocation, root).first->second == root &&
-                   (!home.is_external || home.root == root)),
+      require(output_in.try_emplace(memory_.of(output).allocation, root).first->second == root &&
+                  (!home.is_external || home.root == root),
               "Outputs", output);
       require(damage_of(output).empty(), "Reads or the Writes", output);
     });

@@ -55,15 +55,13 @@ class charges : body_view {
     }
     for (const node_id call : ir_.nodes(state_.body)) {
       if (!state_.decided.given_to(call).empty()) charge_replacements(call, visit);
+      if (is_copied_output(facts_, call)) visit(charge{call, call, {bytes_of(facts_.layout(call))}, true});
     }
     for (const existing_write& each : state_.contents.writes) {
       const write_fact& write = *each.fact;
       if (is_store(ir_, write.call))
         charge_store(write.call, write.value, ir_.arguments(write.call)[1].node(), facts_.layout(write.value), visit);
     }
-    for_each_copied_output(state_, [&](node_id view) {
-      visit(charge{view, view, {bytes_of(facts_.layout(view))}, true});
-    });
     for (const donation& each : state_.request.donations) {
       const argument output = each.output ? elements_of(ir_.outputs(state_.body))[each.output.index] : argument{};
       const node_id input = ir_.inputs(state_.body)[each.input];
@@ -87,7 +85,8 @@ class charges : body_view {
     if (!is_lost && !is_copied && of.kind != candidate_kind::join && of.wished < wish::preferred) return;
     const plan_cost cost{is_copied ? bytes_of(facts_.layout(of.base)) : sym(), of.wished == wish::required ? 1U : 0U,
                          of.wished == wish::preferred ? 1U : 0U, is_lost ? 1U : 0U};
-    visit(charge{of.call, of.base, cost, !is_lost && depends_on_choices(of, made.why_not.cause)});
+    visit(charge{of.call, of.base, cost,
+                 of.wished >= wish::preferred || (!is_lost && depends_on_choices(of, made.why_not.cause))});
   }
 
   bool copies_base(const candidate& of, const verdict& made) const {
@@ -102,7 +101,14 @@ class charges : body_view {
     if (cause == copy_cause::later_read || cause == copy_cause::own_argument || cause == copy_cause::escapes ||
         cause == copy_cause::peak_memory || cause == copy_cause::declined)
       return true;
-    return memory_.of(of.base).on || (of.kind == candidate_kind::clone && cause == copy_cause::read_only);
+    // A clone that is there to change strides stays wherever its source lies.
+    if (of.kind == candidate_kind::clone && !same_strides(*facts_.layout(of.base), *facts_.layout(of.result)))
+      return false;
+    const bool only_names =
+        of.kind == candidate_kind::clone || (of.source && aliases_.root(of.source) == aliases_.root(of.base));
+    const bool shows_offset = of.result && facts_.demands[of.result].output_offset;
+    return memory_.of(of.base).on ||
+           (cause == copy_cause::read_only ? only_names : cause == copy_cause::layout && shows_offset);
   }
 
   template <class Visit>
@@ -123,8 +129,11 @@ class charges : body_view {
   template <class Visit>
   void charge_store(node_id store, node_id base, node_id source, const tensor_type* part, Visit& visit) const {
     if (state_.decided.store_of(store) != store_form::copy) return;
+    // An update of the very part that it replaces could have been made there.
+    const lineage from = facts_.lineage_of(source);
+    const lineage to = facts_.lineage_of(base);
     const bool is_update =
-        facts_.version(source).made_by && facts_.lineage_of(source).root == facts_.lineage_of(base).root;
+        from.root == to.root && region{facts_.layout(source), from.shift}.coincides({part, to.shift});
     visit(charge{store, base, {bytes_of(part)}, is_update});
   }
 };

@@ -17,13 +17,13 @@ class plan_peak : body_view {
     for (const node_id input : ir_.inputs(state_.body)) block_of(input).owner = input;
     for (const node_id node : state_.order.final_order()) run(node);
     ++now_;
-    for_each_value(ir_.outputs(state_.body), [&](node_id output) { use(output); });
-    for_each_copied_output(state_, [&](node_id view) {
-      copies_.push_back({{}, now_, now_, constant_bytes(facts_.layout(view))});
+    for_each_value(ir_.outputs(state_.body), [&](node_id output) {
+      if (!is_copied_output(facts_, output)) use(output);
     });
 
     std::vector<algebra::wide> change(now_ + 2);
-    for (block& each : copies_) each.last = std::max(each.first, each.owner ? owner_of(each.owner).last : 0);
+    for (block& each : copies_)
+      each.last = std::min(now_, each.owner ? std::max(each.first, owner_of(each.owner).last) : each.last);
     for (const std::vector<block>* all : {&blocks_, &copies_}) {
       for (const block& each : *all) {
         change[each.first] += each.bytes;
@@ -63,6 +63,7 @@ class plan_peak : body_view {
       block_of(source).bytes = 0;
       use_operands(source);
     });
+    if (is_copied_output(facts_, node)) copies_.push_back({{}, now_, SIZE_MAX, constant_bytes(facts_.layout(node))});
     if (aliases_.root(node) != node) return;
 
     const candidate* maker = facts_[node].made_by ? &facts_.candidates[facts_[node].made_by] : nullptr;
@@ -77,7 +78,7 @@ class plan_peak : body_view {
   }
 
   std::vector<block> blocks_;  ///< by position
-  std::vector<block> copies_;  ///< each lives as long as its `owner`'s memory, or with none for one call
+  std::vector<block> copies_;  ///< one with an `owner` lives as long as that value's memory
   std::size_t now_ = 0;
 };
 

@@ -24,8 +24,6 @@ class analysis_printer : body_view {
     }
     print_memory();
     for (const node_id node : order) print_decision(node);
-    for_each_copied_output(state_,
-                           [&](node_id view) { text_ += concat("  ", ir_.name(view), ": returned as a copy\n"); });
     const auto is_earlier = [&](node_id a, node_id b) { return ir_.position(a) < ir_.position(b); };
     if (std::is_sorted(order.begin(), order.end(), is_earlier)) return text_;
     text_ += "  order:";
@@ -102,6 +100,7 @@ class analysis_printer : body_view {
       }
       text_ += "\n";
     }
+    if (is_copied_output(facts_, node)) text_ += start + "is returned as a copy\n";
     const replacements& given = state_.decided.given_to(node);
     for (const node_id operand : given.copied_operands)
       text_ += concat(start, "reads a copy of ", ir_.name(operand), "\n");

@@ -1,4 +1,5 @@
-// Views that the graph may return as copies, made at its end. Their versions are then no outputs, and may lie anywhere.
+// Views that the graph may return as copies, made as soon as the views are. Their versions are then no outputs, and may
+// lie anywhere.
 //
 //     new = index_put(cache, i, v)   # may write the caller's cache,
 //     copy_(cache, new)
@@ -6,6 +7,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 #include <vector>
 
 #include <hoplite/passes/reinplace/detail/body_state.hpp>
@@ -27,8 +29,8 @@ inline std::vector<node_id> find_copyable_outputs(const body_state& state) {
     const bool is_apart = outputs_of[root] == 1 && facts[root].made_by && !facts[root].is_aliased && !alias.may_alias &&
                           !alias.is_external && !state.contents.is_written(facts.group(state.body, root));
     const tensor_type* type = facts.layout(output);
-    if (!is_apart || output == root || type == nullptr || !is_dense(*type) || facts.has_unknown_aliases(output) ||
-        facts.is_exposed[output] || facts.hidden.may_be_compacted[output])
+    if (!is_apart || output == root || facts[output].reads.count > 0 || type == nullptr || !is_dense(*type) ||
+        facts.has_unknown_aliases(output) || facts.is_exposed[output] || facts.hidden.may_be_compacted[output])
       return;
     const reinplace_candidate copy{root, facts.ir.ops().find(role::clone), output};
     if (!facts.adds_nodes || !state.params.policy || state.params.policy(copy)) found.push_back(output);
@@ -36,11 +38,30 @@ inline std::vector<node_id> find_copyable_outputs(const body_state& state) {
   return found;
 }
 
+/// Moves the return's read of the view to the view's own node, or back.
+inline void move_last_read(graph_facts& facts, node_id view, bool to_view) {
+  node_facts& version = facts.version(view);
+  read_id* link = &version.first_read;
+  while (facts.reads[*link].node != (to_view ? node_id{} : view)) link = &facts.reads[*link].next;
+  const read_id moved = std::exchange(*link, facts.reads[*link].next);
+  read& own = facts.reads[moved];
+  own.node = to_view ? view : node_id{};
+  own.position =
+      to_view ? facts.ir.position(view) : static_cast<std::uint32_t>(facts.ir.values(facts.ir.entry()).size());
+  facts[view].reads = {moved.index, to_view ? 1U : 0U};
+
+  link = &version.first_read;
+  while (*link && facts.reads[*link].position < own.position) link = &facts.reads[*link].next;
+  own.next = std::exchange(*link, moved);
+  for (read_id at = moved; at; at = facts.reads[at].next) version.last_read = facts.reads[at].position;
+}
+
 /// Doing it again undoes it.
 inline void return_as_copy(graph_facts& facts, node_id view) {
   node_facts& version = facts.version(view);
   version.is_returned_as_copy = !version.is_returned_as_copy;
   version.escapes = {version.is_returned_as_copy ? node_id{} : facts.aliases.root(view)};
+  move_last_read(facts, view, version.is_returned_as_copy);
   // The view's offset no longer shows, and so neither does that of the versions which hand theirs on to it.
   for (node_id value = view; value;) {
     const node_facts& step = facts.version(value);
@@ -56,11 +77,9 @@ inline void return_as_copy(graph_facts& facts, node_id view) {
   }
 }
 
-template <class Visit>
-void for_each_copied_output(const body_state& state, Visit visit) {
-  for_each_value(state.facts.ir.outputs(state.body), [&](node_id output) {
-    if (state.facts.version(output).is_returned_as_copy) visit(output);
-  });
+inline bool is_copied_output(const graph_facts& facts, node_id node) {
+  const std::span<const read> reads = facts.reads_of(node);
+  return reads.size() == 1 && reads[0].value == node && reads[0].kind == read_kind::operand;
 }
 
 }  // namespace hoplite::detail::reinplacing

@@ -68,8 +68,8 @@ class save_check : body_view {
       }
     }
     // An output keeps what it shares: with other outputs, with the caller's memory, or with a subgraph's operands.
-    return !is_returned || (!returns_another && !version.is_returned_as_copy && state_.body == ir_.entry() &&
-                            !memory_.buffer_of(write_.allocation).has_external);
+    return !is_returned ||
+           (!returns_another && state_.body == ir_.entry() && !memory_.buffer_of(write_.allocation).has_external);
   }
 
   /// Whether nothing that the reader returns is, or is laid out as, the memory that it is given.

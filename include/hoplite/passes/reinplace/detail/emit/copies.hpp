@@ -101,14 +101,13 @@ class copier {
     to_.note_saved(view.value, copy, call);
   }
 
-  /// Comes after every other node.
-  void copy_output(node_id view) {
+  node_id copy_output(node_id view) {
     to_.out.work_for(view);
     tensor_type type = plan_.type(to_.name(view)).tensor();
     type.offset = 0;
     const node_id copy = copy_elements(view, plan_.keep(type));
     report_copy(to_, copy, &type, copy_cause::escapes, explain_copied_output(to_.ir.name(view)));
-    to_.rename(view, copy);
+    return copy;
   }
 
   /// A new tensor of a type without symbols.

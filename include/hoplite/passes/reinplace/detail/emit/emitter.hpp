@@ -18,14 +18,18 @@ class emitter {
       : state_(state), facts_(state.facts), aliases_(facts_.aliases), ir_(facts_.ir), to_(state, plan, can_move) {}
 
   body_rewrite run(std::span<const node_id> order, reinplace_result& report, std::vector<bool>& scratch) {
+    std::vector<std::pair<node_id, node_id>> copied_outputs;
     for (const node_id node : order) {
       to_.reading_saved(facts_.reads_of(node), state_.order.turn_of(node), [&] { emit(node); });
+      if (is_copied_output(facts_, node)) copied_outputs.emplace_back(node, copier(to_).copy_output(node));
     }
-    for_each_copied_output(state_, [&](node_id view) { copier(to_).copy_output(view); });
     argument_span outputs{&ir_.outputs(state_.body), 1};
     std::vector<read> returned;
     for_each_value(outputs, [&](node_id output) { returned.push_back({.value = output}); });
-    to_.reading_saved(returned, state_.order.now() + 1, [&] { outputs = to_.renamed(outputs); });
+    to_.reading_saved(returned, state_.order.now() + 1, [&] {
+      for (const auto& [view, copy] : copied_outputs) to_.rename(view, copy);
+      outputs = to_.renamed(outputs);
+    });
     body_rewrite body = to_.out.finish(outputs[0], scratch);
     report = std::move(to_.report);
     forget_dropped(body, report, scratch);
