@@ -26,7 +26,7 @@ namespace {
 // The first run alone takes its memory fresh from the system. With five, the median is a later one at every size.
 constexpr std::size_t fewest_runs = 5;
 constexpr std::size_t most_runs = 201;
-constexpr double patience_seconds = 3;
+constexpr double patience_seconds = 1;
 constexpr int edits_per_run = 1000;
 
 double cpu_seconds() {
