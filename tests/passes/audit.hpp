@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include <hoplite/analysis/detail/alias_analysis.hpp>
 #include <hoplite/ir/graph.hpp>
 #include <hoplite/ir/ir_index.hpp>
 
@@ -45,32 +44,6 @@ inline std::vector<hoplite::node_id> copying_calls(const hoplite::graph& g, cons
     return op.def.copies_base || !op.def.scatter_of.empty() || op.role == role::clone ||
            op.role == role::functional_v1 || op.role == role::functional_v2 || op.role == role::kernel_functional;
   });
-}
-
-inline bool looks_outside_a_tensor(const hoplite::graph& g, const hoplite::op_table& ops) {
-  hoplite::ir_traits<hoplite::graph> ir{g, ops};
-  const hoplite::ir_index index{ir, ops};
-  return hoplite::detail::alias_analysis(index, {}).has_overreach();
-}
-
-/// Whether some call hands its subgraphs a copy, or a view of one.
-inline bool copies_for_a_subgraph(const hoplite::graph& g, const hoplite::op_table& ops) {
-  using hoplite::role;
-  const auto is_copy = [&](hoplite::node_id value) {
-    for (; !g.is_input(value); value = g.arguments(value)[0].node()) {
-      const hoplite::op_info& op = ops[g.op(value)];
-      if (op.role == role::clone || op.role == role::copy || op.def.undefined) return true;
-      const bool is_view = !op.aliases.empty() && op.aliases[0].kind != hoplite::result_alias::fresh;
-      if ((!is_view && op.role != role::getitem) || !g.arguments(value)[0].is_value()) break;
-    }
-    return false;
-  };
-  const auto is_given_one = [&](const hoplite::op_info& op, hoplite::argument_span arguments) {
-    bool found = false;
-    hoplite::for_each_value(arguments, [&](hoplite::node_id operand) { found = found || is_copy(operand); });
-    return found && !op.def.subgraphs.empty();
-  };
-  return !calls_that(g, ops, is_given_one).empty();
 }
 
 }  // namespace hoplite_test

@@ -10,13 +10,13 @@
 #include <set>
 #include <sstream>
 
-#include <hoplite/analysis/cost.hpp>
 #include <hoplite/passes/functionalize.hpp>
 #include <hoplite/passes/reinplace.hpp>
 #include <hoplite/text/module.hpp>
 
 #include "passes/audit.hpp"
 #include "passes/naive_reinplace.hpp"
+#include "passes/round_trip_costs.hpp"
 #include "support/catch.hpp"
 #include "support/random/dice.hpp"
 #include "support/random_programs.hpp"
@@ -110,13 +110,6 @@ void shuffle(graph& g, body_id body, const std::vector<ordering_edge>& edges, ge
   }
 }
 
-bool has_wrapper(const graph& g) {
-  return !calls_that(g, program_ops(), [](const op_info& op, argument_span) {
-            return op.role == role::functional_v1 || op.role == role::functional_v2 ||
-                   op.role == role::kernel_functional;
-          }).empty();
-}
-
 bool has_unreported_write(const graph& g, const functionalize_result& result) {
   return std::ranges::any_of(writing_calls(g, program_ops()), [&](node_id node) {
     return std::ranges::count(result.kept_writes, node, &kept_write::node) == 0;
@@ -137,6 +130,7 @@ class examination {
   std::optional<fault> run() {
     try {
       if (setting("HOPLITE_ONE_PIPELINE", 0) != 0) return one_pipeline();
+      if (setting("HOPLITE_ONLY_ROUND_TRIP", 0) != 0) return only_round_trip();
       round_trip(wrapper_form::v2, "v2");
       round_trip(wrapper_form::v1, "v1");
       for (unsigned off = 0; off < option_mixes; ++off) reinplaced(subject_.graph, off, "reinplace");
@@ -163,6 +157,15 @@ class examination {
       functionalize(g, program_ops(), {choice < 4 ? wrapper_form::v2 : wrapper_form::v1, subject_.inputs});
     reinplace(g, program_ops(), options(choice % 2 == 0 ? 0 : some_mix()));
     require_same(g, stage_);
+    return found_;
+  }
+
+  std::optional<fault> only_round_trip() {
+    graph g = subject_.graph;
+    stage_ = "round-trip-v2";
+    functionalize(g, program_ops(), {.inputs = subject_.inputs});
+    reinplace(g, program_ops(), options(0));
+    require_free(g, require_same(g, stage_), "v2");
     return found_;
   }
 
@@ -207,14 +210,18 @@ class examination {
     require_free(after, extra, name);
   }
 
-  /// The exceptions are those of docs/passes.md. `cost_of` sees neither the gaps in a wrapper's copies nor its results.
+  /// The exceptions are those of docs/passes.md.
   void require_free(const graph& after, std::int64_t extra_bytes, const std::string& name) {
     if (found_ || !runnable) return;
-    const graph_cost before = cost_of(subject_.graph, program_ops());
-    const std::int64_t extra_peak = cost_of(after, program_ops()).peak_bytes - before.peak_bytes;
-    const bool holds_more = extra_peak > 0 && before.all_sizes_known && !has_wrapper(subject_.graph);
+    const op_table& ops = program_ops();
+    const graph& before = subject_.graph;
+    std::int64_t extra_peak = peak_beyond(before, after, ops);
+    if (extra_peak > 0 && has_wrapper(before, ops))
+      extra_peak =
+          std::min(extra_peak, peak_beyond(with_wrappers_spelled_out(before, ops, subject_.inputs), after, ops));
+    const bool holds_more = extra_peak > 0;
     if (extra_bytes <= 0 && !holds_more) return;
-    is_excepted = looks_outside_a_tensor(subject_.graph, program_ops()) || copies_for_a_subgraph(after, program_ops());
+    is_excepted = looks_outside_a_tensor(before, ops) || copies_for_loops(after, ops) > copies_for_loops(before, ops);
     if (is_excepted && setting("HOPLITE_STRICT_BYTES", 0) == 0) return;
     if (extra_bytes > 0) report("bytes-" + name, detail::concat("it writes ", extra_bytes, " more bytes"), after);
     if (holds_more) report("peak-" + name, detail::concat("its peak is ", extra_peak, " bytes higher"), after);
@@ -228,7 +235,8 @@ class examination {
         &search_limits::own_conflicts,    &search_limits::scanned_reads,         &search_limits::buckets_compared,
         &search_limits::steps_per_read,   &search_limits::retries_per_candidate, &search_limits::cycle_walk,
         &search_limits::plans_per_body,   &search_limits::distance_moved,        &search_limits::views_followed,
-        &search_limits::saved_views,      &search_limits::exchanged_carries, &search_limits::replanned_nodes, &search_limits::choices_changed};
+        &search_limits::saved_views,      &search_limits::exchanged_carries,     &search_limits::replanned_nodes,
+        &search_limits::choices_changed};
     static_assert(sizeof(search_limits) == (budgets.size() + 1) * sizeof(std::size_t), "a budget is missing here");
     for (const bool cuts_all : {true, false}) {
       if (found_ || !runnable) return;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <numeric>
 #include <vector>
 
@@ -101,9 +102,30 @@ class estimator {
       if (!shared) buffers_[at] = {is_attribute(node) ? amount{} : bytes_of(node), birth_of(node), at};
       inside[at] = count_copies(node, cost.copies, copied);
     }
+    count_unnamed_copies(body, inside);
     for_each_value(index_.outputs(body), [&](node_id used) { buffer_of(used).last = end; });
     copied.store(cost.bytes_copied, cost.symbolic_bytes_copied);
     peak_with(inside).store(cost.peak_bytes, cost.symbolic_peak_bytes);
+  }
+
+  /// A call that updates copies of several operands holds them all, though the graph may name only some.
+  void count_unnamed_copies(body_id body, std::vector<amount>& inside) {
+    std::map<std::uint32_t, amount> unnamed;  // by the call's position
+    for (const node_id node : index_.nodes(body)) {
+      const op_info* op = index_.op(node);
+      const std::uint32_t at = index_.position(node);
+      if (op != nullptr && op->def.copies_base && op->in_place && op->returns_several())
+        for_each_updated(*op, index_.arguments(node), [&](node_id operand) { unnamed[at] += bytes_of(operand); });
+      if (const auto call = unnamed.find(buffers_[at].first); call != unnamed.end()) call->second -= buffers_[at].bytes;
+    }
+    for (const auto& [at, bytes] : unnamed) inside[at].raise_to(bytes);
+  }
+
+  template <class Visit>
+  void for_each_updated(const op_info& op, argument_span arguments, Visit visit) const {
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      if (index_.ops()[op.in_place].written[i]) for_each_value(arguments[i], visit);
+    }
   }
 
   amount peak_with(const std::vector<amount>& inside) const {
@@ -213,9 +235,7 @@ class estimator {
       for_each_pointer(index_, node, "tensors_to_clone",
                        [&](const argument&, const argument& item) { copy(item.node()); });
     } else if (op->def.copies_base && op->in_place) {
-      for (std::size_t i = 0; i < arguments.size(); ++i) {
-        if (index_.ops()[op->in_place].written[i]) for_each_value(arguments[i], copy);
-      }
+      for_each_updated(*op, arguments, copy);
     } else if (!arguments.empty() && copies_first_argument(*op, arguments)) {
       for_each_value(arguments[0], copy);
     }

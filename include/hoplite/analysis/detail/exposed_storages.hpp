@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include <hoplite/analysis/detail/alias_analysis.hpp>
+#include <hoplite/analysis/detail/live_nodes.hpp>
 
 namespace hoplite::detail {
 
@@ -15,15 +15,18 @@ namespace hoplite::detail {
 ///     add(y, 1)                  # not exposed
 ///
 /// Nothing is followed into subgraphs, or between inputs that share a storage: there, everything is exposed.
+/// A dead view exposes nothing.
 class exposed_storages {
  public:
-  exposed_storages(const alias_analysis& aliases, const input_facts& inputs) : aliases_(aliases) {
+  exposed_storages(const alias_analysis& aliases, const live_nodes& is_live, const input_facts& inputs)
+      : aliases_(aliases) {
     if (!aliases.has_overreach()) return;
     const ir_index& ir = aliases.ir();
     is_exposed_.resize(ir.node_limit());
     const auto expose = [&](node_id value) { is_exposed_[aliases.root(value).index] = true; };
     for (const body_id body : ir.bodies()) {
       for (const node_id node : ir.nodes(body)) {
+        if (!is_live[node]) continue;
         aliases.for_each_overreached(node, [&](node_id root) {
           expose(root);
           are_all_ = are_all_ || body != ir.entry() || !inputs.shared.empty();

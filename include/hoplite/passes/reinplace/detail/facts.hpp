@@ -179,7 +179,7 @@ struct graph_facts {
         is_live(analysis, asked.runs_dead_nodes),
         is_distinct(analysis),
         hidden(analysis),
-        is_exposed(analysis, inputs),
+        is_exposed(analysis, is_live, inputs),
         demands(analysis),
         nodes(ir.node_limit()),
         bodies(ir.body_limit()) {

@@ -39,7 +39,15 @@ class peak_estimate {
     const large_vector<std::int64_t> sure = profile(false);
     ceiling_ = *std::max_element(sure.begin(), sure.end());
     live_ = live_bytes(profile(true));
+    for (const node_id node : ir_.nodes(body)) {
+      const bool is_new = block_of(node).is_unweighed && !has_moved(node);
+      if (is_new || (facts.is_live[node] && facts.aliases.flow(node) != nullptr))
+        unweighed_.push_back(block_of(node).first);
+    }
+    std::sort(unweighed_.begin(), unweighed_.end());
   }
+
+  bool weighs_all() const { return unweighed_.empty(); }
 
   /// Whether a new tensor for the candidate's result, and for its siblings', would lift the peak above the ceiling.
   bool needs_reuse(const candidate& of) {
@@ -54,12 +62,18 @@ class peak_estimate {
     return is_tight_;
   }
 
-  /// Whether there is room for all of the base's memory, as long as the result lives.
+  /// Whether there is room for all of the base's memory, as long as the result lives. The ceiling leaves out tensors of
+  /// unknown size and what subgraphs hold, so there is none where those come to life.
   bool can_hold_base(const candidate& of) {
     const block& result = block_of(of.result);
     const block& base = owner_of(of.base);
-    return has_moved(of.result) || base.last >= result.last || base.bytes <= result.bytes ||
-           live_.most(base.last + 1, result.last) + base.bytes - result.bytes <= ceiling_;
+    if (has_moved(of.result) || base.last >= result.last || (!base.is_unweighed && base.bytes <= result.bytes))
+      return true;
+    const auto next = std::upper_bound(unweighed_.begin(), unweighed_.end(), base.last);
+    if (next != unweighed_.end() && *next <= result.last) return false;
+    // All else of unknown size was alive beside the base.
+    const std::int64_t room = has_unknown_sizes_ ? live_.most(base.last, base.last) : ceiling_;
+    return live_.most(base.last + 1, result.last) + base.bytes - result.bytes <= room;
   }
 
   /// Whether there is room for the operands of `calls` such calls, until they run at the store.
@@ -121,9 +135,10 @@ class peak_estimate {
     std::uint32_t moved_into = 0;  ///< its own position, or an earlier block's
     std::uint32_t first = 0;
     std::uint32_t last = 0;
-    bool is_input = false;     ///< it is alive anyway, so it has no bytes
-    bool is_callers = false;   ///< and may not be written
-    bool is_doubtful = false;  ///< it may be a view, or be computed at its store
+    bool is_input = false;      ///< it is alive anyway, so it has no bytes
+    bool is_callers = false;    ///< and may not be written
+    bool is_doubtful = false;   ///< it may be a view, or be computed at its store
+    bool is_unweighed = false;  ///< its size is unknown, and `bytes` is 0
     std::int64_t bytes = 0;
   };
 
@@ -150,6 +165,7 @@ class peak_estimate {
     const sym bytes = byte_count(*facts_.layout(root));
     const bool is_known = bytes.is_constant() && bytes.constant() <= most_bytes;
     own.bytes = is_known ? bytes.constant() : 0;
+    own.is_unweighed = !is_known;
     has_unknown_sizes_ = has_unknown_sizes_ || !is_known;
   }
 
@@ -180,6 +196,7 @@ class peak_estimate {
   const ir_index& ir_;
   large_vector<block> blocks_;  ///< by position
   live_bytes live_;
+  std::vector<std::uint32_t> unweighed_;  ///< positions at which memory of unknown size comes to life
   std::int64_t ceiling_ = 0;
   bool has_unknown_sizes_ = false;
   node_id weighed_;  ///< the call that `is_tight_` is about

@@ -169,9 +169,14 @@ class profit : body_view {
   bool raises_peak(const write& proposed) const {
     const candidate& of = *proposed.of;
     const node_id root = memory_[proposed.allocation].root;
-    return state_.params.lower_peak && of.result && !of.is_wished() && !aliases_[root].is_external &&
-           constant_bytes(facts_.layout(root)) > constant_bytes(proposed.whole.type) &&
-           !state_.peak().can_hold_base(of);
+    if (!state_.params.lower_peak || !of.result || of.wished >= wish::preferred || aliases_[root].is_external)
+      return false;
+    const tensor_type* all = facts_.layout(root);
+    if (all == nullptr || all == proposed.whole.type ||
+        provably_less_equal(byte_count(*all), byte_count(*proposed.whole.type)))
+      return false;
+    // The search that favours a candidate checks the finished plan's peak instead, if all of that can be weighed.
+    return (!of.is_wished() || !state_.peak().weighs_all()) && !state_.peak().can_hold_base(of);
   }
 
   /// Whether the base lies in the memory that the result is to end up in, and no earlier copy has led it away.
