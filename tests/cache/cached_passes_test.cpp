@@ -64,7 +64,7 @@ TEST_CASE("A host gets a pass's result from the cache") {
     const auto passes = [&](graph& given) { return pass_notes{.reinplaced = reinplace(given, ops)}; };
     const cached_run done = run_cached(cache, g, ops, "reinplace, default parameters", passes);
     CHECK(done.outcome == expected);
-    REQUIRE(done.notes.reinplaced.kept_copies.size() == 2);
+    REQUIRE(done.notes.reinplaced.kept_copies.size() == 1);
     CHECK(g.name(done.notes.reinplaced.kept_copies[0].read) == "sub");
     CHECK(verify(original, g, ops));
   }
