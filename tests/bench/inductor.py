@@ -91,6 +91,7 @@ def median_times(runs: dict[str, Run], device: str, rounds: int) -> dict[str, fl
     calls = 1 if device == "cpu" else 10
     for turn in range(rounds):
         for way in [*runs][:: 1 if turn % 2 else -1]:
+            runs[way]()  # or it would pay for the caches that its predecessor has emptied
             start = now()
             for _ in range(calls):
                 runs[way]()

@@ -20,9 +20,8 @@ from .._fx.commit import commit
 from .._fx.draft import Body, draft
 from .._fx.operators import generated_operators
 from .lowerings import order_writes
-from .nodes import CONTROL_FLOW, INDEXED, SCATTERS, WRAPPERS, packet_of
 from .plan import Plan
-from .traffic import inputs_written_twice
+from .traffic import inputs_written_twice, may_copy
 
 Pass = Callable[[Graph], object]
 
@@ -96,8 +95,7 @@ class InductorPass(CustomGraphPass):
             getattr(callee, "meta", {}).pop(_PURE_FORM, None)
 
     def _may_gain(self, graph: Graph) -> bool:
-        targets = (*SCATTERS, *WRAPPERS, *CONTROL_FLOW)
-        return any(node.target in targets or packet_of(node) in INDEXED for node in graph.nodes)
+        return may_copy(graph)
 
     def _observe(self, plan: Plan) -> None:
         pass

@@ -13,7 +13,7 @@ import torch
 from torch._inductor import config, lowering
 from torch._inductor.fx_utils import is_node_realized
 from torch._ops import OpOverload
-from torch.fx import Node
+from torch.fx import Graph, Node
 
 from .._fx.draft import Body, subgraphs_of
 from .._fx.types import type_of
@@ -103,7 +103,7 @@ def _is_shifted(a: torch.Tensor, b: torch.Tensor) -> bool:
 
 
 class _Walk:
-    def __init__(self, body: Body, runs: float) -> None:
+    def __init__(self, body: Graph, runs: float) -> None:
         self.runs, self.stores = runs, list[Store]()
         self.roots = roots_in(body.nodes)
         self.position = {node: at for at, node in enumerate(body.nodes)}
@@ -123,7 +123,7 @@ class _Walk:
         self.homes: dict[Node, Node] = {}
         """Where a version lies that was made in place."""
         self.written_twice: list[Node] = []
-        for node in body.steps:
+        for node in body.nodes:
             self.visit(node)
 
     def note(self, node: Node, buffer: Node, sized: Any, is_copy: bool = False, is_masked: bool = False) -> None:
@@ -242,6 +242,16 @@ def parts_in(pure: Body) -> Iterator[Store]:
                 base, source = node.all_input_nodes[0], roots[part]
                 if node.target not in SCATTERS or not (updates(source) or source is roots[base]):
                     yield Store(node, base, bytes_of(part), False, runs)
+
+
+def may_copy(graph: Graph) -> bool:
+    """A first look, on Inductor's own graph, which spares most graphs a draft."""
+    if any(node.target in CONTROL_FLOW for node in graph.nodes):
+        return True
+    if not any(map(updates, graph.nodes)):
+        return False
+    walk = _Walk(graph, 1)
+    return bool(walk.written_twice) or any(store.is_copy for store in walk.stores)
 
 
 def inputs_written_twice(root: Body) -> list[Node]:
