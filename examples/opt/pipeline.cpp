@@ -70,7 +70,8 @@ pipeline::pipeline(const options& chosen, const std::string& path)
   if (text.starts_with("PK\3\4")) {
     hoplite::fail(report_.file,
                   ": this is a ZIP archive, and no graph text. If it is a .pt2 file, write its graph with\n",
-                  "  hoplite_torch.export(torch.export.load(FILE).module(), example_inputs, \"model.fx\")\n",
+                  "  module = torch.export.load(FILE).run_decompositions({}).module()\n",
+                  "  hoplite_torch.export(module, example_inputs, \"model.fx\")\n",
                   "or call hoplite_torch.functionalize and reinplace on that module");
   }
   const bool repairs_types = !chosen.steps.empty() && chosen.steps[0] == step::update_meta;

@@ -58,7 +58,7 @@ def hf_mamba2():
 @workload
 def hf_rwkv():
     """All layers keep their state in five tensors, and each writes its own column."""
-    model = causal_model("Rwkv", **{**SMALL, "num_hidden_layers": 4})
+    model = causal_model("Rwkv", **SMALL)
     state = model(torch.randint(1000, (64, 2)), use_cache=True).state
     return lambda ids, state: model(ids, state=state, use_cache=True).logits, (torch.randint(1000, (64, 1)), state)
 

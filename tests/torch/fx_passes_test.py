@@ -1,13 +1,16 @@
 """`functionalize`, `reinplace` and `cache_key` on FX graphs, against eager mode."""
 
+import contextlib
 import copy
 import io
 import os
 import subprocess
 import tempfile
 import unittest
+from pathlib import Path
 
 import demo_ops  # noqa: F401  (registers operators)
+import hoplite_torch
 import torch
 from hoplite_torch import HopliteError, cache_key, functionalize, reinplace
 from random_programs import Generator
@@ -38,7 +41,7 @@ class History(torch.nn.Module):
     def forward(self, x, at):
         self.rows[1][at] = self.project(x)
         total = spread([self.rows[0, 2:], x[0]], None)
-        x[1:].normal_().zero_()
+        x[1:].normal_().zero_().add_(torch.tensor([1.0]))
         kept = torch.cond(total > 0, lambda r: r.index_fill(1, at, 3.0), lambda r: r.clone(), (self.rows * 2,))
         return kept.sum(1)
 
@@ -87,6 +90,20 @@ class Passes(unittest.TestCase):
         self.assert_same(module, model, history_inputs(5))
         assert_close(module.rows, model.rows)
         self.assertTrue(all("val" in node.meta for node in module.graph.nodes if node.op == "call_function"))
+
+    def test_attributes_that_share_memory(self):
+        class Tied(History):
+            def __init__(self, part):
+                super().__init__()
+                self.same = torch.nn.Buffer(self.rows[part])
+
+            def forward(self, x, at):
+                self.rows[1][at] = x
+                return self.same.sum(1)
+
+        self.assert_same(reinplace(functionalize(loaded(Tied(slice(2))))), Tied(slice(2)), history_inputs())
+        with self.assertRaisesRegex(HopliteError, "writes the attribute rows, which shares memory with same"):
+            functionalize(loaded(Tied(slice(1, 2))))
 
     def test_random_programs_however_they_were_traced(self):
         for seed in range(int(os.environ.get("PROGRAMS", 45))):
@@ -154,8 +171,13 @@ class Passes(unittest.TestCase):
         with tempfile.NamedTemporaryFile(suffix=".pt2") as archive:
             torch.export.save(torch.export.export(History(), history_inputs()), archive.name)
             done = subprocess.run([os.environ["HOPLITE_OPT"], archive.name], capture_output=True, text=True)
+            advice = "\n".join(line.strip() for line in done.stderr.splitlines() if line.startswith("  "))
+            scope = {"torch": torch, "hoplite_torch": hoplite_torch, "FILE": archive.name}
+            with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+                exec(advice, {**scope, "example_inputs": history_inputs()})
+                written = Path("model.fx").read_text()
         self.assertNotEqual(done.returncode, 0)
-        self.assertIn("torch.export.load(FILE).module()", done.stderr)
+        self.assertIn("# format: 1", written)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """hoplite for PyTorch: the `torch.compile` backend "hoplite", the passes on FX graphs, and graph files."""
 
-import importlib
+import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from .backend import Backend, Compilation, hoplite_backend
@@ -24,6 +24,8 @@ _NEED_NATIVE = {
     **dict.fromkeys(("cache_key", "functionalize", "reinplace"), ".passes"),
     "InductorPass": "._inductor.hook",
 }
+if importlib.util.find_spec("._native", __name__) is not None:
+    __all__ += _NEED_NATIVE
 
 
 def __getattr__(name: str) -> Any:

@@ -33,8 +33,9 @@ def _drafted(module: GraphModule) -> Iterator[tuple[Body, Values]]:
         for node in root.inputs:
             if "val" not in node.meta and any(user.op != "call_module" for user in node.users):
                 raise HopliteError(f"the input {node.name} has no fake value: trace with make_fx or torch.export")
+        values = Values(root, eager_operators(), fake_mode_of(root))
         require_separate_attributes(root)
-        yield root, Values(root, eager_operators(), fake_mode_of(root))
+        yield root, values
 
 
 def _finish(root: Body, values: Values) -> None:

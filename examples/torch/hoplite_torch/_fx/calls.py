@@ -1,7 +1,7 @@
 """What native/fx_traits.hpp asks about a draft's nodes, and the edits that it makes to them."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 import torch
@@ -14,6 +14,7 @@ from .. import runtime
 from .._native import Operator, Type
 from .constants import Constants
 from .draft import Body
+from .inputs import identity_of
 from .operators import GUARD, OPAQUE_CALL, Operators
 from .schemas import Misfit, Spelled, bind, bind_wrapped, spell, spell_wrapped
 from .types import type_of
@@ -35,7 +36,7 @@ class Calls:
         self.operators, self.digest = operators, digest
         self.constants = Constants(operators)
         self._defaults: dict[str, list[Any]] = {}
-        self._attribute_names: dict[int, str] = {}
+        self._attribute_names: dict[Hashable, str] = {}
         self._read = {node: self._read_call(body, node) for body in root.bodies() for node in body.steps}
 
     def is_opaque(self, node: Node) -> bool:
@@ -89,7 +90,7 @@ class Calls:
     def _read_call(self, body: Body, node: Node) -> tuple[str | None, list[Any]]:
         if node.op == "get_attr":
             value = body.attributes[node.target]
-            name = self._attribute_names.setdefault(id(value), f"{node.target} ({len(self._attribute_names)})")
+            name = self._attribute_names.setdefault(identity_of(value), f"{node.target} ({len(self._attribute_names)})")
             return _ATTRIBUTE, [name, self.digest(value) if self.digest and torch.is_tensor(value) else None]
         if node.op == "call_module" and type(body.attributes[node.target]).__name__ == "GuardsFn":
             return GUARD, [list(filter(_is_tensor, node.args))]

@@ -1,15 +1,16 @@
 """What a graph's inputs and attributes share with each other."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
 
-import torch
-from torch._subclasses import FakeTensor
+from torch._ops import OpOverload
+from torch.fx import Node
 
 from .._native import InputFacts, may_overlap
 from ..errors import HopliteError
-from .draft import Body
+from .draft import Body, subgraphs_of
 from .types import is_strided, type_of
-from .values import storage_of, value_of
+from .values import aliased_operand, storage_of, value_of
 
 
 def input_facts(root: Body, donated: Sequence[int] = ()) -> InputFacts:
@@ -22,15 +23,36 @@ def input_facts(root: Body, donated: Sequence[int] = ()) -> InputFacts:
     return InputFacts([group for storage, group in groups.items() if storage and len(group) > 1], donated)
 
 
+def identity_of(attribute: Any) -> Hashable:
+    """Equal for two names of one tensor, which is what tied weights are once they are loaded."""
+    if not is_strided(attribute):
+        return id(attribute)
+    layout = str((attribute.shape, attribute.stride(), attribute.storage_offset()))  # symbolic sizes have no hash
+    return storage_of(attribute), attribute.dtype, layout
+
+
+def _written_attributes(root: Body) -> Iterator[tuple[Any, Any]]:
+    """Those that a writing call gets, or a call whose subgraphs write."""
+
+    def writes(node: Node) -> bool:
+        if isinstance(node.target, OpOverload):
+            return bool(node.target._schema.is_mutable)
+        return any(writes(inner) for callee in subgraphs_of(node) for inner in callee.nodes)
+
+    for body in root.bodies():
+        for operand in (each for node in filter(writes, body.nodes) for each in node.all_input_nodes):
+            while (base := aliased_operand(operand)) is not None:
+                operand = base
+            if operand.op == "get_attr":
+                yield operand.target, body.attributes[operand.target]
+
+
 def require_separate_attributes(root: Body) -> None:
-    """The passes take two attributes for two buffers, which matters only if the graph writes."""
-    targets = {node.target for body in root.bodies() for node in body.nodes}
-    if not any(target._schema.is_mutable for target in targets if hasattr(target, "_schema")):
-        return
-    seen: dict[int | None, list[tuple[str, torch.Tensor]]] = {}
+    """The passes take two attributes for one buffer or for two, and never for overlapping parts of one."""
+    sharing: dict[int | None, dict[Hashable, tuple[str, Any]]] = {}
     for name, value in (item for body in root.bodies() for item in body.attributes.items()):
-        if is_strided(value) and not isinstance(value, FakeTensor):
-            for other_name, other in (sharing := seen.setdefault(storage_of(value), [])):
-                if other is not value and may_overlap(type_of(other), type_of(value)):
-                    raise HopliteError(f"the attributes {other_name} and {name} share memory: pass them as inputs")
-            sharing.append((name, value))
+        sharing.setdefault(storage_of(value), {})[identity_of(value)] = (name, value)
+    for name, value in _written_attributes(root):
+        for identity, (other_name, other) in sharing[storage_of(value)].items() if is_strided(value) else ():
+            if identity != identity_of(value) and may_overlap(type_of(other), type_of(value)):
+                raise HopliteError(f"the graph writes the attribute {name}, which shares memory with {other_name}")
