@@ -168,7 +168,7 @@ class Block:
         if tensor.ndim > 0 and tensor.numel() < 2000:
             forms += [f"torch.cat([{name}, {name} + 1])", f"{name}.sum(0) / 8", f"{name}[pick[:2] % {len(tensor)}]"]
         if tensor.ndim == 2:
-            forms += [f"{name} @ {name}.T.tanh() / 8"] * 2
+            forms += [f"{name} @ {name}.t().tanh() / 8"] * 2
         self.let(self.rng.choice(forms), is_buffer=self.rng.random() < 0.5)
 
     def keep_view(self) -> None:

@@ -138,15 +138,6 @@ class Gains(Case):
             cache, x, at = state()
             self.check_no_copy(decode, (cache[0].clone(), cache[1].clone(), x, at, torch.tensor(trips, device=DEVICE)))
 
-    def test_updates_of_one_slice_are_one_loop(self):
-        def momentum(flat, x, _):
-            for half in (flat[0], flat[1]):
-                half.mul_(0.5).add_(x).tanh_()
-
-        metrics.reset()
-        self.check_no_copy(momentum)
-        self.assertEqual(metrics.ir_nodes_pre_fusion, 2)
-
     def test_dynamic_sizes_compile_once(self):
         compiled = torch.compile(stacked, backend="hoplite", dynamic=True)
         _, code = run_and_get_code(compiled, *state())
@@ -294,6 +285,24 @@ class Traps(Case):
             self.assertRaisesRegex(AssertionError, "not close"),
         ):
             self.check(self.stencil, self.line())
+
+    def test_updates_of_one_slice_are_one_loop(self):
+        def momentum(flat, x, _):
+            for half in (flat[0], flat[1]):
+                half.mul_(0.5).add_(x).tanh_()
+
+        metrics.reset()
+        self.check_no_copy(momentum)
+        self.assertEqual(metrics.ir_nodes_pre_fusion, 2)
+
+    def test_a_foreach_call_with_one_item_left(self):
+        def program(cache, x, at):
+            cache[0].index_copy_(0, at, x)
+            torch._foreach_mul_([cache[1, :2], x[:, 1:]], 0.5)
+            x.copy_(cache[1, :1] + x.flip(1))
+            return cache.sum(1)
+
+        self.check(program)
 
     def test_a_temporary_that_is_overwritten_keeps_its_own_memory(self):
         def program(cache, x, at):

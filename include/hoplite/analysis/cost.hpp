@@ -116,7 +116,7 @@ class estimator {
       const std::uint32_t at = index_.position(node);
       if (op != nullptr && op->def.copies_base && op->in_place && op->returns_several())
         for_each_updated(*op, index_.arguments(node), [&](node_id operand) { unnamed[at] += bytes_of(operand); });
-      if (const auto call = unnamed.find(buffers_[at].first); call != unnamed.end()) call->second -= buffers_[at].bytes;
+      if (const auto own = unnamed.find(buffers_[at].first); own != unnamed.end()) own->second -= buffers_[at].bytes;
     }
     for (const auto& [at, bytes] : unnamed) inside[at].raise_to(bytes);
   }

@@ -104,6 +104,12 @@ def _use_views_made_on_the_spot(body: Body, buffers: set[Node]) -> None:
     body.add(body.end, lowerings.order_writes, *handles.values()).meta["val"] = None
 
 
+def _is_a_batch(foreach: Node) -> bool:
+    return len(foreach.users) > 1 and not any(
+        user.target is lowerings.store for item in foreach.users for user in item.users
+    )
+
+
 def legalize(body: Body, pure_nodes: Mapping[Node, Node], values: Values) -> None:
     """`pure_nodes` has the pure draft's node for each of the module's. Subgraphs come first."""
     values.refresh(body)
@@ -114,6 +120,8 @@ def legalize(body: Body, pure_nodes: Mapping[Node, Node], values: Values) -> Non
         forward_stores(body, buffers)
         _use_views_made_on_the_spot(body, buffers)
     for node in body.steps:
+        if isinstance(node.target, OpOverload) and node.target in lowering.foreach_ops and not _is_a_batch(node):
+            node.target, node.args = lowerings.one_by_one, (node.target, *node.args)
         is_new = node not in body.originals and isinstance(node.target, OpOverload)
         if is_new and is_builtin(node.target) and node.target not in lowering.lowerings:  # type: ignore[arg-type]
             raise Unsupported(node, f"Inductor has no lowering for {node.target}")

@@ -137,6 +137,15 @@ def store(destination: Any, source: Any) -> None:
     V.graph.register_operation(write)
 
 
+@_is_lowering
+def one_by_one(foreach: Any, *args: Any, **kwargs: Any) -> Any:
+    """A foreach call whose items are no batch. Each has a store of its own, and Inductor fails on a batch of one."""
+    batches = dict(V.graph.lists)
+    results = lowering.lowerings[foreach](*args, **kwargs)
+    V.graph.lists = batches
+    return results
+
+
 def _feeds_in_step(reader: Any, write: Any, reads: list[Any]) -> bool:
     """Whether the write takes each element from the reader's iteration that read the same place."""
     if type(reader.data) is not ir.Pointwise or type(write.data) is not ir.Pointwise or reader.get_mutation_names():
