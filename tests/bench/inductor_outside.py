@@ -102,7 +102,13 @@ def moshi_streaming():
 
     model = StreamingTransformer(512, 8, 2, 1024, causal=True, context=3000, positional_embedding="sin").eval()
     model.streaming_forever(4)
-    return model, (torch.randn(4, 1, 512),)
+
+    def step(x):
+        for layer in model.layers:  # Dynamo would compile again for each value of these counters, unused here
+            layer._streaming_state.offset_cpu = layer.self_attn._streaming_state.offset_cpu = 0
+        return model(x)
+
+    return step, (torch.randn(4, 1, 512),)
 
 
 @workload

@@ -121,7 +121,8 @@ def legalize(body: Body, pure_nodes: Mapping[Node, Node], values: Values) -> Non
         _use_views_made_on_the_spot(body, buffers)
     for node in body.steps:
         if isinstance(node.target, OpOverload) and node.target in lowering.foreach_ops and not _is_a_batch(node):
-            node.target, node.args = lowerings.one_by_one, (node.target, *node.args)
+            node.insert_arg(0, node.target)
+            node.target = lowerings.one_by_one
         is_new = node not in body.originals and isinstance(node.target, OpOverload)
         if is_new and is_builtin(node.target) and node.target not in lowering.lowerings:  # type: ignore[arg-type]
             raise Unsupported(node, f"Inductor has no lowering for {node.target}")
