@@ -163,7 +163,8 @@ class own_rewrite {
   /// In the body of its first argument, and typed as `like` is until the types are updated.
   node_id add(node_id before, std::string_view name, std::vector<argument> arguments, node_id like) {
     const hoplite::op_info& op = ops_[ops_.at(name)];
-    return g_.insert(g_.body_of(arguments[0].node()), before, op.id, with_defaults(op, std::move(arguments)),
+    const hoplite::body_id body = g_.body_of(arguments[0].node());
+    return g_.insert(body, before, op.id, with_defaults(op, std::move(arguments)),
                      like ? g_.type(like) : hoplite::value_type{});
   }
 
