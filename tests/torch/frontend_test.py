@@ -336,7 +336,7 @@ class Export(Case):
         snippets = re.findall(r"```python\n(.*?)```", (ROOT / "docs/pytorch.md").read_text(), re.S)
         self.assertTrue(snippets)
         for line in "".join(snippets).splitlines():
-            self.assertIn(line.strip(), script.read_text() + script.with_name("faster.py").read_text())
+            self.assertIn(line.strip(), script.read_text() + (script.parent / "demo/faster.py").read_text())
 
 
 class Compile(Case):

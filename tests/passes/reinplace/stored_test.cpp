@@ -29,6 +29,13 @@ TEST_CASE("stored graphs keep no copy beyond what they expect") {
   }
 }
 
+TEST_CASE("a body that runs on many elements at once reuses no operand") {
+  const std::string text =
+      hoplite_test::file_text(std::string(HOPLITE_TEST_DATA) + "/graphs/hop_flex_attention.fun.fx");
+  hoplite::module m = hoplite_test::read(text);
+  CHECK(hoplite_test::reinplace(m).in_place.empty());
+}
+
 TEST_CASE("stored graphs keep no more copies on CUDA, where index_put_ needs strides that are promised") {
   const auto kept_copies = [](const std::string& text) {
     hoplite::module m = hoplite_test::read(text);

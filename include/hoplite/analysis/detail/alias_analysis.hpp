@@ -44,9 +44,15 @@ class alias_analysis : public view_bases {
 
   void pass_overlaps_to_callees(body_id caller) {
     for (const node_id call : (*this)[caller].calls) {
-      if ((*this)[caller].is_recast || (ir_.op(call) != nullptr && recasts(*unwrap(ir_, call).op))) {
+      const op_info* op = ir_.op(call) != nullptr ? unwrap(ir_, call).op : nullptr;
+      const bool is_recast = (*this)[caller].is_recast || (op != nullptr && recasts(*op));
+      const bool is_batched = (*this)[caller].is_batched || (op != nullptr && batches(*op));
+      if (is_recast || is_batched) {
         for_each_leaf(ir_.arguments(call), [&](const argument& leaf) {
-          if (leaf.is(argument_kind::subgraph)) facts_.bodies[leaf.body().index].is_recast = true;
+          if (!leaf.is(argument_kind::subgraph)) return;
+          body_facts& callee = facts_.bodies[leaf.body().index];
+          callee.is_recast = callee.is_recast || is_recast;
+          callee.is_batched = callee.is_batched || is_batched;
         });
       }
       if (flow(call) != nullptr) {

@@ -57,7 +57,11 @@ struct body_facts {
   bool allocates_out = false;
   bool hides_layouts = false;  ///< a value is lazy, may repeat elements or may be compacted
   bool is_recast = false;      ///< it may run under autocast
+  bool is_batched = false;     ///< it may run on many elements at once
   disjoint_sets groups;        ///< roots that may share memory, by position
+
+  /// Whether a result may differ from its type in dtype or in sizes, so that no twin is known to fit it.
+  bool has_loose_types() const { return is_recast || is_batched; }
 };
 
 struct alias_facts {

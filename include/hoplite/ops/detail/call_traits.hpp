@@ -14,6 +14,17 @@ inline bool recasts(const op_info& op) {
   return !op.def.subgraphs.empty() && std::any_of(op.parameters.begin(), op.parameters.end(), is_dtype);
 }
 
+/// A body that is typed for one element may run on many at once, as under vmap. Its values then have more dimensions
+/// than their types say, and an operand may have fewer than the result.
+inline bool batches(const op_info& op) {
+  return std::any_of(op.def.subgraphs.begin(), op.def.subgraphs.end(), [](const subgraph_def& layout) {
+    return std::any_of(layout.inputs.begin(), layout.inputs.end(), [](const slot& each) {
+      return each.kind == slot_kind::scalar_like || each.kind == slot_kind::index ||
+             each.kind == slot_kind::accumulated;
+    });
+  });
+}
+
 /// Calls `visit(key, item)` on each value given to a kernel that the parameter `selector` lists; None lists them all.
 template <class Visit>
 void for_each_kernel_operand(const op_info& op, argument_span arguments, std::string_view selector, Visit&& visit) {

@@ -19,8 +19,8 @@ class candidate_finder : candidate_list {
         lower_peak_(params.lower_peak),
         policy_(params.policy) {}
 
-  /// Under autocast a twin may compute in another dtype than its pure operator.
-  void find(node_id node, bool is_recast) {
+  /// Under autocast a twin may compute in another dtype than its pure operator, and under vmap at other sizes.
+  void find(node_id node, bool has_loose_types) {
     const op_info* op = ir_.op(node);
     if (op == nullptr || aliases_[node].link != link_kind::root) return;
     if (op->joined_view) return out_candidate_finder(facts_, node).add_home(plan_, policy_);
@@ -36,7 +36,7 @@ class candidate_finder : candidate_list {
     if (!is_taken_apart(node)) return;
 
     const bool has_out_twin =
-        op->out && facts_.adds_nodes && !is_recast && !op->has_effect && !aliases_[node].may_alias;
+        op->out && facts_.adds_nodes && !has_loose_types && !op->has_effect && !aliases_[node].may_alias;
     if (has_out_twin && !op->def.copies_base && (lower_peak_ || op->results.size() > 1) &&
         out_candidate_finder(facts_, node).add_destinations())
       return;
@@ -48,7 +48,7 @@ class candidate_finder : candidate_list {
     } else if (op->role == role::kernel_functional) {
       add_pointers();
     } else if (call.op->in_place && call.op->def.effects != effect::random &&
-               (!is_recast || call.op->def.copies_base)) {
+               (!has_loose_types || call.op->def.copies_base)) {
       add_twin(call);
     }
     const bool stays_wrapped = call.wrapper != role::none && !facts_[node].is_lowered;

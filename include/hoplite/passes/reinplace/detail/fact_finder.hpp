@@ -99,7 +99,7 @@ class fact_finder {
     own.has_views_of_results = aliases_[node].views_own_bases && has_live_view_of_base(node);
 
     const candidate_id first_candidate = facts_.candidates.next_id();
-    finder_.find(node, aliases_[body_id_].is_recast);
+    finder_.find(node, aliases_[body_id_].has_loose_types());
     own.candidates = facts_.candidates.since(first_candidate);
     by_item_ = candidates_by_item(facts_.candidates_of(node));
     number_operands(facts_, node, by_item_);

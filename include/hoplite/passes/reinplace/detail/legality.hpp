@@ -290,7 +290,7 @@ class legality : body_view {
     if (proposed.twin == nullptr) return is_same_kind(result, *proposed.whole.type);
     return is_same_kind(result, *proposed.whole.type) &&
            (op.def.elementwise || same_strides(*result, *proposed.whole.type)) &&
-           (!op.out || !aliases_[state_.body].is_recast);
+           (!op.out || !aliases_[state_.body].has_loose_types());
   }
 
   /// A subgraph that gets an operand to write returns that operand, or else the copy that it got.

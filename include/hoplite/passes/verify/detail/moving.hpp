@@ -84,7 +84,7 @@ inline std::optional<value> concatenate_into(machine& run, const call& at) {
   const op_info& pure = run.ops[at.op.pure];
   tensor* target = at.tensor_at(pure.parameters.size());
   if (target == nullptr) return std::nullopt;
-  const auto result = concatenate(run, at.to(pure, at.arguments.first(pure.parameters.size()), at.declared));
+  auto result = concatenate(run, at.to(pure, at.arguments.first(pure.parameters.size()), at.declared));
   if (!result || !result->tensor) return result;
   if (target->count() == 0 && target->sizes != result->tensor->sizes) {
     layout resized = *result->tensor;
