@@ -72,7 +72,8 @@ TEST_CASE("bad headers and bad structure are refused with their cause") {
   const std::string call = graph_of("x: $M", "f = self.f\ny = $hop.wrap(f, x)\nreturn ()");
   for (const auto& [text, cause] : std::vector<std::pair<std::string, const char*>>{
            {"", "no graph found"},
-           {"# format: 2\n" + graph, ":1:11: the text has format 2"},
+           {"# format: 3\n" + graph, ":1:11: the text has format 3, and this release of hoplite reads formats 1 to 2"},
+           {"# format: 0\n" + graph, ":1:11: the text has format 0"},
            {"# op: demo::f(Tensor) -> ()\n" + graph, ":1:21: expected a parameter's name"},
            {"# op: demo::f() -> ()\n# op: demo::f(int a) -> ()\n" + graph, "another schema"},
            {"# op: aten::clone(int a) -> ()\n" + graph, "is built in"},

@@ -13,6 +13,12 @@ namespace hoplite {
 /// The version in the `# format:` line. Text without that line, such as PyTorch's own, counts as version 1.
 inline constexpr int text_format_version = 1;
 
+namespace detail::text {
+/// Adds subgraphs that several classes share. Only text that has one says so, and any other stays open to older
+/// readers.
+inline constexpr int shared_classes_format = 2;
+}  // namespace detail::text
+
 struct module {
   op_table ops;
   hoplite::graph graph{};

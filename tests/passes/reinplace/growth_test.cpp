@@ -238,6 +238,7 @@ TEST_CASE("subgraphs that several classes share are printed once, where repeatin
   scenario few(levels(3));
   few.reinplace();
   CHECK(few.count("= f.") == 0);
+  CHECK(hoplite_test::print(few.m).starts_with("# format: 1\n"));
   scenario more(levels(8));
   more.reinplace();
   CHECK(more.count("class ") == 17);
@@ -246,6 +247,7 @@ TEST_CASE("subgraphs that several classes share are printed once, where repeatin
   hoplite_test::reinplace(many.m);
   const std::string text = hoplite_test::print(many.m);
   CHECK(text.size() < 100'000);
+  CHECK(text.starts_with("# format: 2\n"));
   CHECK(hoplite_test::print(hoplite_test::read(text)) == text);
 }
 

@@ -26,7 +26,7 @@ class graph_printer {
     } else {
       print_side_by_side(name_space().claim(name) ? name : "GraphModule", layout.side_by_side());
     }
-    out_.insert(0, header_.text(inputs_));
+    out_.insert(0, header_.text(layout.side_by_side().empty() ? text_format_version : shared_classes_format, inputs_));
     return std::move(out_);
   }
 

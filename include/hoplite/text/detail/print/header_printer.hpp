@@ -59,8 +59,8 @@ class header_printer {
   }
 
   /// `inputs` are the names of the top graph's inputs.
-  std::string text(const std::vector<std::string_view>& inputs) const {
-    std::string out = concat("# format: ", text_format_version, '\n');
+  std::string text(int format, const std::vector<std::string_view>& inputs) const {
+    std::string out = concat("# format: ", format, '\n');
     const tensor_defaults& defaults = module_.ops.defaults();
     if (defaults.dtype) out += concat("# default-dtype: ", *defaults.dtype, '\n');
     if (defaults.device) out += concat("# default-device: ", *defaults.device, '\n');

@@ -138,8 +138,8 @@ class header_reader {
 
   static void read_format(lexer& in) {
     const std::int64_t version = integer(in);
-    if (version != text_format_version) {
-      fail("the text has format ", version, ", and this release of hoplite reads format ", text_format_version);
+    if (version < 1 || version > shared_classes_format) {
+      fail("the text has format ", version, ", and this release of hoplite reads formats 1 to ", shared_classes_format);
     }
   }
 
