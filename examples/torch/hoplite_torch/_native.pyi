@@ -55,12 +55,11 @@ class Operator:
     name: str
     parameters: list[Parameter]
     defaults: list[Any]
-    pure: str | None
     is_scatter: bool
     may_alias: bool
     takes_code: bool
     elementwise: bool
-    copies_base: bool
+    stacks_results: bool
     wrapped_names: str
 
 class OperatorTable:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import torch
 import xxhash
@@ -72,16 +72,26 @@ def _graphs(module: GraphModule, path: str = "") -> Iterator[tuple[str, GraphMod
             yield from _graphs(child, f"{path}{name}.")
 
 
+def effect_of(op: OpOverload) -> Literal["none", "ordered", "random"]:
+    """A custom operator's `effects` trait."""
+    if torch.Tag.nondeterministic_seeded in op.tags:
+        return "random"
+    is_ordered = has_effects(op) or op in _side_effectful_functions or op.overloadpacket in _side_effectful_functions
+    return "ordered" if is_ordered else "none"
+
+
+def is_out_tagged(op: OpOverload) -> bool:
+    return any(tag.name == "out" for tag in op.tags)
+
+
 def _operator_lines(operators: Sequence[OpOverload]) -> Iterator[str]:
     for op in operators:
         if op.namespace in BUILT_IN:
             continue
         yield f"# op: {op._schema}"
-        traits = ["out_tagged = True"] if any(tag.name == "out" for tag in op.tags) else []
-        if torch.Tag.nondeterministic_seeded in op.tags:
-            traits.append("effects = 'random'")
-        elif has_effects(op) or op in _side_effectful_functions or op.overloadpacket in _side_effectful_functions:
-            traits.append("effects = 'ordered'")
+        traits = ["out_tagged = True"] if is_out_tagged(op) else []
+        if (effect := effect_of(op)) != "none":
+            traits.append(f"effects = '{effect}'")
         if traits:
             yield f"# traits: {op.name()} {', '.join(traits)}"
 

@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Iterator, Sequence
 
 import torch
-import torch._higher_order_ops  # defines the operators below
 from torch.fx import GraphModule, Node
 
 from . import _native
@@ -16,11 +15,6 @@ from ._fx.operators import eager_operators
 from ._fx.values import Values, fake_mode_of
 from .errors import HopliteError
 from .graph_text import constant_digest
-
-hop = torch.ops.higher_order
-
-_NEED_PURE_BODIES = (hop.scan, hop.map_impl, hop.associative_scan, hop.while_loop_stack_output)
-"""PyTorch runs these bodies once more for their shapes, or keeps one run's results while it makes the next."""
 
 
 @contextlib.contextmanager
@@ -65,7 +59,9 @@ def reinplace(module: GraphModule, *, donated: Sequence[int] = ()) -> GraphModul
     """
 
     def is_allowed(call: Node, _base: Node) -> bool:
-        return call.target not in _NEED_PURE_BODIES
+        """To stack results, PyTorch runs a body again for its shapes, or keeps a run's while it makes the next."""
+        op = eager_operators().find(call.target)
+        return op is None or not op.stacks_results
 
     with _drafted(module) as (root, values):
         calls = Calls(root, eager_operators())

@@ -5,7 +5,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <optional>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include <hoplite/dialects/shipped.hpp>
@@ -18,7 +18,6 @@ namespace fx {
 struct declaration {
   hoplite::op_info info;
   nb::list defaults;
-  std::optional<std::string> pure;
   bool is_scatter = false;
 };
 
@@ -38,9 +37,7 @@ inline std::optional<declaration> find_declaration(const hoplite::op_table& ops,
   const hoplite::op_id id = ops.find(name);
   if (!id) return std::nullopt;
   const hoplite::op_info& op = ops[id];
-  return declaration{op, converter(ops).write_items(op.defaults),
-                     op.pure ? std::optional<std::string>(ops[op.pure].name) : std::nullopt,
-                     !op.def.scatter_of.empty()};
+  return declaration{op, converter(ops).write_items(op.defaults), !op.def.scatter_of.empty()};
 }
 
 inline void bind_operators(nb::module_& module) {
@@ -64,16 +61,22 @@ inline void bind_operators(nb::module_& module) {
   const auto may_alias = [](const declaration& op) {
     return std::ranges::any_of(op.info.aliases, [](result_alias each) { return each.kind != result_alias::fresh; });
   };
+  const auto stacks_results = [](const declaration& op) {
+    const auto is_stacked = [](const slot& each) {
+      return each.kind == stacked.kind || each.kind == stacked_carry("").kind;
+    };
+    return std::ranges::any_of(op.info.def.subgraphs,
+                               [&](const subgraph_def& each) { return std::ranges::any_of(each.results, is_stacked); });
+  };
   nb::class_<declaration>(module, "Operator")
       .def_ro("defaults", &declaration::defaults)
-      .def_ro("pure", &declaration::pure)
       .def_ro("is_scatter", &declaration::is_scatter)
       .def_prop_ro("may_alias", may_alias)
       .def_prop_ro("name", [](const declaration& op) { return op.info.name; })
       .def_prop_ro("parameters", [](const declaration& op) { return op.info.parameters; })
       .def_prop_ro("takes_code", [](const declaration& op) { return op.info.takes_code; })
       .def_prop_ro("elementwise", [](const declaration& op) { return op.info.def.elementwise; })
-      .def_prop_ro("copies_base", [](const declaration& op) { return op.info.def.copies_base; })
+      .def_prop_ro("stacks_results", stacks_results)
       .def_prop_ro("wrapped_names", [](const declaration& op) { return op.info.def.wrapped_names; });
 
   const auto declare = [](op_table& ops, std::string_view schema, effect effects, bool out_tagged,

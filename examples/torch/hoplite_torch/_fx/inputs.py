@@ -10,7 +10,7 @@ from .._native import InputFacts, may_overlap
 from ..errors import HopliteError
 from .draft import Body, subgraphs_of
 from .types import is_strided, type_of
-from .values import aliased_operand, storage_of, value_of
+from .values import roots_in, storage_of, value_of
 
 
 def input_facts(root: Body, donated: Sequence[int] = ()) -> InputFacts:
@@ -40,11 +40,10 @@ def _written_attributes(root: Body) -> Iterator[tuple[Any, Any]]:
         return any(writes(inner) for callee in subgraphs_of(node) for inner in callee.nodes)
 
     for body in root.bodies():
-        for operand in (each for node in filter(writes, body.nodes) for each in node.all_input_nodes):
-            while (base := aliased_operand(operand)) is not None:
-                operand = base
-            if operand.op == "get_attr":
-                yield operand.target, body.attributes[operand.target]
+        roots = roots_in(body.nodes)
+        for base in (roots[each] for node in filter(writes, body.nodes) for each in node.all_input_nodes):
+            if base.op == "get_attr":
+                yield base.target, body.attributes[base.target]
 
 
 def require_separate_attributes(root: Body) -> None:

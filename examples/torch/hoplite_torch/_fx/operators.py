@@ -7,12 +7,11 @@ import threading
 from typing import Any
 
 import torch
-from torch._higher_order_ops.effects import has_effects
 from torch._ops import HigherOrderOperator, OpOverload
-from torch.fx.node import _side_effectful_functions
 
 from .. import _native, runtime
 from ..errors import HopliteError
+from ..graph_text import effect_of, is_out_tagged
 
 OPAQUE_CALL = "fx::call"
 """Reads its operands, and makes new tensors: all that a pass is told about a call that it should leave alone."""
@@ -30,13 +29,6 @@ _PYTHON: dict[Any, str] = {
 }
 
 
-def _effect_of(op: OpOverload[..., Any]) -> _native.Effect:
-    if torch.Tag.nondeterministic_seeded in op.tags:
-        return _native.Effect.random
-    is_ordered = has_effects(op) or op in _side_effectful_functions or op.overloadpacket in _side_effectful_functions
-    return _native.Effect.ordered if is_ordered else _native.Effect.none
-
-
 class Operators:
     def __init__(self, is_compiled: bool) -> None:
         self.is_compiled = is_compiled
@@ -44,8 +36,8 @@ class Operators:
         self.table = table = _native.OperatorTable.generated() if is_compiled else _native.OperatorTable.eager()
         self.lock = threading.RLock()
         """A declaration moves the table's entries, so none is made while a pass runs."""
-        self.custom: dict[str, Any] = {}
-        """By name, those of which we know only the schema."""
+        self.custom: set[str] = set()
+        """The names of those of which we know only the schema."""
         self._found: dict[Any, _native.Operator | None] = {}
         table.declare(f"{OPAQUE_CALL}(Any args, Any kwargs) -> Any", _native.Effect.ordered)
         table.declare(f"{GUARD}(Tensor[] inputs) -> ()", shape_only="inputs")
@@ -67,10 +59,10 @@ class Operators:
             # Another release of PyTorch may have other parameters than those that the traits are about.
             return known if [p.name for p in known.parameters] == [p.name for p in target._schema.arguments] else None
         try:
-            self.table.declare(str(target._schema), _effect_of(target), any(tag.name == "out" for tag in target.tags))
+            self.table.declare(str(target._schema), _native.Effect[effect_of(target)], is_out_tagged(target))
         except HopliteError:
             return None
-        self.custom[target.name()] = target
+        self.custom.add(target.name())
         return self.table.find(target.name())
 
     def target(self, name: str) -> Any:

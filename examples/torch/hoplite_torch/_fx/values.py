@@ -45,6 +45,15 @@ def aliased_operand(node: Node) -> Node | None:
     return next((each for each in node.all_input_nodes if storage_of(value_of(each)) == storage), None)
 
 
+def roots_in(nodes: Any) -> dict[Node, Node]:
+    """For each node, the one that first had its storage."""
+    roots: dict[Node, Node] = {}
+    for node in nodes:
+        operand = aliased_operand(node)
+        roots[node] = node if operand is None else roots[operand]
+    return roots
+
+
 def same_strides(a: torch.Tensor, b: torch.Tensor) -> bool:
     steps = zip(a.shape, a.stride(), b.stride(), strict=True)
     return all(statically_known_true(size == 1) or statically_known_true(one == other) for size, one, other in steps)

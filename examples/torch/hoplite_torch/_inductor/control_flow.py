@@ -13,10 +13,10 @@ from torch.utils._pytree import SequenceKey
 
 from .._fx.draft import Body, leaves, subgraphs_of
 from .._fx.types import type_of
-from .._fx.values import Values, same_elements, same_strides, storage_of, value_of
+from .._fx.values import Values, roots_in, same_elements, same_strides, storage_of, value_of
 from .._native import may_overlap
 from . import lowerings
-from .nodes import WRITTEN, Unsupported, aten, hop, operands_of, roots_in
+from .nodes import WRITTEN, Unsupported, aten, hop, operands_of
 
 
 def _written_inputs(callee: Body) -> set[int]:

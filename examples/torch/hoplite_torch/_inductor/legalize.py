@@ -11,7 +11,7 @@ from torch.fx import Node
 from torch.fx.node import map_arg
 
 from .._fx.draft import Body, subgraphs_of
-from .._fx.values import Values, value_of
+from .._fx.values import Values, roots_in, value_of
 from . import lowerings
 from .control_flow import pass_by_reference
 from .nodes import (
@@ -26,7 +26,6 @@ from .nodes import (
     hop,
     is_view,
     packet_of,
-    roots_in,
     written_operands,
 )
 from .stores import forward_stores, split_twin

@@ -54,15 +54,6 @@ def is_elementwise(node: Node) -> bool:
     return torch.Tag.pointwise in node.target.tags or node.target is aten.copy.default or bool(op and op.elementwise)
 
 
-def roots_in(nodes: Any) -> dict[Node, Node]:
-    """For each node, the one that first had its storage."""
-    roots: dict[Node, Node] = {}
-    for node in nodes:
-        operand = aliased_operand(node)
-        roots[node] = node if operand is None else roots[operand]
-    return roots
-
-
 def items_of(node: Node) -> dict[Any, Node]:
     return {user.args[1]: user for user in node.users if user.target is operator.getitem}
 

@@ -6,8 +6,8 @@ from typing import Any
 from torch.fx import Node
 
 from .._fx.draft import Body
-from .._fx.values import Values, same_elements, same_sizes, value_of
-from .nodes import aten, is_elementwise, is_view, roots_in, written_operands
+from .._fx.values import Values, roots_in, same_elements, same_sizes, value_of
+from .nodes import aten, is_elementwise, is_view, written_operands
 
 
 def split_twin(body: Body, node: Any, pure: Any, values: Values) -> list[Node]:

@@ -17,7 +17,7 @@ from torch.fx import Graph, Node
 
 from .._fx.draft import Body, subgraphs_of
 from .._fx.types import type_of
-from .._fx.values import same_elements, same_sizes, value_of
+from .._fx.values import roots_in, same_elements, same_sizes, value_of
 from .._native import may_overlap
 from . import lowerings
 from .nodes import (
@@ -32,7 +32,6 @@ from .nodes import (
     is_elementwise,
     is_view,
     packet_of,
-    roots_in,
     updates,
 )
 
