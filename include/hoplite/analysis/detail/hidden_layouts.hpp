@@ -52,16 +52,30 @@ class may_be {
     return found;
   }
 
+  /// Whether the item is a wrapper's copy of a base that is not reached. What its subgraphs make of that doesn't count.
+  bool is_base_of_plain_value(node_id item) const {
+    const argument_span given = ir_.arguments(item);
+    if (!given[0].is_value() || !given[1].is_integer() || !has_role(ir_.op(given[0].node()), role::functional_v2))
+      return false;
+    const unwrapped_call call = unwrap(ir_, given[0].node());
+    const std::int64_t base =
+        given[1].as_integer() - static_cast<std::int64_t>(first_base_result(call, aliases_.flow(given[0].node())));
+    if (aliases_.flow(given[0].node()) == nullptr || base < 0 || base >= std::ssize(call.bases)) return false;
+    const argument& old = call.bases[static_cast<std::size_t>(base)];
+    return old.is_value() && !(*this)[old.node()];
+  }
+
   void spread(body_id body, const std::vector<bool>& has_source) {
     const std::vector<maybe_link>& links = aliases_[body].links;
     auto link = links.begin();
     for (const node_id node : ir_.nodes(body)) {
+      const bool is_item = has_role(ir_.op(node), role::getitem);
+      const bool is_plain = is_item && is_base_of_plain_value(node);
       if (is_source(node) || copies_one(node)) mark(node);
       for (; link != links.end() && link->alias == node; ++link) {
-        if ((*this)[link->source]) mark(node);
+        if (!is_plain && (*this)[link->source]) mark(node);
       }
-      const bool is_item = has_role(ir_.op(node), role::getitem);
-      if (!is_item && aliases_.flow(node) == nullptr) continue;
+      if (is_plain || (!is_item && aliases_.flow(node) == nullptr)) continue;
       bool is_reached = calls_any(node, has_source);
       for_each_value(ir_.arguments(node), [&](node_id operand) { is_reached = is_reached || (*this)[operand]; });
       if (!is_reached) continue;

@@ -13,6 +13,7 @@ namespace hoplite::detail::functionalizing {
 inline functionalize_result plan_functionalize(edit_plan& plan, const functionalize_params& params) {
   const alias_analysis aliases(plan.ir(), params.inputs);
   const hidden_layouts hidden(aliases);
+  const exposed_storages is_exposed(aliases, params.inputs);
   graph_context graph{aliases, plan, params.form};
   const std::vector<bool> is_called_in_flight = bodies_called_in_flight(aliases);
   functionalize_result total;
@@ -27,6 +28,7 @@ inline functionalize_result plan_functionalize(edit_plan& plan, const functional
       const std::size_t pins = choice.pin_count();
       functionalize_visitor visitor(graph, body, choice, flights);
       visit_in_program_order(dataflow_graph(plan.ir(), body), visitor);
+      choice.pin_exposed(is_exposed);
       if (choice.pin_count() != pins) continue;
       const functionalize_result& result = visitor.result();
       if (result.rewritten > 0) plan.rewrites.push_back(visitor.finish(scratch));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <hoplite/analysis/detail/alias_analysis.hpp>
+#include <hoplite/analysis/detail/exposed_storages.hpp>
 #include <hoplite/analysis/detail/hidden_layouts.hpp>
 
 namespace hoplite::detail::functionalizing {
@@ -37,6 +38,15 @@ class storage_choice {
   template <class... Parts>
   void pin(node_id root, const Parts&... why) {
     if (reason(root) == nullptr) reasons_[written_together_.find(ir_.position(root))] = concat(ir_.name(root), why...);
+  }
+
+  /// Re-inplacing could not undo a new version of these. Ask last, as other reasons say more.
+  void pin_exposed(const exposed_storages& is_exposed) {
+    for (const write_fact& write : aliases_[body_].writes) {
+      const node_id root = aliases_.root(write.value);
+      if (is_exposed[root] && is_versioned(root))
+        pin(root, ", or a copy of its storage, may be seen by a view that reaches outside its own tensor");
+    }
   }
 
   std::size_t pin_count() const { return reasons_.size(); }

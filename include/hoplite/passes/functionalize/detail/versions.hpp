@@ -157,7 +157,7 @@ class versions {
   base_view encode(node_id view, node_id planned) {
     if (!of(view).is_by_address) {
       const tensor_type& base = layout(of(view).base);
-      if (same_layout(base, layout(view))) return {view_form::alias};
+      if (is_alias(base, layout(view))) return {view_form::alias};
       if (const auto slice = as_slice(base, layout(view))) return encode_slice(out_, *slice, planned, layout(view));
     }
     return encode_strides(out_, planned, layout(view), promised_[planned]);

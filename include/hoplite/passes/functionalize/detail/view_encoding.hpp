@@ -9,6 +9,15 @@
 
 namespace hoplite::detail::functionalizing {
 
+/// The strides of dimensions of size 1 count too: a kernel compares them to tell if two of its arguments are one.
+inline bool is_alias(const tensor_type& base, const tensor_type& view) {
+  if (!same_layout(base, view)) return false;
+  for (std::size_t dim = 0; dim < base.rank(); ++dim) {
+    if (is_unit(base.sizes[dim]) && base.strides[dim] != view.strides[dim]) return false;
+  }
+  return true;
+}
+
 struct slice_bounds {
   std::size_t dim = 0;
   sym start;

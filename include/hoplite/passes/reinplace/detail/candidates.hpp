@@ -52,7 +52,7 @@ class candidate_finder : candidate_list {
       add_twin(call);
     }
     const bool stays_wrapped = call.wrapper != role::none && !facts_[node].is_lowered;
-    if (flow != nullptr && write_in_subgraphs_ && !stays_wrapped && !facts_.is_exposed.are_all())
+    if (flow != nullptr && write_in_subgraphs_ && !stays_wrapped && !facts_.is_exposed[node])
       subgraph_candidate_finder(facts_, node).add_operands(*flow);
   }
 
@@ -65,7 +65,9 @@ class candidate_finder : candidate_list {
     const tensor_type* whole = facts_.layout(aliases_.root(value));
     if (facts_.hidden.may_be_compacted[value] && (whole == nullptr || !is_compact(*whole))) return false;
     // One with repeated elements is made from a run of the storage, whose length must be a constant.
-    return !repeats_elements(type) || (is_static(type) && facts_.promised()[value]);
+    if (&type != last_distinct_ && repeats_elements(type)) return is_static(type) && facts_.promised()[value];
+    last_distinct_ = &type;
+    return true;
   }
 
   /// Whether the in-place twin, if there is one, has neither a dead operand to write nor a chance of a destination.
@@ -290,6 +292,7 @@ class candidate_finder : candidate_list {
   bool lower_peak_;
   function_ref<bool(const reinplace_candidate&)> policy_;
   std::vector<encoded_write> writes_;
+  mutable const tensor_type* last_distinct_ = nullptr;  ///< runs of calls mostly have one type
 };
 
 }  // namespace hoplite::detail::reinplacing
