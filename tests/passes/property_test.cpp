@@ -125,11 +125,12 @@ struct fault {
 /// Checks every property of one program, up to the first that fails.
 class examination {
  public:
-  examination(const program& subject, std::uint64_t seed) : subject_(subject), seed_(seed) {}
+  examination(const program& subject, std::uint64_t seed, bool takes_one_pipeline = false)
+      : subject_(subject), seed_(seed), takes_one_pipeline_(takes_one_pipeline) {}
 
   std::optional<fault> run() {
     try {
-      if (setting("HOPLITE_ONE_PIPELINE", 0) != 0) return one_pipeline();
+      if (takes_one_pipeline_) return one_pipeline();
       if (setting("HOPLITE_ONLY_ROUND_TRIP", 0) != 0) return only_round_trip();
       round_trip(wrapper_form::v2, "v2");
       round_trip(wrapper_form::v1, "v1");
@@ -221,7 +222,7 @@ class examination {
           std::min(extra_peak, peak_beyond(with_wrappers_spelled_out(before, ops, subject_.inputs), after, ops));
     const bool holds_more = extra_peak > 0;
     if (extra_bytes <= 0 && !holds_more) return;
-    is_excepted = looks_outside_a_tensor(before, ops) || copies_for_loops(after, ops) > copies_for_loops(before, ops);
+    is_excepted = is_forced(before, after, ops);
     if (is_excepted && setting("HOPLITE_STRICT_BYTES", 0) == 0) return;
     if (extra_bytes > 0) report("bytes-" + name, detail::concat("it writes ", extra_bytes, " more bytes"), after);
     if (holds_more) report("peak-" + name, detail::concat("its peak is ", extra_peak, " bytes higher"), after);
@@ -236,7 +237,7 @@ class examination {
         &search_limits::steps_per_read,   &search_limits::retries_per_candidate, &search_limits::cycle_walk,
         &search_limits::plans_per_body,   &search_limits::distance_moved,        &search_limits::views_followed,
         &search_limits::saved_views,      &search_limits::exchanged_carries,     &search_limits::replanned_nodes,
-        &search_limits::choices_changed};
+        &search_limits::choices_changed,  &search_limits::tries_for_requirements};
     static_assert(sizeof(search_limits) == (budgets.size() + 1) * sizeof(std::size_t), "a budget is missing here");
     for (const bool cuts_all : {true, false}) {
       if (found_ || !runnable) return;
@@ -268,17 +269,19 @@ class examination {
 
   const program& subject_;
   std::uint64_t seed_;
+  bool takes_one_pipeline_;
   std::map<std::vector<std::size_t>, std::int64_t> extra_bytes_;  ///< of each graph verified so far
   std::string stage_;
   std::optional<fault> found_;
 };
 
 void report_shrunk(const program& subject, std::uint64_t seed, const std::string& property) {
+  const bool takes_one_pipeline = property.starts_with("one-pipeline");
   const program small = shrinker(subject, [&](const program& smaller) {
-                          const std::optional<fault> still = examination(smaller, seed).run();
+                          const std::optional<fault> still = examination(smaller, seed, takes_one_pipeline).run();
                           return still && still->property == property;
                         }).run();
-  const fault found = examination(small, seed).run().value();
+  const fault found = examination(small, seed, takes_one_pipeline).run().value();
   const std::string before = text_of(small.graph, small.inputs);
   const std::string after = text_of(found.after, small.inputs);
   const std::string summary = detail::concat("seed ", seed, ", ", property, ": ", found.message);
@@ -290,13 +293,10 @@ void report_shrunk(const program& subject, std::uint64_t seed, const std::string
   FAIL_CHECK(summary << '\n' << before << "became\n" << after);
 }
 
-}  // namespace
-
-TEST_CASE("random programs keep their meaning under every pass") {
+void examine(program (*write)(std::uint64_t, program_style), std::uint64_t count, bool takes_one_pipeline) {
   constexpr std::size_t shown_per_property = 4;
-  constexpr std::uint64_t most_draws = 8;
+  constexpr std::uint64_t most_draws = 32;
   const std::uint64_t first = setting("HOPLITE_FIRST_SEED", 0);
-  const std::uint64_t count = setting("HOPLITE_PROGRAMS", 150);
   std::map<std::string, std::size_t> failures;
   std::uint64_t excepted = 0;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
@@ -307,14 +307,24 @@ TEST_CASE("random programs keep their meaning under every pass") {
     std::optional<fault> found;
     for (std::uint64_t draw = 0; !checks || !checks->runnable; ++draw) {
       REQUIRE(draw < most_draws);
-      subject = random_program(seed + (draw << 40U), style_of(seed));
-      found = checks.emplace(subject, seed).run();
+      subject = write(seed + (draw << 40U), style_of(seed));
+      found = checks.emplace(subject, seed, takes_one_pipeline).run();
     }
     excepted += checks->is_excepted ? 1 : 0;
     if (found && ++failures[found->property] <= shown_per_property) report_shrunk(subject, seed, found->property);
   }
   std::cout << count << " programs checked; " << excepted << " are exceptions to the free round trip\n";
   for (const auto& [property, times] : failures) std::cout << property << " failed " << times << " times\n";
+}
+
+}  // namespace
+
+TEST_CASE("random programs keep their meaning under every pass") {
+  examine(random_program, setting("HOPLITE_PROGRAMS", 150), setting("HOPLITE_ONE_PIPELINE", 0) != 0);
+}
+
+TEST_CASE("crowded programs come through one pipeline each") {
+  examine(crowded_program, setting("HOPLITE_PROGRAMS", 150) / 10, true);
 }
 
 TEST_CASE("random programs reach each rewrite") {

@@ -18,6 +18,14 @@ hoplite::value_type twice_like_first(hoplite::shape_call& call) {
   return hoplite::value_type::of_tuple(std::vector{like_first(call), like_first(call)});
 }
 
+program written(std::uint64_t seed, program_style style, bool is_crowded) {
+  program made;
+  generating::dice dice(seed * 3 + static_cast<std::uint64_t>(style));
+  generating::writer top(hoplite::builder(made.graph, program_ops()), dice, style);
+  top.write_program(made, is_crowded);
+  return made;
+}
+
 }  // namespace
 
 const hoplite::op_table& program_ops() {
@@ -58,12 +66,8 @@ const hoplite::op_table& program_ops() {
   return table;
 }
 
-program random_program(std::uint64_t seed, program_style style) {
-  program made;
-  generating::dice dice(seed * 3 + static_cast<std::uint64_t>(style));
-  generating::writer top(hoplite::builder(made.graph, program_ops()), dice, style);
-  top.write_program(made.inputs);
-  return made;
-}
+program random_program(std::uint64_t seed, program_style style) { return written(seed, style, false); }
+
+program crowded_program(std::uint64_t seed, program_style style) { return written(seed, style, true); }
 
 }  // namespace hoplite_test

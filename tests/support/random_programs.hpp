@@ -25,4 +25,7 @@ const hoplite::op_table& program_ops();
 /// With one compiler, one seed gives one program.
 program random_program(std::uint64_t seed, program_style style);
 
+/// Several times as long, and with nothing dead in its top graph, so that rewrites get in each other's way.
+program crowded_program(std::uint64_t seed, program_style style);
+
 }  // namespace hoplite_test

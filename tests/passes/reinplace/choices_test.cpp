@@ -64,6 +64,16 @@ TEST_CASE("a returned row of an earlier version is copied before the next update
   CHECK(s.count("index_put_(") == 2);
 }
 
+TEST_CASE("an updated row that is stored and returned is updated in its place, and copied once") {
+  scenario s(
+      program("a = aten.slice.Tensor(x, 0, 2, 4); p = put(a); n = aten.slice_scatter.default(x, p, 0, 2, 4); "
+              "c = aten.copy_.default(x, n); return (p,)"));
+  const std::vector<hoplite::kept_copy> kept = s.reinplace().kept_copies;
+  REQUIRE(kept.size() == 1);
+  CHECK((kept[0].bytes == 8 && kept[0].cause == copy_cause::escapes));
+  CHECK((s.count("index_put_(") == 1 && s.count("copy_(") == 0));
+}
+
 TEST_CASE("a view that shares its memory with another output is not copied") {
   scenario s(
       program("p = put(x); a = aten.select.int(p, 0, 1); b = aten.select.int(p, 0, 1); c = aten.copy_.default(x, p); "

@@ -134,6 +134,51 @@ TEST_CASE("a requirement that cannot be met is an error that names the conflict"
   CHECK(written.verdicts({.required = {written.at("c")}}).empty());
 }
 
+/// `p` writes what `q` reads, and the reverse. Only `q` can go first, as what it would spoil can be saved.
+std::string crossed_updates(const std::string& n) {
+  return replaced(
+      "t$ = aten.neg.default(x); l$ = aten.slice.Tensor(t$, 0, 0, 2); r$ = aten.slice.Tensor(t$, 0, 2, 4); "
+      "u$ = aten.slice.Tensor(t$, 0, 2, 4); p$ = aten.index_put.default(l$, [i], u$); "
+      "q$ = aten.slice_scatter.default(r$, l$, 0, 0, 2); k$ = aten.index_put.default(l$, [i], q$); ",
+      "$", n);
+}
+
+TEST_CASE("of required calls that wait for each other, the one that can save what the other reads goes first") {
+  const int places = GENERATE(1, 20);
+  std::string lines;
+  for (int n = 0; n < places; ++n) lines += crossed_updates(detail::concat(n));
+  const host_of s(lines + "return ()");
+  reinplace_host host{.copies_operands = true};
+  for (int n = 0; n < places; ++n)
+    host.required.insert(host.required.end(), {s.at(detail::concat('p', n)), s.at(detail::concat('q', n))});
+  CHECK(std::ssize(s.decide(host).copies) == places);
+
+  ir_traits<graph> traits{s.m.graph, s.m.ops};
+  try {
+    detail::reinplacing::list_plan(ir_index{traits, s.m.ops}, {}, host, {.tries_for_requirements = 0});
+    FAIL("the first plan met the requirements");
+  } catch (const in_place_error& problem) {
+    CHECK(problem.cause() == copy_cause::search_limit);
+    CHECK_THAT(problem.what(), mentions("still needs, and the search for a plan without that conflict ran out"));
+  }
+}
+
+TEST_CASE("a real conflict after a long run of required updates is not blamed on the budget") {
+  std::string lines = "p0 = put(x); ";
+  for (int n = 0; n < 50; ++n) lines += detail::concat('p', n + 1, " = aten.index_put.default(p", n, ", [i], z); ");
+  const host_of s(lines + "q = aten.index_put.default(p49, [i], z); return (p50, q)", donated);
+  reinplace_host host{.required = {s.at("q")}};
+  for (int n = 0; n <= 50; ++n) host.required.push_back(s.at(detail::concat('p', n)));
+  CHECK_THROWS_WITH(s.decide(host), mentions("must be in place") && !mentions("budget"));
+}
+
+TEST_CASE("a store that the host keeps is never onto itself under other strides") {
+  const host_of s(
+      "one = aten.slice.Tensor(x, 0, 0, 1); wide = aten.slice.Tensor(x, 0, 0, 1, 2); m = aten.mul.Tensor(wide, 3); "
+      "c = aten.copy_.default(one, m); return ()");
+  CHECK(s.verdicts() == "m0-");
+}
+
 TEST_CASE("a requirement in a subgraph reaches its caller") {
   const std::string inputs = R"((x: "f32[4][1]cpu", i: "i64[2][1]cpu", z: "f32[][]cpu"))";
   const std::string update = "\ndef update" + inputs + "; p = put(x); return (p,)";
@@ -228,8 +273,7 @@ class trial {
       }
       const reinplace_plan swayed = follow(host, "preferences");
       if (!swayed.decisions.empty()) require_any(dice_.among(swayed.decisions).candidate);
-      // What one plan has in place without a copy of an operand can be required of the next.
-      if (!swayed.copies.empty()) return fault_;
+      // What one plan has in place can be required of the next.
       reinplace_host again;
       for (const reinplace_decision& each : swayed.decisions) {
         if (each.verdict == reuse::in_place) again.required.push_back({each.candidate.node, each.candidate.operand});

@@ -25,11 +25,10 @@ namespace hoplite_test::exhaustive {
 ///     the same, by the `add` that makes `b` (`out=`)    none
 ///
 /// A write may not change rows that are yet to be read, unless they are copied first: a view, all of its tensor, or the
-/// call's own operand. Each value is saved in that way at most once.
+/// call's own operand. Each value is saved in that way at most once. An output may also be copied for the caller alone.
 class exhaustive_search {
  public:
-  /// With `has_more_choices` it has two that the pass lacks: to update a saved copy, and to compute a whole output in
-  /// the caller's memory and copy it out.
+  /// With `has_more_choices` it has one that the pass lacks: to update a saved copy.
   explicit exhaustive_search(const small_program& steps, bool has_more_choices = false)
       : steps_(steps), has_more_choices_(has_more_choices) {}
 
@@ -57,6 +56,7 @@ class exhaustive_search {
   /// A view has a place only once it parts from its tensor.
   struct state {
     set done = 0;
+    set copied_out = 0;  ///< outputs that the caller gets a copy of
     std::array<place, most_steps> places{};
   };
 
@@ -68,6 +68,10 @@ class exhaustive_search {
 
   bool is(std::size_t value, kind what) const { return steps_[value].what == what; }
   bool exists(const state& now, std::size_t value) const { return (now.done & bit(root_of(steps_, value))) != 0; }
+
+  bool is_awaited(const state& now, std::size_t value) const {
+    return steps_[value].is_output && (now.copied_out & bit(value)) == 0;
+  }
 
   place place_of(const state& now, std::size_t value) const {
     const bool is_in_root = is(value, kind::view) && now.places[value].memory == 0;
@@ -82,7 +86,7 @@ class exhaustive_search {
     };
     for (std::size_t at = 0; at < steps_.size(); ++at) {
       const step& each = steps_[at];
-      if (each.is_output) need(at, 0);
+      if (is_awaited(now, at)) need(at, 0);
       if ((now.done & bit(at)) != 0) continue;
       if (each.what != kind::store)
         need(each.a, each.what == kind::scatter ? rows_from(each.first, steps_[each.b].rows) : 0);
@@ -118,7 +122,8 @@ class exhaustive_search {
       key[2 * value] = static_cast<char>(place_of(now, value).memory);
       key[2 * value + 1] = static_cast<char>(place_of(now, value).first);
     });
-    unsigned& least = seen_.try_emplace(key + std::to_string(now.done), UINT_MAX).first->second;
+    unsigned& least = seen_.try_emplace(key + std::to_string(now.done) + ' ' + std::to_string(now.copied_out), UINT_MAX)
+                          .first->second;
     return copied < std::exchange(least, std::min(least, copied));
   }
 
@@ -190,6 +195,11 @@ class exhaustive_search {
       if (exists(before, value) && is_hit(value, rows)) hit = value;
     });
     if (hit != 0) {
+      if (is_awaited(next, hit)) {
+        state with_copy = next;
+        with_copy.copied_out |= bit(hit);
+        write(before, with_copy, made, copied + steps_[hit].rows);
+      }
       for (const std::size_t saved : std::set{hit, root_of(steps_, hit)}) {
         if (place_of(next, saved).memory == copy_of(saved).memory) continue;
         state with_copy = next;
@@ -221,13 +231,12 @@ class exhaustive_search {
   void finish(const state& now, unsigned copied) {
     std::vector<std::size_t> outputs;
     for (std::size_t value = 0; value < steps_.size(); ++value) {
-      if (steps_[value].is_output && steps_[value].rows > 0) outputs.push_back(value);
+      if (is_awaited(now, value) && steps_[value].rows > 0) outputs.push_back(value);
     }
     std::ranges::sort(outputs, std::greater<>(), [&](std::size_t value) { return steps_[value].rows; });
     std::set<std::uint8_t> taken;
     for (const std::size_t value : outputs) {
       const place at = place_of(now, value);
-      if (is_callers(at) && !is(value, kind::view) && !has_more_choices_) return;
       const bool may_stay = !is_callers(at) && (at.first == typed_offset(value) || at == copy_of(value));
       if (!may_stay || !taken.insert(at.memory).second) copied += steps_[value].rows;
     }

@@ -1,6 +1,8 @@
 // Writes whole bodies of a random program: inputs, statements, calls of subgraphs, copy-backs and outputs.
 #pragma once
 
+#include <set>
+
 #include "support/random/patterns.hpp"
 
 namespace hoplite_test::generating {
@@ -10,11 +12,11 @@ class writer : pattern_writer {
   writer(builder body, dice& thrown, program_style style, int depth = 0)
       : pattern_writer(std::move(body), thrown), style_(style), depth_(depth) {}
 
-  void write_program(input_facts& facts) {
+  void write_program(program& made, bool is_crowded) {
     nests_ = dice_.one_in(2);
-    write_inputs(facts);
-    write_statements(dice_.between(1, dice_.one_in(4) ? 12 : 5));
-    operands results;
+    write_inputs(made.inputs);
+    write_statements(is_crowded ? dice_.between(8, 24) : dice_.between(1, dice_.one_in(4) ? 12 : 5));
+    operands results = is_crowded ? sums_of_unused(made.graph) : operands{};
     for (std::int64_t left = dice_.between(dice_.one_in(6) ? 0 : 1, 3); left > 0; --left) results.push_back(any());
     if (token_) call("prims::_sink_tokens", {list(token_)});
     b_.output_bare({argument_kind::tuple, results});
@@ -57,6 +59,17 @@ class writer : pattern_writer {
     if (dice_.one_in(10)) {
       writable_.push_back(add(b_.call_as(contiguous(dtype::f32, {2, 4}), "python::attribute", "state")));
     }
+  }
+
+  operands sums_of_unused(const graph& so_far) {
+    std::set<node_id> used;
+    for (const node_id node : so_far.nodes(b_.body()))
+      for_each_value(so_far.arguments(node), [&](node_id operand) { used.insert(operand); });
+    operands sums;
+    for (const known& each : values_) {
+      if (used.insert(each.node).second) unless_refused([&] { sums.push_back(call("aten::sum", {each})); });
+    }
+    return sums;
   }
 
   bool mutates() { return style_ == program_style::mutating || (style_ == program_style::mixed && dice_.one_in(2)); }

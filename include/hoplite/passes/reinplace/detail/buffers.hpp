@@ -5,7 +5,7 @@
 #pragma once
 
 #include <algorithm>
-#include <unordered_set>
+#include <unordered_map>
 
 #include <hoplite/passes/reinplace/detail/schedule.hpp>
 
@@ -74,8 +74,13 @@ class buffers {
   }
 
   /// Whether the value's remaining reads are of a copy, so that its place no longer holds it.
-  bool is_saved(node_id value) const { return !saved_.empty() && saved_.contains(value.index); }
-  void note_saved(node_id value) { saved_.insert(value.index); }
+  bool is_saved(node_id value) const { return static_cast<bool>(saver_of(value)); }
+  /// The call just before which that copy is made, if one is.
+  node_id saver_of(node_id value) const {
+    const auto found = savers_.empty() ? savers_.end() : savers_.find(value.index);
+    return found == savers_.end() ? node_id{} : found->second;
+  }
+  void note_saved(node_id value, node_id writer) { savers_.emplace(value.index, writer); }
 
   /// The value's real layout.
   region region_of(node_id value) const {
@@ -92,8 +97,8 @@ class buffers {
     const placement& at = of(value);
     if (at.layout == nullptr && (!at.strides_from || value != facts_.aliases.root(value)))
       return facts_.is_distinct[value];
-    if (self_overlaps(*region_of(value).type) == truth::no) return truth::yes;
-    return at.strides_from ? facts_.is_distinct[at.strides_from] : truth::maybe;
+    const truth known = at.strides_from ? facts_.is_distinct[at.strides_from] : truth::maybe;
+    return known == truth::yes || self_overlaps(*region_of(value).type) == truth::no ? truth::yes : known;
   }
 
   bool has_promised_strides(node_id value) const {
@@ -179,7 +184,7 @@ class buffers {
   id_vector<allocation_id, buffer> buffers_;
   list_pool<node_id> users_;
   list_pool<group_id> groups_;
-  std::unordered_set<std::uint32_t> saved_;
+  std::unordered_map<std::uint32_t, node_id> savers_;
 };
 
 }  // namespace hoplite::detail::reinplacing

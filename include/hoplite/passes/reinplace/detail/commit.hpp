@@ -50,6 +50,7 @@ class committer {
     const node_id call = made.call;
     state_.decided.record(made);
     note_uses(call, call);
+    follow_saves(call);
     for_each_moved_call(ir_, call, made.store, made.given, [&](node_id source) { move_reads(source, call); });
     for (const saved_view& each : made.given.saved) save(each, call);
     for (const candidate& each : made.candidates) {
@@ -69,9 +70,20 @@ class committer {
     }
   }
 
+  /// All that is decided from here on takes the call to read the copy of a saved value, so that copy must exist by
+  /// then.
+  ///
+  ///     a = neg(row)                    # has its turn after the next call, and may then move to a later store
+  ///     b = slice_scatter(row, v)       # saves `row`, and writes it
+  void follow_saves(node_id call) {
+    for (const read& each : facts_.reads_of(call)) {
+      if (const node_id saver = memory_.saver_of(each.value)) state_.order.add_edge(saver, call);
+    }
+  }
+
   void save(const saved_view& view, node_id writer) {
     state_.order.add_edge(view.value, writer);
-    memory_.note_saved(view.value);
+    memory_.note_saved(view.value, writer);
     if (view.is_output) memory_.buffer_of(memory_.of(view.value).allocation).escapes = {};
   }
 

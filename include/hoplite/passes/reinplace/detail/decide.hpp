@@ -143,6 +143,8 @@ class decider : body_view {
       draft_[*proposed.of].lost_to_sibling = true;
       return false;
     }
+    // Scratch saves only an allocation, which is not worth a copy.
+    if (proposed.of->is_for_subgraph() && proposed.of->overwrites) return false;
     if (sibling.kind == candidate_kind::operand || (sibling.kind == candidate_kind::carry && !sibling.saves_copy))
       return false;
     if (!state_.params.regions && sibling.kind == candidate_kind::wrapped &&

@@ -34,6 +34,7 @@ struct verdict {
   objection why_not{};           ///< to taking the base
   bool is_displaced = false;     ///< the call writes this base's memory for another of its candidates
   bool lost_to_sibling = false;  ///< nothing but that other candidate was in the way
+  bool is_withdrawn = false;     ///< no subgraph was given it to write after all
   bool may_be_fresh = false;     ///< some subgraph returns a new tensor instead
 
   bool takes_base() const { return what == outcome::in_place || what == outcome::shared; }

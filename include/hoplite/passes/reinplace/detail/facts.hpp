@@ -19,6 +19,7 @@
 #include <hoplite/analysis/detail/promised_strides.hpp>
 #include <hoplite/passes/reinplace/detail/limits.hpp>
 #include <hoplite/passes/reinplace/detail/region.hpp>
+#include <hoplite/passes/reinplace/detail/unit_strides.hpp>
 #include <hoplite/passes/reinplace/detail/wishes.hpp>
 #include <hoplite/passes/reinplace/types.hpp>
 #include <hoplite/support/id_vector.hpp>
@@ -179,6 +180,7 @@ struct graph_facts {
         is_live(analysis, asked.runs_dead_nodes),
         is_distinct(analysis),
         hidden(analysis),
+        has_doubtful_unit_strides(analysis),
         is_exposed(analysis, is_live, inputs),
         demands(analysis),
         nodes(ir.node_limit()),
@@ -272,6 +274,7 @@ struct graph_facts {
   live_nodes is_live;
   distinct_elements is_distinct;
   hidden_layouts hidden;
+  doubtful_unit_strides has_doubtful_unit_strides;
   exposed_storages is_exposed;
   layout_demands demands;
   mutable std::set<node_id> cut_short;

@@ -6,7 +6,7 @@
 
 #include <hoplite/passes/reinplace/detail/planner.hpp>
 #include <hoplite/passes/reinplace/detail/reports.hpp>
-#include <hoplite/passes/reinplace/detail/requirements.hpp>
+#include <hoplite/passes/reinplace/detail/requirement_search.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -67,27 +67,23 @@ class copy_lister : body_view {
 /// Listens to a planner.
 class host_plans {
  public:
-  struct page {
-    reinplace_plan plan;
-    std::vector<unmet_requirement> unmet;
-  };
-
   void operator()(const body_state& state, std::span<const node_id> order) {
     auto& [plan, unmet] = pages_.emplace_back();
     plan.order.assign(order.begin(), order.end());
     const verdict_lister verdicts(state);
+    requirement_check requirements(state);
     for (const node_id call : state.facts.ir.nodes(state.body)) {
       const std::size_t first = plan.decisions.size();
       verdicts.append(call, plan.decisions);
-      requirement_check(state).run(call, std::span(plan.decisions).subspan(first), unmet);
+      requirements.run(call, std::span(plan.decisions).subspan(first), unmet);
     }
     plan.copies = copy_lister(state).run(order);
   }
 
-  page take(const std::vector<plan_id>& used) {
-    page all;
+  checked_plan take(const std::vector<plan_id>& used) {
+    checked_plan all;
     for (const plan_id each : used) {
-      page& one = pages_[each.index];
+      checked_plan& one = pages_[each.index];
       move_to_end(all.plan.decisions, one.plan.decisions);
       move_to_end(all.plan.order, one.plan.order);
       move_to_end(all.plan.copies, one.plan.copies);
@@ -97,51 +93,22 @@ class host_plans {
   }
 
  private:
-  std::vector<page> pages_;  ///< by plan
+  std::vector<checked_plan> pages_;  ///< by plan
 };
 
-/// Where a subgraph may not write its input, the conflict is its caller's.
-[[noreturn]] inline void fail_requirement(const ir_index& ir, const unmet_requirement& own,
-                                          const std::vector<unmet_requirement>& all) {
-  const unmet_requirement* last = &own;
-  while (last->refusal.cause == copy_cause::read_only) {
-    const auto caller = std::find_if(all.begin(), all.end(), [&](const unmet_requirement& each) {
-      return std::find(each.inputs.begin(), each.inputs.end(), last->root) != each.inputs.end();
-    });
-    if (caller == all.end()) break;
-    last = &*caller;
-  }
-  const reinplace_candidate& at = own.refusal.candidate;
-  fail_with(in_place_error(
-      concat("operand ", at.operand, " of ", ir.name(at.node), " must be in place, but ", last->refusal.reason),
-      {at.node, at.operand}, last->refusal.cause, last->refusal.read));
-}
-
-/// A required operand wins wherever calls compete for their turn. Where it loses to a choice that was made before, that
-/// choice is barred and the graph planned again. Each round bars another.
 inline reinplace_plan plan_for_host(const ir_index& ir, const reinplace_params& params, const reinplace_host& host,
                                     const search_limits& limits) {
-  wish_list wishes = read_wishes(ir, host);
-  const plan_request asked{.moves_nodes = true,
-                           .limits = limits,
-                           .copies_operands = host.copies_operands,
-                           .runs_dead_nodes = true,
-                           .wishes = &wishes};
-  while (true) {
+  const auto plan_with = [&](const wish_list& wishes) {
+    const plan_request asked{.moves_nodes = true,
+                             .limits = limits,
+                             .copies_operands = host.copies_operands,
+                             .runs_dead_nodes = true,
+                             .wishes = &wishes};
     edit_plan edits(ir);
     host_plans plans;
-    auto [plan, unmet] = plans.take(planner(edits, params, asked, plans).run());
-    const auto first = std::find_if(unmet.begin(), unmet.end(), [](const auto& each) { return !each.is_inherited; });
-    if (first == unmet.end()) return std::move(plan);
-    bool is_worth_retrying = false;
-    for (const unmet_requirement& each : unmet) {
-      for (const call_item& rival : each.rivals) {
-        is_worth_retrying = is_worth_retrying || wishes.of(rival) != wish::barred;
-        wishes.set(rival, wish::barred);
-      }
-    }
-    if (!is_worth_retrying) fail_requirement(ir, *first, unmet);
-  }
+    return plans.take(planner(edits, params, asked, plans).run());
+  };
+  return requirement_search(ir, plan_with, limits.tries_for_requirements).run(read_wishes(ir, host));
 }
 
 }  // namespace hoplite::detail::reinplacing

@@ -337,8 +337,9 @@ class legality : body_view {
       return is_last_read && !is_read_from(own, next.position) && stored.coincides({facts_.layout(source)});
     }
     const placement at = write_builder(state_).place_of_result(*proposed.of, proposed.whole);
-    return stored.coincides({at.layout != nullptr ? at.layout : facts_.layout(source), at.shift}) &&
-           (is_last_read || (proposed.later_writes.size() == 1 && result == own));
+    const region read{at.layout != nullptr ? at.layout : facts_.layout(source), at.shift};
+    return stored.coincides(read) && (is_last_read || (proposed.later_writes.size() == 1 && result == own)) &&
+           (facts_.adds_nodes || twins_.may_store_onto_itself(next.fact->call, *read.type, at));
   }
 
   bool is_read_from(node_id root, std::uint32_t position) const {

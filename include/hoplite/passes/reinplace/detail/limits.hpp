@@ -34,11 +34,13 @@ struct search_limits {
   /// Old views that one write saves.
   std::size_t saved_views = 64;
   /// Carries that hand their memory round in one ring.
-  std::size_t exchanged_carries = 64;
+  std::size_t exchanged_carries = 1024;
   /// Nodes that are planned again, over all bodies, in search of choices that copy less.
   std::size_t replanned_nodes = std::size_t{1} << 16U;
   /// Candidates near a kept copy for which that search tries another choice, alone and in pairs.
   std::size_t choices_changed = 12;
+  /// Combinations of choices that are tried for the operands that a host requires in place.
+  std::size_t tries_for_requirements = 128;
   /// The plan of a body with no more nodes than this is checked by brute force.
   std::size_t checked_nodes = 0;
 };

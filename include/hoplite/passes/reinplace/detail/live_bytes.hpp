@@ -20,7 +20,28 @@ class live_bytes {
     for (std::size_t i = leaves_; i-- > 1;) gather(i);
   }
 
-  void add(std::size_t first, std::size_t last, std::int64_t bytes) { add({1, 0, leaves_}, first, last + 1, bytes); }
+  void add(std::size_t first, std::size_t last, std::int64_t bytes) {
+    if (last < first) return;
+    const auto raise = [&](std::size_t at) {
+      tree_[at].most += bytes;
+      tree_[at].added += bytes;
+    };
+    for (std::size_t left = leaves_ + first, right = leaves_ + last + 1; left < right; left /= 2, right /= 2) {
+      if (left % 2 == 1) raise(left++);
+      if (right % 2 == 1) raise(--right);
+    }
+    for (std::size_t left = (leaves_ + first) / 2, right = (leaves_ + last) / 2; left > 0; left /= 2, right /= 2) {
+      gather(left);
+      if (right != left) gather(right);
+    }
+  }
+
+  std::int64_t at(std::size_t position) const {
+    std::int64_t bytes = tree_[leaves_ + position].most;
+    for (std::size_t above = (leaves_ + position) / 2; above > 0; above /= 2) bytes += tree_[above].added;
+    return bytes;
+  }
+
   std::int64_t most(std::size_t first, std::size_t last) const { return most({1, 0, leaves_}, first, last + 1); }
 
  private:
@@ -40,18 +61,6 @@ class live_bytes {
 
   void gather(std::size_t at) {
     tree_[at].most = tree_[at].added + std::max(tree_[2 * at].most, tree_[2 * at + 1].most);
-  }
-
-  void add(const subtree& in, std::size_t first, std::size_t end, std::int64_t bytes) {
-    if (end <= in.first || in.end <= first) return;
-    if (first <= in.first && in.end <= end) {
-      tree_[in.at].most += bytes;
-      tree_[in.at].added += bytes;
-      return;
-    }
-    add(in.left(), first, end, bytes);
-    add(in.right(), first, end, bytes);
-    gather(in.at);
   }
 
   std::int64_t most(const subtree& in, std::size_t first, std::size_t end) const {

@@ -57,7 +57,7 @@ class peak_estimate {
       std::int64_t bytes = 0;
       for (const candidate& each : facts_.candidates_of(of.call))
         bytes += each.result && has_moved(each.result) ? block_of(each.result).bytes : 0;
-      is_tight_ = live_.most(ir_.position(of.call), ir_.position(of.call)) + bytes > ceiling_;
+      is_tight_ = live_.at(ir_.position(of.call)) + bytes > ceiling_;
     }
     return is_tight_;
   }
@@ -72,7 +72,7 @@ class peak_estimate {
     const auto next = std::upper_bound(unweighed_.begin(), unweighed_.end(), base.last);
     if (next != unweighed_.end() && *next <= result.last) return false;
     // All else of unknown size was alive beside the base.
-    const std::int64_t room = has_unknown_sizes_ ? live_.most(base.last, base.last) : ceiling_;
+    const std::int64_t room = has_unknown_sizes_ ? live_.at(base.last) : ceiling_;
     return live_.most(base.last + 1, result.last) + base.bytes - result.bytes <= room;
   }
 
@@ -85,6 +85,9 @@ class peak_estimate {
     std::sort(held.begin(), held.end());
     held.erase(std::unique(held.begin(), held.end()), held.end());
     std::erase_if(held, [&](std::uint32_t at) { return blocks_[at].last >= to; });
+    if (std::any_of(held.begin(), held.end(), [&](std::uint32_t at) { return blocks_[at].is_unweighed; }) &&
+        !block_of(call).is_unweighed)
+      return false;
     std::int64_t growth = has_moved(call) ? 0 : -block_of(call).bytes;
     for (const std::uint32_t at : held) growth += blocks_[at].bytes;
     if (growth <= 0) return true;

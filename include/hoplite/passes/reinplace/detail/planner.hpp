@@ -100,7 +100,7 @@ class planner {
     auto& [made, state, decider] = started;
     state.order.run_to_end(decider);
     const large_vector<node_id> order = state.order.final_order();
-    if (order.size() <= facts_.limits.checked_nodes) plan_check(state).run(order);
+    if (facts_.limits.checked_nodes > 0 && order.size() <= facts_.limits.checked_nodes) plan_check(state).run(order);
 
     made.results = outcomes_of(state);
     for (const node_id call : aliases_[state.body].calls) {

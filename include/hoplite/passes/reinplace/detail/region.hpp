@@ -13,7 +13,8 @@ struct region {
   sym offset() const { return type->offset + shift; }
 
   bool may_overlap(const region& other) const {
-    return type == nullptr || other.type == nullptr ||
+    if (type == nullptr || other.type == nullptr) return true;
+    return (type == other.type && shift == other.shift && !is_empty(*type)) ||
            overlap(*type, *other.type, other.bytes_from(*this)) != truth::no;
   }
 

@@ -37,8 +37,12 @@ struct unmet_requirement {
   reinplace_decision refusal;
   /// It is an operand of a subgraph that has the requirement, and may have met it without writing this.
   bool is_inherited = false;
-  /// Candidates that took memory first, and without which it may be met. With none, the conflict is the program's.
+  /// Candidates that took memory first, and without which it may be met.
   std::vector<call_item> rivals{};
+  /// Its call and those with requirements of their own, if they have waited for each other.
+  std::vector<node_id> contenders{};
+  /// The steps of each update that may let it be met by being in place.
+  std::vector<std::vector<call_item>> helpers{};
   node_id root{};                 ///< of its base
   std::vector<node_id> inputs{};  ///< what subgraphs call the base
 };
@@ -48,11 +52,12 @@ class requirement_check : body_view {
   explicit requirement_check(const body_state& state) : body_view(state) {}
 
   /// `verdicts` are all of the call's, in the order of its operands.
-  void run(node_id call, std::span<const reinplace_decision> verdicts, std::vector<unmet_requirement>& unmet) const {
+  void run(node_id call, std::span<const reinplace_decision> verdicts, std::vector<unmet_requirement>& unmet) {
     for (const candidate& each : facts_.candidates_of(call)) {
       if (each.wished == wish::required && !state_.decided[each].takes_base())
         unmet.push_back({decision_on(state_, each), facts_.wish_for({call, each.item}) != wish::required,
-                         rivals_of(each), aliases_.root(each.base), inputs_for(each)});
+                         rivals_of(each), contenders_with(call), helpers_of(each), aliases_.root(each.base),
+                         inputs_for(each)});
     }
     if (!facts_.has_wishes(call)) return;
     auto next = verdicts.begin();
@@ -149,6 +154,54 @@ class requirement_check : body_view {
     }
     return carries;
   }
+
+  std::vector<node_id> contenders_with(node_id call) {
+    // No budget reaches to all the orders of more.
+    constexpr std::size_t most_contenders = 16;
+    const disjoint_sets& waits = state_.order.rivals();
+    if (contenders_.empty()) {
+      for (const candidate& each : facts_.candidates[state_.contents.candidates]) {
+        if (each.wished != wish::required) continue;
+        std::vector<node_id>& calls = contenders_[waits.find(ir_.position(each.call))];
+        if (calls.size() < most_contenders) add_once(calls, each.call);
+      }
+    }
+    std::vector<node_id> calls = contenders_[waits.find(ir_.position(call))];
+    add_once(calls, call);
+    return calls.size() > 1 ? calls : std::vector<node_id>{};
+  }
+
+  /// A scatter whose source is in its place already writes nothing, and doesn't read its base there. And a base that is
+  /// in place has another layout than a new tensor.
+  ///
+  ///     a = add(slice(x), 1)       # if this is in place,
+  ///     y = slice_scatter(x, a)    # this is too
+  std::vector<std::vector<call_item>> helpers_of(const candidate& refused) const {
+    std::vector<std::vector<call_item>> helpers;
+    const auto add_steps = [&](node_id value, node_id from) {
+      std::vector<call_item> steps;
+      while (aliases_.root(value) != aliases_.root(from) && facts_.version(value).made_by &&
+             steps.size() < facts_.limits.views_followed) {
+        const candidate& step = facts_.candidates[facts_.version(value).made_by];
+        if (step.wished == wish::required) break;
+        steps.emplace_back(step.call, step.item);
+        value = step.base;
+      }
+      if (!steps.empty()) helpers.push_back(std::move(steps));
+    };
+    const auto add_source = [&](const candidate& each) {
+      if (each.source && facts_.lineage_of(each.source).root == facts_.lineage_of(each.base).root)
+        add_steps(each.source, each.base);
+    };
+    const objection& why = state_.decided[refused].why_not;
+    add_source(refused);
+    if (why.reader && why.reader != refused.call) std::ranges::for_each(facts_.candidates_of(why.reader), add_source);
+    const candidate_id maker = facts_.version(refused.base).made_by;
+    if (why.by == objector::layout && maker) add_steps(refused.base, facts_.candidates[maker].base);
+    return helpers;
+  }
+
+  std::map<std::uint32_t, std::vector<node_id>> contenders_;  ///< by set of calls that have waited; found on first need
 };
 
 }  // namespace hoplite::detail::reinplacing

@@ -1,5 +1,5 @@
-// Views that the graph may return as copies, made as soon as the views are. Their versions are then no outputs, and may
-// lie anywhere.
+// Views, whole or not, that the graph may return as copies, made as soon as they are. Their versions are then no
+// outputs, and may lie anywhere.
 //
 //     new = index_put(cache, i, v)   # may write the caller's cache,
 //     copy_(cache, new)
@@ -26,11 +26,14 @@ inline std::vector<node_id> find_copyable_outputs(const body_state& state) {
   for_each_value(facts.ir.outputs(state.body), [&](node_id output) {
     const node_id root = facts.aliases.root(output);
     const value_facts& alias = facts.aliases[root];
-    const bool is_apart = outputs_of[root] == 1 && facts[root].made_by && !facts[root].is_aliased && !alias.may_alias &&
-                          !alias.is_external && !state.contents.is_written(facts.group(state.body, root));
+    const bool is_apart = outputs_of[root] == 1 && (facts[root].made_by || facts[root].is_claimed) &&
+                          !facts[root].is_aliased && !alias.may_alias && !alias.is_external &&
+                          !state.contents.is_written(facts.group(state.body, root));
     const tensor_type* type = facts.layout(output);
-    if (!is_apart || output == root || facts[output].reads.count > 0 || type == nullptr || !is_dense(*type) ||
-        facts.has_unknown_aliases(output) || facts.is_exposed[output] || facts.hidden.may_be_compacted[output])
+    const bool has_own_turn =
+        output == root ? !has_role(facts.ir.op(root), role::getitem) : facts[output].reads.count == 0;
+    if (!is_apart || !has_own_turn || type == nullptr || !is_dense(*type) || facts.has_unknown_aliases(output) ||
+        facts.is_exposed[output] || facts.hidden.may_be_compacted[output])
       return;
     const reinplace_candidate copy{root, facts.ir.ops().find(role::clone), output};
     if (!facts.adds_nodes || !state.params.policy || state.params.policy(copy)) found.push_back(output);
@@ -48,7 +51,8 @@ inline void move_last_read(graph_facts& facts, node_id view, bool to_view) {
   own.node = to_view ? view : node_id{};
   own.position =
       to_view ? facts.ir.position(view) : static_cast<std::uint32_t>(facts.ir.values(facts.ir.entry()).size());
-  facts[view].reads = {moved.index, to_view ? 1U : 0U};
+  // A call's own reads come before its result, and this one is done as soon as that is.
+  if (view != facts.aliases.root(view)) facts[view].reads = {moved.index, to_view ? 1U : 0U};
 
   link = &version.first_read;
   while (*link && facts.reads[*link].position < own.position) link = &facts.reads[*link].next;
@@ -78,8 +82,11 @@ inline void return_as_copy(graph_facts& facts, node_id view) {
 }
 
 inline bool is_copied_output(const graph_facts& facts, node_id node) {
-  const std::span<const read> reads = facts.reads_of(node);
-  return reads.size() == 1 && reads[0].value == node && reads[0].kind == read_kind::operand;
+  const node_facts& version = facts.version(node);
+  if (!version.is_returned_as_copy) return false;
+  const read_id first = node == facts.aliases.root(node) ? version.first_read : read_id(facts[node].reads.first);
+  return (node == facts.aliases.root(node) || facts[node].reads.count == 1) && facts.reads[first].node == node &&
+         facts.reads[first].value == node;
 }
 
 }  // namespace hoplite::detail::reinplacing

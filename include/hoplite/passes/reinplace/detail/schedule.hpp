@@ -223,7 +223,7 @@ class schedule {
   std::size_t offered_;
   list_pool<place> lists_;
   least_first<place> ready_;
-  least_first<std::pair<wish, place>> parked_;
+  least_first<std::pair<ranked_wish, place>> parked_;
   disjoint_sets rivals_;
   std::size_t waiting_ = 0;
   std::uint32_t walks_ = 0;

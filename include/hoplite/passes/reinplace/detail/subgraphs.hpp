@@ -50,8 +50,16 @@ class subgraph_chooser : body_view {
       offered.erase(std::remove_if(offered.begin(), offered.end(), is_withdrawn), offered.end());
     }
     const auto takes_base = [&](const candidate& each) { return draft_[each].takes_base(); };
-    if (std::none_of(draft_.candidates.begin(), draft_.candidates.end(), takes_base)) draft_.given.saved.clear();
+    if (std::none_of(draft_.candidates.begin(), draft_.candidates.end(), takes_base)) drop_idle_copies();
     for (node_id item = aliases_[draft_.call].first_item; item; item = aliases_[item].next_item) cut_links_of(item);
+  }
+
+  /// Those that were to get out of the way of writes that are all withdrawn.
+  void drop_idle_copies() {
+    draft_.given.saved.clear();
+    for (const candidate& each : draft_.candidates) {
+      if (draft_[each].is_withdrawn) draft_[each].what = outcome::pure;
+    }
   }
 
   /// Returns false, having withdrawn all, if that would take one plan too many.
@@ -105,7 +113,7 @@ class subgraph_chooser : body_view {
   void withdraw(const candidate& each) {
     verdict& made = draft_[each];
     made.what = made.is_displaced ? outcome::copied : outcome::pure;
-    made.may_be_fresh = true;
+    made.is_withdrawn = made.may_be_fresh = true;
     if (!made.why_not) made.why_not = {objector::profit};
   }
 

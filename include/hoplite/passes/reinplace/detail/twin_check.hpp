@@ -38,6 +38,15 @@ class twin_check : body_view {
            has_known_unit_strides(proposed.base, read);
   }
 
+  /// For a host that is not told to drop a store whose source, laid out as `read` and placed `at`, is there already.
+  bool may_store_onto_itself(node_id store, const tensor_type& read, const placement& at) const {
+    const node_id destination = ir_.arguments(store)[0].node();
+    if (ir_.op(store)->def.proven.on(read.device.kind).overlap == operand_overlap::same_elements ||
+        std::none_of(read.sizes.begin(), read.sizes.end(), is_unit))
+      return true;
+    return read.strides == facts_.layout(destination)->strides && !at.has_other_unit_strides;
+  }
+
  private:
   struct operand_summary {
     bool may_be_empty = false;
@@ -45,7 +54,8 @@ class twin_check : body_view {
   };
 
   bool has_known_unit_strides(node_id value, const tensor_type& type) const {
-    return (!memory_.of(value).has_other_unit_strides && !facts_.hidden.may_be_compacted[value]) ||
+    return (!memory_.of(value).has_other_unit_strides && !facts_.hidden.may_be_compacted[value] &&
+            !facts_.has_doubtful_unit_strides[value]) ||
            std::none_of(type.sizes.begin(), type.sizes.end(), is_unit);
   }
 

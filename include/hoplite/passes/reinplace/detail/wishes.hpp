@@ -18,6 +18,9 @@ enum class wish : std::uint8_t {
   required
 };
 
+/// A waiting call's wish, and its rank among those with the same.
+using ranked_wish = std::pair<wish, std::size_t>;
+
 /// An operand of a call. Two calls may have their arguments in one place.
 using call_item = std::pair<node_id, const argument*>;
 
@@ -34,8 +37,17 @@ class wish_list {
 
   bool names(node_id call) const { return all_.contains(call); }
 
+  /// Of calls that wait for each other and have equal wishes, the one that was raised last is the last to give up.
+  void raise(node_id call) { ranks_[call] = ++top_rank_; }
+  std::size_t rank_of(node_id call) const {
+    const auto found = ranks_.find(call);
+    return found == ranks_.end() ? 0 : found->second;
+  }
+
  private:
   std::map<node_id, std::map<const argument*, wish>> all_;
+  std::map<node_id, std::size_t> ranks_;
+  std::size_t top_rank_ = 0;
 };
 
 }  // namespace hoplite::detail::reinplacing

@@ -118,7 +118,8 @@ class write_builder : body_view {
                  .shift = whole.shift,
                  .strides_from = has_moved && of.base == aliases_.root(of.base) ? base.strides_from : of.base,
                  .promised_by = has_moved ? base.promised_by : of.base,
-                 .has_other_unit_strides = base.has_other_unit_strides};
+                 .has_other_unit_strides =
+                     base.has_other_unit_strides || (of.item == nullptr && facts_.has_doubtful_unit_strides[of.base])};
     if (result == whole.type) return at;
     if (!same_strides(*result, *whole.type)) {
       at.layout = whole.type;
