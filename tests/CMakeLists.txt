@@ -77,8 +77,8 @@ function(hoplite_join_tests name)
 endfunction()
 
 file(GLOB ungrouped CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp */*/*_test.cpp)
-hoplite_join_tests(passes_test passes/cache_key passes/functionalize passes/partition passes/reinplace
-                   passes/update_meta passes/verify)
+hoplite_join_tests(passes_test passes/cache_key passes/functionalize passes/partition passes/plan_memory
+                   passes/reinplace passes/update_meta passes/verify)
 hoplite_join_tests(cache_test cache)
 hoplite_join_tests(core_test shape ops ir dialects config)
 hoplite_join_tests(text_test text)

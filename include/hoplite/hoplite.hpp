@@ -14,6 +14,7 @@
 #include <hoplite/ir/ir_index.hpp>
 #include <hoplite/ir/ir_traits.hpp>
 #include <hoplite/ir/operand.hpp>
+#include <hoplite/ir/ordering_edge.hpp>
 #include <hoplite/ir/use_index.hpp>
 #include <hoplite/ops/argument.hpp>
 #include <hoplite/ops/base_view.hpp>
@@ -31,6 +32,8 @@
 #include <hoplite/passes/cache_key/visitor.hpp>
 #include <hoplite/passes/functionalize.hpp>
 #include <hoplite/passes/partition.hpp>
+#include <hoplite/passes/plan_memory.hpp>
+#include <hoplite/passes/plan_memory/pack.hpp>
 #include <hoplite/passes/reinplace.hpp>
 #include <hoplite/passes/reinplace/visitor.hpp>
 #include <hoplite/passes/update_meta.hpp>

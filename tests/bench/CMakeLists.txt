@@ -1,5 +1,5 @@
 # Built only on request, and always optimized: tests/bench/run builds what it needs.
-foreach(name IN ITEMS pass_times disk_lookup copy_gap)
+foreach(name IN ITEMS pass_times disk_lookup copy_gap arenas)
   add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
   target_link_libraries(${name} PRIVATE hoplite::compiled)
   target_include_directories(${name} PRIVATE ..)

@@ -8,6 +8,8 @@
 #include <hoplite/passes/cache_key/detail/cache_key_impl.hpp>
 #include <hoplite/passes/functionalize/detail/functionalize_impl.hpp>
 #include <hoplite/passes/partition/detail/partition_impl.hpp>
+#include <hoplite/passes/plan_memory/detail/pack_impl.hpp>
+#include <hoplite/passes/plan_memory/detail/plan_memory_impl.hpp>
 #include <hoplite/passes/reinplace/detail/reinplace_impl.hpp>
 #include <hoplite/passes/update_meta/detail/update_meta_impl.hpp>
 #include <hoplite/passes/verify/detail/verify_impl.hpp>

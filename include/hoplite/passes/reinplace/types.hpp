@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <hoplite/ir/input_facts.hpp>
+#include <hoplite/ir/ordering_edge.hpp>
 #include <hoplite/shape/sym.hpp>
 #include <hoplite/support/error.hpp>
 #include <hoplite/support/function_ref.hpp>
@@ -95,12 +96,6 @@ struct lowered_call {
   std::size_t cloned = 0;
   std::size_t missed = 0;  ///< those cloned, less any that only lost to another base of this call
   std::int64_t missed_bytes = 0;
-};
-
-/// `before` must run before `after`, though no value links them.
-struct ordering_edge {
-  node_id before;
-  node_id after;
 };
 
 enum class reuse : std::uint8_t {
