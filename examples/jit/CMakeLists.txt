@@ -1,5 +1,5 @@
 find_package(Threads REQUIRED)
-add_library(jit STATIC compiler.cpp host_device.cpp machine.cpp machine_data.cpp operators.cpp plan.cpp)
+add_library(jit STATIC arena.cpp compiler.cpp host_device.cpp machine.cpp machine_data.cpp operators.cpp plan.cpp)
 target_include_directories(jit PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(jit PUBLIC hoplite::compiled Threads::Threads)
 # A tensor's integers wrap around.

@@ -32,11 +32,6 @@ __global__ void count_up_kernel(int64_t* positions, int64_t count) {
   for (int64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) positions[i] = i;
 }
 
-/// Keeps freed blocks for the next request of their size. With one stream, reuse needs no waiting.
-struct pool {
-  std::multimap<std::size_t, std::shared_ptr<void>> spare;
-};
-
 class cuda_device final : public device {
  public:
   cuda_device() { clear_fault(); }
@@ -46,19 +41,14 @@ class cuda_device final : public device {
   std::vector<std::unique_ptr<loaded_kernel>> load(std::span<const kernel> kernels, const std::string& code) override;
 
   std::shared_ptr<std::byte> allocate(std::size_t bytes) override {
-    auto found = pool_->spare.extract(bytes);
-    const auto block = found ? found.mapped()
-                             : make<void>("allocating " + std::to_string(bytes) + " bytes", cudaFree, [&](void** data) {
-                                 if (cudaMalloc(data, bytes + 1) == cudaSuccess) return cudaSuccess;
-                                 cudaGetLastError();
-                                 if (!is_recording_) pool_->spare.clear();
-                                 return cudaMalloc(data, bytes + 1);
-                               });
-    memory_->peak = std::max(memory_->peak, memory_->now += bytes);
-    return {static_cast<std::byte*>(block.get()), [bytes, block, home = pool_, use = memory_](std::byte*) {
-              use->now -= bytes;
-              home->spare.emplace(bytes, block);
-            }};
+    return pool_.take(bytes, [&](std::size_t size) {
+      return make<void>("allocating " + std::to_string(size) + " bytes", cudaFree, [&](void** data) {
+        if (cudaMalloc(data, size) == cudaSuccess) return cudaSuccess;
+        cudaGetLastError();
+        if (!is_recording_) pool_.free_spare_blocks();
+        return cudaMalloc(data, size);
+      });
+    });
   }
 
   memory_use& memory() override { return *memory_; }
@@ -129,9 +119,9 @@ class cuda_device final : public device {
 
   std::function<void()> record(const std::function<void()>& enqueue) override {
     // The graph keeps using its temporaries' addresses, so they come from a pool that nothing else draws on.
-    const auto own = std::make_shared<pool>();
+    const block_pool own(memory_);
     gpu::check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeRelaxed), "recording");
-    const auto usual = std::exchange(pool_, own);
+    const block_pool usual = std::exchange(pool_, own);
     is_recording_ = true;
     std::exception_ptr problem;
     try {
@@ -166,8 +156,8 @@ class cuda_device final : public device {
   std::shared_ptr<CUstream_st> stream_ = make("making a stream", cudaStreamDestroy, cudaStreamCreate);
   std::shared_ptr<void> fault_ =
       make<void>("allocating", cudaFree, [](void** data) { return cudaMalloc(data, sizeof(gpu::index_fault)); });
-  std::shared_ptr<pool> pool_ = std::make_shared<pool>();
   std::shared_ptr<memory_use> memory_ = std::make_shared<memory_use>();
+  block_pool pool_{memory_};
   bool is_recording_ = false;
 };
 

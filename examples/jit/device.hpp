@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "block_pool.hpp"
 #include "kernel.hpp"
 
 namespace jit {
@@ -34,12 +35,6 @@ struct build_options {
   bool descend = false;
   /// For each kernel, an element count to tune it for.
   std::vector<std::int64_t> typical_counts = {};
-};
-
-/// Bytes in use, and the most that have been.
-struct memory_use {
-  std::size_t now = 0;
-  std::size_t peak = 0;
 };
 
 class device {

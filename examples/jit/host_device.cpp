@@ -131,12 +131,9 @@ class host_device final : public device {
   }
 
   std::shared_ptr<std::byte> allocate(std::size_t bytes) override {
-    std::shared_ptr<std::byte> block(new std::byte[bytes](), [bytes, use = memory_](std::byte* data) {
-      use->now -= bytes;
-      delete[] data;
+    return pool_.take(bytes, [](std::size_t size) {
+      return std::shared_ptr<void>(new std::byte[size](), std::default_delete<std::byte[]>());
     });
-    memory_->peak = std::max(memory_->peak, memory_->now += bytes);
-    return block;
   }
 
   memory_use& memory() override { return *memory_; }
@@ -199,6 +196,7 @@ class host_device final : public device {
 
  private:
   std::shared_ptr<memory_use> memory_ = std::make_shared<memory_use>();
+  block_pool pool_{memory_};
 };
 
 }  // namespace

@@ -23,11 +23,11 @@ class launch_queue {
       if (input.type != output.type) input = apart_from(output, input);
       const array source = array_of(input);
       call.emplace_back(source.broadcast(call[0].shape), source.type);
-      wave = std::max(wave, waves_[input.storage].after_write);
+      wave = std::max(wave, waves_of(input).after_write);
     }
-    waves& target = waves_[output.storage];
+    waves& target = waves_of(output);
     wave = std::max(wave, target.after_use);
-    target = {wave + 1, wave + 1};
+    target.after_write = target.after_use = wave + 1;
     for (const value& input : inputs)
       waves_[input.storage].after_use = std::max(waves_[input.storage].after_use, wave + 1);
     batches_[{wave, kernel, std::move(scalars)}].push_back(std::move(call));
@@ -37,6 +37,12 @@ class launch_queue {
     if (target.tensor().dtype != source.tensor().dtype)
       hoplite::fail("cannot move ", source.type, " into ", target.type);
     add(step::plain_copy, target, {source});
+  }
+
+  /// A new tensor is about to take these bytes of an arena, which a call that is held back may still use.
+  void reuse(const std::shared_ptr<std::byte>& storage, std::int64_t bytes) {
+    const auto above = waves_.lower_bound({storage, storage.get() + bytes});
+    if (above != waves_.begin() && std::less<>()(storage.get(), std::prev(above)->second.end)) flush();
   }
 
   value clone(const value& source) {
@@ -70,7 +76,12 @@ class launch_queue {
   struct waves {
     std::size_t after_write = 0;
     std::size_t after_use = 0;
+    const std::byte* end = nullptr;  ///< of the storage
   };
+
+  waves& waves_of(const value& held) {
+    return waves_.try_emplace(held.storage, waves{.end = held.storage.get() + held.storage_bytes}).first->second;
+  }
 
   device& device_;
   std::span<const std::unique_ptr<loaded_kernel>> kernels_;

@@ -36,6 +36,7 @@ std::vector<value> machine::run_body(body_id body, std::vector<value> inputs) {
   for (std::size_t i = 0; i < g_.inputs(body).size(); ++i) values_[g_.inputs(body)[i].index] = std::move(inputs.at(i));
   for (const step& each : plan_.steps[body.index]) {
     try {
+      call_ = each.node;
       values_[each.node.index] = run_step(each);
     } catch (const error& problem) {
       refuse(g_, ops_, each.node, problem.what());
@@ -48,6 +49,15 @@ std::vector<value> machine::run_body(body_id body, std::vector<value> inputs) {
   std::vector<value> outputs = values_of(g_.outputs(body));
   for_each_value(g_.outputs(body), [&](node_id node) { values_[node.index] = {}; });
   for (const node_id input : g_.inputs(body)) values_[input.index] = {};
+  return outputs;
+}
+
+std::vector<value> machine::run_subgraph(std::size_t position, body_id body, std::vector<value> inputs) {
+  const node_id call = call_;
+  const std::size_t caller = std::exchange(frame_, arena_.frame_of(frame_, call, position));
+  std::vector<value> outputs = run_body(body, std::move(inputs));
+  frame_ = caller;
+  call_ = call;
   return outputs;
 }
 
@@ -87,8 +97,10 @@ value machine::run_step(const step& each) {
     case action::index_put: return run_index_put(op, given);
     case action::index: return run_index(op, given);
     case action::flip: return run_flip(op, given);
-    case action::cond:
-      return tuple_of(run_body(given[read_integer(value_of(given[0])) != 0 ? 1 : 2].body(), values_of(given[3])));
+    case action::cond: {
+      const std::size_t branch = read_integer(value_of(given[0])) != 0 ? 0 : 1;
+      return tuple_of(run_subgraph(branch, given[1 + branch].body(), values_of(given[3])));
+    }
     case action::while_loop: return run_while_loop(given);
     case action::map: return run_map(given);
     case action::scan: return run_scan(given, each.kernel);
@@ -123,11 +135,20 @@ std::vector<value> machine::values_of(const argument& list) const {
   return items;
 }
 
+/// For the call in hand. Outputs, and tensors whose size depends on data, lie outside the arena.
+value machine::new_result(const tensor_type& type, std::int64_t item) {
+  const std::int64_t bytes = is_static(type) ? bytes_needed(type) : 0;
+  std::shared_ptr<std::byte> storage = arena_.find(frame_, call_, item, bytes, carries_);
+  if (!storage) return allocate(device_, type);
+  queue_.reuse(storage, bytes);
+  return {type, std::move(storage), bytes};
+}
+
 /// The tensor that the call writes, or else a new one.
 value machine::result_for(const op_info& op, arguments given) {
   const value_type type = infer(op, given).type;
   const auto written = written_position(op);
-  return written ? view(value_of(given[*written]), type.tensor()) : allocate(device_, type.tensor());
+  return written ? view(value_of(given[*written]), type.tensor()) : new_result(type.tensor());
 }
 
 std::int64_t machine::read_integer(const value& held) {
@@ -141,8 +162,11 @@ std::int64_t machine::read_integer(const value& held) {
 value machine::run_while_loop(arguments given) {
   std::vector<value> carried = values_of(given[2]);
   const std::vector<value> captured = values_of(given[3]);
-  while (read_integer(run_body(given[0].body(), joined(carried, captured)).at(0)) != 0) {
-    carried = run_body(given[1].body(), joined(std::move(carried), captured));
+  const std::size_t outer_carries = carries_.size();
+  while (read_integer(run_subgraph(0, given[0].body(), joined(carried, captured)).at(0)) != 0) {
+    for (const value& each : carried) carries_.push_back(each.storage.get());
+    carried = run_subgraph(1, given[1].body(), joined(std::move(carried), captured));
+    carries_.resize(outer_carries);
   }
   return tuple_of(std::move(carried));
 }
@@ -158,14 +182,14 @@ value machine::run_map(arguments given) {
   const auto add_stack = [&](const tensor_type& row) {
     dims sizes = row.sizes;
     sizes.insert(sizes.begin(), rows);
-    stacked.push_back(allocate(device_, contiguous(row.dtype, sizes, row.device)));
+    stacked.push_back(new_result(contiguous(row.dtype, sizes, row.device), std::ssize(stacked)));
   };
   if (rows == 0) for_each_value(g_.outputs(body), [&](node_id node) { add_stack(g_.type(node).tensor()); });
   for (std::int64_t i = 0; i < rows; ++i) {
     std::vector<value> slices;
     slices.reserve(mapped.size());
     for (const value& whole : mapped) slices.push_back(row_of(whole, i));
-    const std::vector<value> results = run_body(body, joined(std::move(slices), captured));
+    const std::vector<value> results = run_subgraph(0, body, joined(std::move(slices), captured));
     for (std::size_t k = 0; k < results.size(); ++k) {
       if (i == 0) add_stack(results[k].tensor());
       queue_.copy(row_of(stacked[k], i), results[k]);
@@ -180,7 +204,7 @@ value machine::run_scan(arguments given, std::size_t kernel) {
   for (const value& input : inputs) {
     const tensor_type& type = input.tensor();
     if (type.sizes != inputs[0].tensor().sizes) fail("the scanned tensors must have the same sizes");
-    outputs.push_back(allocate(device_, contiguous(type.dtype, type.sizes, type.device)));
+    outputs.push_back(new_result(contiguous(type.dtype, type.sizes, type.device), std::ssize(outputs)));
   }
   operands call;
   for (const value& each : joined(outputs, inputs)) call.push_back(array_of(each));
@@ -191,7 +215,7 @@ value machine::run_scan(arguments given, std::size_t kernel) {
 
 value machine::run_foreach(arguments given) {
   const bool was_in_foreach = std::exchange(in_foreach_, true);
-  value results = tuple_of(run_body(given[0].body(), values_of(given[1])));
+  value results = tuple_of(run_subgraph(0, given[0].body(), values_of(given[1])));
   in_foreach_ = was_in_foreach;
   return results;
 }

@@ -78,7 +78,7 @@ value machine::run_view(const op_info& op, arguments given) {
   }
   if (!type.is_tensor()) return base;
   if (is_view) return view(base, type.tensor());
-  value result = allocate(device_, type.tensor());
+  value result = new_result(type.tensor());
   const bool reshapes = type.tensor().sizes != base.tensor().sizes;
   queue_.copy(reshapes ? view(result, contiguous(type.tensor().dtype, base.tensor().sizes)) : result, base);
   return result;
@@ -90,9 +90,12 @@ value machine::run_scatter(const op_info& op, arguments given, node_id node) {
   const value_type type = infer(op, given).type;
   value& result = values_[node.index];
   if (op.def.addresses_storage && type == base.type) {
-    result = view(queue_.clone(view(base, contiguous(dtype::u8, {base.storage_bytes}))), base.tensor());
+    const tensor_type all_bytes = contiguous(dtype::u8, {base.storage_bytes});
+    const value storage = new_result(all_bytes);
+    queue_.copy(storage, view(base, all_bytes));
+    result = view(storage, base.tensor());
   } else {
-    result = allocate(device_, type.tensor());
+    result = new_result(type.tensor());
     queue_.copy(result, base);
   }
   std::vector<argument> of_result(given.begin() + 1, given.end());
@@ -126,7 +129,7 @@ value machine::run_copy_list(const op_info& op, arguments given) {
   if (op.written.bits() > 1 || targets.size() != sources.size()) fail("expected a list of targets and one of sources");
   const value_type fresh = op.written.empty() ? infer(op, given).type : value_type();
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    if (fresh.is_tuple()) targets[i] = allocate(device_, fresh.elements()[i].tensor());
+    if (fresh.is_tuple()) targets[i] = new_result(fresh.elements()[i].tensor(), static_cast<std::int64_t>(i));
     queue_.copy(targets[i], sources[i]);
   }
   return tuple_of(std::move(targets));

@@ -66,15 +66,20 @@ void run(command asked) {
   const std::vector<jit::value> inputs = sample_inputs(compiler.on(), source, types);
   std::vector<jit::value> outputs;
   std::vector<double> times;
+  std::size_t after_first_call = 0;
   for (int i = 0; i < asked.calls; ++i) {
     outputs.clear();
     times.push_back(milliseconds([&] { outputs = result->call(inputs); }));
+    if (i == 0) after_first_call = compiler.on().memory().allocations;
   }
   std::cout << "first call: " << times[0] << " ms\n";
   std::sort(times.begin(), times.end());
   if (asked.calls > 1)
     std::cout << "median call: " << times[times.size() / 2] << " ms"
               << (result->call.replayed() ? ", replayed\n" : "\n");
+  std::cout << "arena: " << result->call.arena_bytes() << " bytes\n";
+  if (asked.calls > 1)
+    std::cout << "allocations after the first call: " << compiler.on().memory().allocations - after_first_call << '\n';
   for (std::size_t i = 0; i < outputs.size(); ++i)
     show(compiler.on(), "output " + std::to_string(i), outputs[i], asked.shown);
   for (std::size_t i = 0; i < inputs.size(); ++i)

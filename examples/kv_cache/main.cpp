@@ -63,6 +63,7 @@ measurement measure(jit::compiler& compiler, std::int64_t slots, bool reinplace,
   std::vector<jit::value> outputs;
   std::vector<double> times;
   for (int i = 0; i < calls; ++i) {
+    outputs.clear();
     const auto start = std::chrono::steady_clock::now();
     outputs = loop.call(inputs);
     times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <random>
 #include <regex>
+#include <set>
 
 #include "compiler.hpp"
 #include "support/catch.hpp"
@@ -57,8 +58,12 @@ class session {
   std::vector<numbers> run(const hoplite::module& source, const jit::compile_params& params = {}) {
     const auto inputs = counting(source);
     std::vector<numbers> results;
-    for (const jit::value& output : compile(source, {}, params).call(inputs)) results.push_back(read(output));
+    jit::compiled made = compile(source, {}, params);
+    for (const jit::value& output : made.call(inputs)) results.push_back(read(output));
     results.push_back(read(inputs[0]));
+    const std::size_t allocations = compiler.on().memory().allocations;
+    made.call(inputs);
+    CHECK(compiler.on().memory().allocations == allocations);
     return results;
   }
 
@@ -301,6 +306,63 @@ TEST_CASE("Every mode gives the same result, cold and warm", "[both]") {
     }
     CHECK(warm.call.replayed() == (session::backend() == "cuda" && !request.mode.empty()));
   }
+}
+
+TEST_CASE("intermediates lie in one arena, and only the first call at a size allocates", "[both]") {
+  // The kernel for `d` reads `a`, long after the graph's last use of it. `next` needs two slots.
+  const hoplite::module source = graph_of(R"(
+graph main(x: <f32[s0][1]>):
+    a: <f32[s0][1]> = aten.flip.default(x, [0])
+    fused: <f32[s0][1]> = aten.mul.Tensor(a, 10)
+    b: <f32[s0][1]> = aten.flip.default(x, [])
+    c: <f32[s0][1]> = aten.flip.default(b, [])
+    d: <f32[s0][1]> = aten.add.Tensor(fused, c)
+    zero: <i64[][]> = aten.full.default([], 0, dtype = torch.int64)
+    more = self.more
+    step = self.step
+    loop = hop.while_loop(more, step, (zero, d), ())
+    last: <f32[s0][1]> = loop[1]
+    out: <f32[s0][1]> = aten.flip.default(last, [])
+    return (out,)
+    graph more(i: <i64[][]>, h: <f32[s0][1]>):
+        lt: <b8[][]> = aten.lt.Scalar(i, 3)
+        return lt
+    graph step(i: <i64[][]>, h: <f32[s0][1]>):
+        next: <f32[s0][1]> = aten.flip.default(h, [0])
+        following: <i64[][]> = aten.add.Tensor(i, 1)
+        return (following, next)
+)");
+  session s;
+  const jit::memory_use& memory = s.compiler.on().memory();
+  jit::compiled result = s.compile(source, {{"s0", 64}}, {.reinplace = GENERATE(false, true)});
+  std::set<std::int64_t> seen;
+  for (const std::int64_t size : {64, 64, 1024, 64, 1024}) {
+    const auto inputs = s.counting(source, {{"s0", size}});
+    numbers wanted;
+    for (std::int64_t i = 1; i <= size; ++i) wanted.push_back(static_cast<double>(10 * i + size + 1 - i));
+    const jit::memory_use before = memory;
+    CHECK(s.read(result.call(inputs)[0]) == wanted);
+    CHECK(result.call.arena_bytes() <= size * 4 * 3 + 1024);
+    if (seen.insert(size).second) continue;
+    CHECK(memory.allocations == before.allocations);
+    CHECK(memory.requests == before.requests + 1);  // the output
+  }
+}
+
+TEST_CASE("a copy that is held back runs before its source's memory is reused", "[both]") {
+  session().expect(R"(
+graph main(x: <f32[3, 2][2, 1]>):
+    f = self.f
+    rows = hop.map_impl(f, [x], [])
+    turned: <f32[3, 2][2, 1]> = rows[0]
+    return (turned,)
+    graph f(row: <f32[2][1]>):
+        wide: <f32[2, 2][0, 1]> = aten.expand.default(row, [2, 2])
+        flat: <f32[4][1]> = aten.reshape.default(wide, [4])
+        middle: <f32[2][1]> = aten.slice.Tensor(flat, 0, 1, 3)
+        return (middle,)
+)",
+                   {{2, 1, 4, 3, 6, 5}, {1, 2, 3, 4, 5, 6}});
 }
 
 TEST_CASE("a bad index is an error, and the next call works", "[both]") {
