@@ -1,4 +1,4 @@
-add_executable(hoplite-opt opt/caching.cpp opt/files.cpp opt/main.cpp opt/pipeline.cpp opt/options.cpp)
+add_executable(hoplite-opt opt/arena.cpp opt/caching.cpp opt/files.cpp opt/main.cpp opt/pipeline.cpp opt/options.cpp)
 # It only parses the command line.
 set_source_files_properties(opt/options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # hoplite::compiled would do, but has three more units to build.
@@ -27,6 +27,6 @@ foreach(source IN LISTS programs)
   add_test(NAME example_${name} COMMAND ${name})
 endforeach()
 
-foreach(folder IN ITEMS jit kv_cache onnx)
+foreach(folder IN ITEMS jit kv_cache onnx pack)
   add_subdirectory(${folder} ${by_name})
 endforeach()

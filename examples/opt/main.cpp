@@ -10,6 +10,7 @@
 #include <hoplite/text/dot.hpp>
 #include <hoplite/text/report_json.hpp>
 
+#include "arena.hpp"
 #include "caching.hpp"
 #include "files.hpp"
 #include "options.hpp"
@@ -23,18 +24,23 @@ std::string as_lines(const std::string& text) { return text.empty() || text.ends
 /// A picture has standard output to itself, and so has JSON. All else then goes to standard error.
 void print_findings(const options& chosen, const pipeline& done, std::string remarks) {
   const hoplite::report& found = done.report();
-  if (chosen.report == report_form::none) remarks.insert(0, as_lines(found.key));
+  const bool draws = chosen.dot || chosen.svg;
+  if (chosen.report == report_form::none)
+    remarks.insert(0, (found.arena ? to_text(*found.arena, found.file) : "") + as_lines(found.key));
   if (chosen.report == report_form::text) remarks.insert(0, to_text(found));
-  if (chosen.report == report_form::json && chosen.dot) remarks.insert(0, to_json_text(found));
-  if (!chosen.dot && chosen.report != report_form::json) return print(remarks);
-  print(chosen.dot ? print_dot(done.current(), found.copies) : to_json_text(found));
+  if (chosen.report == report_form::json && draws) remarks.insert(0, to_json_text(found));
+  if (!draws && chosen.report != report_form::json) return print(remarks);
+  print(chosen.dot   ? print_dot(done.current(), found.copies)
+        : chosen.svg ? draw_arena(*found.arena)
+                     : to_json_text(found));
   print_aside(remarks);
 }
 
 void run(const options& chosen) {
   const std::string store = chosen.cache.value_or("");
   const auto statistics = [&] { return chosen.cache_stats ? as_lines(cache_stats(store, chosen.settings)) : ""; };
-  const bool names_work = !chosen.input.empty() || !chosen.steps.empty() || chosen.explain || chosen.output;
+  const bool names_work =
+      !chosen.input.empty() || !chosen.steps.empty() || chosen.explain || chosen.output || chosen.plan_memory;
   if (chosen.cache_clear) clear_cache(store, chosen.settings);
   if ((chosen.cache_clear || chosen.cache_stats) && !names_work) return print(statistics());
   if (chosen.input.empty() && ::isatty(STDIN_FILENO) != 0) {
@@ -50,7 +56,8 @@ void run(const options& chosen) {
   remarks += work.analysis() + statistics();
 
   const bool prints_other_things = chosen.report != report_form::none || chosen.dot || chosen.explain ||
-                                   chosen.cache_stats || chosen.print_analysis || !work.report().key.empty();
+                                   chosen.cache_stats || chosen.print_analysis || chosen.plan_memory ||
+                                   !work.report().key.empty();
   std::optional<staged_file> output;
   if (chosen.output || !prints_other_things) output.emplace(chosen.output.value_or("-"), work.graph_text());
   print_findings(chosen, work, std::move(remarks));

@@ -51,6 +51,30 @@ void add_reinplace_options(CLI::App& app, options& chosen) {
   app.add_flag("--no-writes-in-subgraphs", chosen.no_writes_in_subgraphs, "Let no subgraph write to its operands");
 }
 
+void add_memory_options(CLI::App& app, options& chosen) {
+  app.option_defaults()->group("Memory");
+  CLI::Option* plan =
+      app.add_flag("--plan-memory")
+          ->description(
+              "At the end, give each buffer an offset in an arena. With =reorder, move nodes to lower the peak")
+          ->each([&](const std::string& value) {
+            if (value != "true" && value != "reorder") throw CLI::ValidationError("unknown value '" + value + "'");
+            chosen.plan_memory = true;
+            chosen.reorder_for_memory = value == "reorder";
+          });
+  app.add_flag("--arena-inputs", chosen.arena_inputs, "Put the inputs in the arena too")->needs(plan);
+  app.add_flag("--arena-outputs", chosen.arena_outputs, "Put the outputs in the arena too")->needs(plan);
+  app.add_option("--alignment", chosen.alignment, "Of offsets and sizes, in bytes; 64 by default")
+      ->option_text("N")
+      ->check(CLI::Range(1, 1 << 30))
+      ->needs(plan);
+  app.add_option("--symbol", chosen.symbols, "Report the plan at this value of a symbol; may be repeated")
+      ->option_text("NAME N")
+      ->allow_extra_args(false)
+      ->needs(plan);
+  app.add_flag("--svg", chosen.svg, "Print a picture of addresses over time")->needs(plan)->excludes("--dot");
+}
+
 void add_cache_options(CLI::App& app, options& chosen) {
   app.option_defaults()->group("Cache");
   app.add_option("--explain", chosen.explain, "Say where the keys of FILE and OTHER part")->option_text("OTHER");
@@ -86,6 +110,7 @@ std::variant<options, early_exit> parse_options(int count, const char* const* wo
   app.add_flag("--dot", chosen.dot, "Print a picture for Graphviz");
   add_steps(app, chosen);
   add_reinplace_options(app, chosen);
+  add_memory_options(app, chosen);
   add_cache_options(app, chosen);
   try {
     app.parse(count, words);

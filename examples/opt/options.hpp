@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -36,6 +37,14 @@ struct options {
   bool reuse_buffers = false;
   bool no_lower_peak = false;
   bool no_writes_in_subgraphs = false;
+
+  bool plan_memory = false;
+  bool reorder_for_memory = false;
+  bool arena_inputs = false;
+  bool arena_outputs = false;
+  std::int64_t alignment = 64;
+  std::vector<std::pair<std::string, std::int64_t>> symbols;
+  bool svg = false;
 
   std::optional<std::string> explain;
   std::optional<std::string> cache;

@@ -14,6 +14,7 @@
 #include <hoplite/text/printer.hpp>
 #include <hoplite/text/reader.hpp>
 
+#include "arena.hpp"
 #include "caching.hpp"
 #include "files.hpp"
 
@@ -116,6 +117,7 @@ void pipeline::run() {
     }
     if (chosen_.print_analysis && analysis_.empty()) analysis_ = analyse();
     if (chosen_.cache && report_.cache.empty()) run_pass(step::nothing);
+    if (chosen_.plan_memory) report_.arena = timed("plan_memory", [&] { return plan_arena(module_, chosen_); });
     if (chosen_.verify) verify(original);
   } catch (const hoplite::error& problem) {
     hoplite::fail(report_.file, ": ", problem.what());

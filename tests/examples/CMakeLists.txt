@@ -10,6 +10,9 @@ add_test(NAME jit_eager COMMAND jit_test "~[gpu]")
 add_test(NAME jit_cuda COMMAND jit_test "[both],[gpu]")
 set_tests_properties(jit_cuda PROPERTIES ENVIRONMENT JIT_BACKEND=cuda SKIP_RETURN_CODE 77)
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME pack_cli COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_pack.py $<TARGET_FILE:pack>)
+
 if(TARGET onnx_host)
   hoplite_example_test(onnx_test onnx_host)
   add_test(NAME onnx_adapter COMMAND onnx_test "~[models]")

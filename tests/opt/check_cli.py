@@ -9,6 +9,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from xml.etree import ElementTree
 
 OPT = os.path.abspath(sys.argv.pop(1))
 DATA = Path(__file__).resolve().parents[1] / "data"
@@ -235,6 +236,36 @@ class Files(Case):
         self.addCleanup(os.close, writer)
         self.refused("Broken pipe", LLAMA, "--report", "-o", self.out, stdout=writer)
         self.assertEqual((list(self.folder.iterdir()), self.out.read_text()), ([self.out], "old"))
+
+
+class Arena(Case):
+    def test_the_report_holds_a_plan_at_its_bound(self):
+        self.assertNotIn("arena", self.report(LLAMA))
+        arena = self.report(LLAMA, "--plan-memory", "--arena-outputs")["arena"]
+        self.assertEqual((arena["bytes"], arena["bound"], arena["left_out"]), (16576, 16576, []))
+        self.assertEqual(max(each["offset"] + each["size"] for each in arena["buffers"]), 16576)
+        self.assertIn("arena: 16,576 bytes on cpu", self.output(LLAMA, "--plan-memory", "--arena-outputs"))
+
+    def test_reordering_changes_the_graph_that_is_written(self):
+        pure = DATA / "graphs/llama_serve_2.fun.fx"
+        lowered = self.report(pure, "--plan-memory=reorder", "--verify", "-o", self.out)["arena"]["bytes"]
+        self.assertLess(lowered, self.report(pure, "--plan-memory")["arena"]["bytes"] / 2)
+        self.assertEqual(self.report(self.out, "--plan-memory")["arena"]["bytes"], lowered)
+
+    def test_symbols(self):
+        symbolic = DATA / "graphs/llama_serve_2_sym.mut.fx"
+        small, large = (self.report(symbolic, "--plan-memory", "--symbol", "s52", n)["arena"] for n in ("512", "8192"))
+        self.assertEqual((small["symbols"], 16 * small["bytes"]), ({"s52": 512}, large["bytes"]))
+        self.refused("outside its range", symbolic, "--plan-memory", "--symbol", "s52", "8193")
+        self.refused("has the symbol 's9'", symbolic, "--plan-memory", "--symbol", "s9", "1")
+        left_out = self.report(DATA / "graphs/slice_data_dependent.fun.fx", "--plan-memory")["arena"]["left_out"]
+        self.assertIn({"node": "index", "subgraph": None, "cause": "data_dependent"}, left_out)
+
+    def test_the_picture_has_a_box_for_each_buffer(self):
+        picture = ElementTree.fromstring(run(LLAMA, "--plan-memory", "--svg").stdout)
+        drawn = [title.text.partition(":")[0] for title in picture.findall(".//{*}title")]
+        self.assertEqual(drawn, [each["node"] for each in self.report(LLAMA, "--plan-memory")["arena"]["buffers"]])
+        self.refused("requires --plan-memory", LLAMA, "--svg", status=2)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@
 #include <array>
 #include <charconv>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/transform.hpp>
 #include <span>
@@ -14,6 +16,7 @@
 #include <vector>
 
 #include <hoplite/ir/graph_cost.hpp>
+#include <hoplite/passes/plan_memory/types.hpp>
 #include <hoplite/passes/reinplace/types.hpp>
 #include <hoplite/text/detail/body_paths.hpp>
 #include <hoplite/text/detail/letters.hpp>
@@ -61,6 +64,47 @@ inline std::vector<copy_note> describe_copies(const graph& g, std::span<const ke
   return copies | ranges::views::transform(describe) | ranges::to<std::vector>;
 }
 
+/// A plan at its hint, by name.
+struct arena_report {
+  struct buffer {
+    std::string subgraph;  ///< the classes that its frame was called through; empty in the top graph
+    std::string node;
+    planned_buffer planned;
+    std::int64_t offset = -1;
+    std::int64_t size = -1;
+  };
+
+  std::int64_t bytes = 0;  ///< of all devices
+  std::int64_t bound = 0;
+  std::vector<arena_size> devices{};
+  std::map<std::string, std::int64_t> symbols{};
+  std::vector<buffer> buffers{};
+};
+
+/// `layout` is the plan's at its own hint. The graph's nodes must have names: see `name_nodes`.
+inline arena_report describe_arena(const graph& g, const memory_plan& plan, const memory_layout& layout) {
+  arena_report found{.devices = layout.arenas};
+  for (const arena_size& each : layout.arenas) {
+    if (__builtin_add_overflow(found.bytes, each.bytes, &found.bytes)) fail("the arenas' total overflows 64 bits");
+    found.bound += each.bound;
+  }
+  std::vector<std::string> paths(plan.frames.size());
+  for (std::size_t i = 1; i < paths.size(); ++i) {
+    const std::string& caller = paths[plan.frames[i].caller];
+    paths[i] = detail::concat(caller, caller.empty() ? "" : ".", g.name(plan.frames[i].body));
+  }
+  found.buffers.reserve(plan.buffers.size());
+  for (std::size_t i = 0; i < plan.buffers.size(); ++i) {
+    const planned_buffer& each = plan.buffers[i];
+    found.buffers.push_back(
+        {paths[each.frame], std::string(g.name(each.value)), each, layout.offsets[i], layout.sizes[i]});
+    for_each_symbol(each.bytes, [&](std::string_view name, interval range) {
+      if (const auto value = plan.hint.hint(sym::symbol(name, range))) found.symbols.emplace(name, *value);
+    });
+  }
+  return found;
+}
+
 /// An empty string stands for a step that was not asked for.
 struct report {
   std::string file{};
@@ -72,6 +116,7 @@ struct report {
   std::string verified{};
   std::string cache{};
   std::string key{};
+  std::optional<arena_report> arena{};
 };
 
 namespace detail::text {
@@ -124,6 +169,31 @@ inline std::string warning_line(std::string_view file, std::string_view text) {
   return detail::text::printable(detail::concat(file, ": warning: ", text, '\n'));
 }
 
+/// A line for each device, after a note for each buffer that is left out and is no output.
+inline std::string to_text(const arena_report& arena, std::string_view file) {
+  using detail::concat;
+  using detail::text::with_commas;
+  std::string text;
+  for (const arena_report::buffer& each : arena.buffers) {
+    const placement where = each.planned.placement;
+    if (where == placement::arena || where == placement::output) continue;
+    text += concat(file, ": note: ", each.node, each.subgraph.empty() ? "" : " in ", each.subgraph,
+                   " is left out of the arena: ",
+                   where == placement::data_dependent ? concat("its size, ", each.planned.bytes, ", depends on data")
+                   : where == placement::kept         ? "nothing says when its last use ends"
+                                                      : "no type gives the size of its storage",
+                   " [", where, "]\n");
+  }
+  std::string sizes;
+  for (const auto& [name, value] : arena.symbols) sizes += concat(sizes.empty() ? ", at " : ", ", name, " = ", value);
+  for (const arena_size& each : arena.devices) {
+    text += concat("arena: ", with_commas(each.bytes), " bytes on ", each.device, ", bound ", with_commas(each.bound),
+                   sizes, '\n');
+  }
+  if (arena.devices.empty()) text += "arena: 0 bytes, bound 0\n";
+  return detail::text::printable(text);
+}
+
 /// Without the warnings, which belong on another stream.
 inline std::string to_text(const report& found) {
   using detail::concat;
@@ -147,6 +217,7 @@ inline std::string to_text(const report& found) {
   };
   if (is_partial(before) || is_partial(after))
     text += "Where no expression could be formed, bytes leave out the tensors of symbolic size.\n";
+  if (found.arena) text += to_text(*found.arena, found.file);
   if (!found.verified.empty()) text += concat("verify: ", found.verified, '\n');
   if (!found.cache.empty()) text += concat("cache: ", found.cache, '\n');
   if (!found.key.empty()) text += concat("key: ", found.key, '\n');

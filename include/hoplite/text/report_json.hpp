@@ -8,6 +8,39 @@
 
 namespace hoplite {
 
+namespace detail::text {
+
+inline nlohmann::ordered_json arena_json(const arena_report& arena) {
+  using json = nlohmann::ordered_json;
+  json devices = json::array();
+  for (const arena_size& each : arena.devices)
+    devices.push_back(json{{"device", to_string(each.device)}, {"bytes", each.bytes}, {"bound", each.bound}});
+  json placed = json::array();
+  json left_out = json::array();
+  for (const auto& [subgraph, node, planned, offset, size] : arena.buffers) {
+    json& entry = (planned.placement == placement::arena ? placed : left_out).emplace_back(json::object());
+    entry.get_ref<json::object_t&>().reserve(planned.placement == placement::arena ? 8 : 3);
+    entry["node"] = node;
+    entry["subgraph"] = subgraph.empty() ? json() : json(subgraph);
+    if (planned.placement != placement::arena) {
+      entry["cause"] = to_string(planned.placement);
+      continue;
+    }
+    entry["device"] = to_string(planned.device);
+    entry["offset"] = offset;
+    entry["size"] = size;
+    entry["slots"] = planned.slots;
+    entry["start"] = planned.start;
+    entry["end"] = planned.end;
+  }
+  json out{{"bytes", arena.bytes}, {"bound", arena.bound}, {"symbols", arena.symbols},
+           {"devices", devices},   {"buffers", nullptr},   {"left_out", std::move(left_out)}};
+  out["buffers"] = std::move(placed);
+  return out;
+}
+
+}  // namespace detail::text
+
 inline std::string to_json_text(const report& found) {
   using json = nlohmann::ordered_json;
   const auto unless_empty = [](const std::string& text) { return text.empty() ? json() : json(text); };
@@ -46,6 +79,7 @@ inline std::string to_json_text(const report& found) {
   if (!found.verified.empty()) out["verify"] = found.verified;
   if (!found.cache.empty()) out["cache"] = found.cache;
   if (!found.key.empty()) out["key"] = found.key;
+  if (found.arena) out["arena"] = detail::text::arena_json(*found.arena);
   return out.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
 }
 

@@ -1,0 +1,64 @@
+"""Uses the pack example as a person would: check_pack.py PATH_OF_PACK."""
+
+import csv
+import itertools
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+PACK = sys.argv.pop(1)
+SAMPLE = Path(__file__).resolve().parents[2] / "examples/pack/buffers.csv"
+HEADER = "id,lower,upper,size\n"
+
+
+def run(text, *words):
+    return subprocess.run([PACK, "-", *words], input=text, capture_output=True, encoding="utf-8", check=False)
+
+
+class Pack(unittest.TestCase):
+    def refused(self, status, cause, text, *words):
+        done = run(text, *words)
+        self.assertEqual((done.returncode, done.stdout), (status, ""))
+        self.assertIn(cause, done.stderr)
+
+    def test_the_rows_come_back_with_offsets(self):
+        done = subprocess.run([PACK, SAMPLE, "--capacity", "12"], capture_output=True, text=True, check=True)
+        self.assertEqual([line.rpartition(",")[0] for line in done.stdout.split()], SAMPLE.read_text().split())
+        rows = [{key: int(row[key]) for key in row if key != "id"} for row in csv.DictReader(done.stdout.split())]
+        self.assertEqual(max(row["offset"] + row["size"] for row in rows), 12)
+        for a, b in itertools.combinations(rows, 2):
+            if a["lower"] < b["upper"] and b["lower"] < a["upper"]:
+                self.assertTrue(a["offset"] + a["size"] <= b["offset"] or b["offset"] + b["size"] <= a["offset"])
+
+    def test_files_as_people_save_them(self):
+        text = SAMPLE.read_text()
+        wanted = run(text).stdout
+        for variant in (
+            "\ufeff" + text.replace("\n", "\r\n"),
+            text.replace("\n", "\r"),
+            "My buffers\n\n" + text.replace(",", ";").replace("lower", "Lower") + "\n;;;\n",
+            text.replace(",", " \t").replace("b1", '"b1"'),
+            wanted,
+        ):
+            self.assertEqual(run(variant).stdout, wanted)
+        self.assertEqual(run(HEADER + '"a,""b",0,1,2.0').stdout.split()[1], '"a,""b",0,1,2.0,0')
+
+    def test_no_fit_says_whether_that_is_proven(self):
+        self.refused(3, "impossible", SAMPLE.read_text(), "--capacity", "11")
+        padded = "lower,upper,size,alignment\n0,1,3,4\n0,1,3,4\n"
+        self.refused(3, "impossible", padded, "--capacity", "6")
+        self.refused(4, "not found within the budget", padded, "--capacity", "6", "--budget", "0")
+
+    def test_bad_input(self):
+        self.refused(1, "-:3: the lifetime ends at 2, before it starts at 5", HEADER + "a,0,1,1\nb,5,2,1\n")
+        self.refused(1, "-:2: size overflows 64 bits", HEADER + f"a,0,1,{2**63}\n")
+        self.refused(1, "the sizes overflow", HEADER + f"a,0,1,{2**63 - 1}\n" * 2)
+        self.refused(1, "-:2: size must be a whole number", HEADER + "a,0,1,4.096\n")
+        self.refused(1, "-:2: the row has 5 cells", HEADER + "a,0,1,4,096\n")
+        self.refused(1, "columns lower, upper and size", "id,size\n")
+        self.refused(2, "--capacity", HEADER, "--capacity", "1e6")
+
+
+if __name__ == "__main__":
+    unittest.main()
