@@ -44,7 +44,7 @@ arena::arena(const graph& g, op_table& ops, const plan& steps) : plan_(plan_as_r
     frames_[{plan_.frames[i].caller, plan_.frames[i].call, plan_.frames[i].subgraph}] = i;
   for (std::size_t i = 0; i < plan_.buffers.size(); ++i) {
     const planned_buffer& each = plan_.buffers[i];
-    if (each.placement != placement::arena) continue;
+    if (each.placement != buffer_placement::arena) continue;
     const argument_span picked = g.arguments(each.value);
     const bool is_item = ops[g.op(each.value)].role == role::getitem;
     buffers_[{each.frame, is_item ? picked[0].node() : each.value, is_item ? picked[1].as_integer() : whole}] = i;

@@ -66,7 +66,7 @@ void draw_panel(std::ostream& out, const arena_report& arena, const arena_size& 
   out << ". Addresses rise upwards; " << steps << " steps run to the right.</text>\n<rect x='" << margin << "' y='"
       << top << "' width='" << panel_width << "' height='" << panel_height << "' fill='#f4f4f4'/>\n";
   for (const auto& [subgraph, node, planned, offset, bytes] : arena.buffers) {
-    if (planned.placement != placement::arena || planned.device != size.device) continue;
+    if (planned.placement != buffer_placement::arena || planned.device != size.device) continue;
     const char* const colour = planned.slots > 1 ? "#f6c177" : subgraph.empty() ? "#9ecae1" : "#a1d99b";
     for (std::int64_t slot = 0; slot < planned.slots; ++slot) {
       const std::int64_t low = offset + slot * bytes;

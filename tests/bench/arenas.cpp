@@ -130,6 +130,9 @@ class graph_figures {
     const std::string name = path.stem().stem();
     if (path.stem().extension() == ".mut") measure_form(m, name, "mutating");
     if (has_pure_twin) return;
+    // The peers ran on PyTorch's pure graph, from which the one made here may differ.
+    if (path.stem().extension() == ".mut")
+      std::erase_if(inductor_, [&](const auto& peer) { return peer.first.first == name; });
     functionalize(m.graph, m.ops, {.inputs = m.inputs});
     measure_form(m, name, "pure");
     for (const bool reuses : {false, true}) {

@@ -175,14 +175,14 @@ inline std::string to_text(const arena_report& arena, std::string_view file) {
   using detail::text::with_commas;
   std::string text;
   for (const arena_report::buffer& each : arena.buffers) {
-    const placement where = each.planned.placement;
-    if (where == placement::arena || where == placement::output) continue;
-    text += concat(file, ": note: ", each.node, each.subgraph.empty() ? "" : " in ", each.subgraph,
-                   " is left out of the arena: ",
-                   where == placement::data_dependent ? concat("its size, ", each.planned.bytes, ", depends on data")
-                   : where == placement::kept         ? "nothing says when its last use ends"
-                                                      : "no type gives the size of its storage",
-                   " [", where, "]\n");
+    const buffer_placement where = each.planned.placement;
+    if (where == buffer_placement::arena || where == buffer_placement::output) continue;
+    text += concat(
+        file, ": note: ", each.node, each.subgraph.empty() ? "" : " in ", each.subgraph, " is left out of the arena: ",
+        where == buffer_placement::data_dependent ? concat("its size, ", each.planned.bytes, ", depends on data")
+        : where == buffer_placement::kept         ? "nothing says when its last use ends"
+                                                  : "no type gives the size of its storage",
+        " [", where, "]\n");
   }
   std::string sizes;
   for (const auto& [name, value] : arena.symbols) sizes += concat(sizes.empty() ? ", at " : ", ", name, " = ", value);

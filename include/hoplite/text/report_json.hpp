@@ -18,11 +18,11 @@ inline nlohmann::ordered_json arena_json(const arena_report& arena) {
   json placed = json::array();
   json left_out = json::array();
   for (const auto& [subgraph, node, planned, offset, size] : arena.buffers) {
-    json& entry = (planned.placement == placement::arena ? placed : left_out).emplace_back(json::object());
-    entry.get_ref<json::object_t&>().reserve(planned.placement == placement::arena ? 8 : 3);
+    json& entry = (planned.placement == buffer_placement::arena ? placed : left_out).emplace_back(json::object());
+    entry.get_ref<json::object_t&>().reserve(planned.placement == buffer_placement::arena ? 8 : 3);
     entry["node"] = node;
     entry["subgraph"] = subgraph.empty() ? json() : json(subgraph);
-    if (planned.placement != placement::arena) {
+    if (planned.placement != buffer_placement::arena) {
       entry["cause"] = to_string(planned.placement);
       continue;
     }

@@ -16,7 +16,7 @@ inline symbol_ranges symbols_of(const graph& g, const memory_plan& plan) {
     for_each_symbol(number, [&](std::string_view name, interval range) { found.emplace(name, range); });
   };
   for (const planned_buffer& each : plan.buffers) {
-    if (each.placement != placement::arena) continue;
+    if (each.placement != buffer_placement::arena) continue;
     const tensor_type& type = g.type(each.value).tensor();
     std::for_each(type.sizes.begin(), type.sizes.end(), note);
     std::for_each(type.strides.begin(), type.strides.end(), note);

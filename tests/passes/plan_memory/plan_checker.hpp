@@ -161,7 +161,7 @@ class host {
   tensor place(const scope& in, node_id value) {
     tensor made{.value = value, .made = now_, .used = now_};
     const std::size_t i = buffer_of(in, value);
-    if (i == none || s_.plan.buffers[i].placement != placement::arena) return made;
+    if (i == none || s_.plan.buffers[i].placement != buffer_placement::arena) return made;
     const planned_buffer& planned = s_.plan.buffers[i];
     const std::int64_t offset = s_.layout.offsets[i], size = s_.layout.sizes[i];
     const auto arena = std::find_if(s_.layout.arenas.begin(), s_.layout.arenas.end(),

@@ -80,9 +80,9 @@ TEST_CASE("A view keeps its base alive, and neither it nor a write in place take
   CHECK(p.plan.buffers.size() == 5);
   CHECK((p.plan.bytes == 3072 && p.plan.bound == 3072));
   CHECK(p["a"].end == p["c"].start + 1);
-  CHECK(p["e"].placement == placement::output);
+  CHECK(p["e"].placement == buffer_placement::output);
   CHECK(p.offset("e") == -1);
-  CHECK(planned(chain, {.with_outputs = true})["e"].placement == placement::arena);
+  CHECK(planned(chain, {.with_outputs = true})["e"].placement == buffer_placement::arena);
   CHECK(planned(chain, {.with_inputs = true}).plan.bytes == 5120);
   CHECK(planned("# donated: x\n" + chain, {.with_inputs = true}).plan.bytes == 4096);
   CHECK(planned(chain, {.alignment = 1000}).plan.bytes == 6000);
@@ -139,7 +139,7 @@ TEST_CASE("A call in flight holds its operand until the wait") {
   CHECK_THROWS_WITH(p.check_again(), mentions("in flight"));
 
   const planned never(sent + "return (c,)");
-  CHECK((never["a"].placement == placement::kept && never["sent"].placement == placement::kept));
+  CHECK((never["a"].placement == buffer_placement::kept && never["sent"].placement == buffer_placement::kept));
 }
 
 TEST_CASE("Branches share their scratch and their results") {
@@ -218,7 +218,7 @@ TEST_CASE("A body that is typed for other sizes than it gets is left to the host
   m.graph.set_type(hoplite_test::node_named(m, "x"), contiguous(dtype::f32, {32, 16}));
   const memory_plan plan = plan_memory(m.graph, m.ops);
   CHECK(plan.frames.size() == 1);
-  CHECK(plan.buffers.at(0).placement == placement::unknown_size);
+  CHECK(plan.buffers.at(0).placement == buffer_placement::unknown_size);
   CHECK(lay_out(plan).arenas.empty());
 }
 
@@ -235,9 +235,9 @@ TEST_CASE("What has no size or no last use is left out, with the cause") {
     b: T = t.mystery.default(odd)
     s = aten.sum.default(b)
     return (s,))");
-  CHECK(p["found"].placement == placement::data_dependent);
-  CHECK(p["a"].placement == placement::kept);
-  CHECK(p["odd"].placement == placement::unknown_size);
+  CHECK(p["found"].placement == buffer_placement::data_dependent);
+  CHECK(p["a"].placement == buffer_placement::kept);
+  CHECK(p["odd"].placement == buffer_placement::unknown_size);
   CHECK(p.plan.bytes == 1024);
 }
 

@@ -21,7 +21,7 @@ struct pack_buffer {
 struct pack_params {
   /// With one, any packing that fits will do. Without, the lowest is sought.
   std::optional<std::int64_t> capacity{};
-  /// The most steps of search, each a few nanoseconds. By default 3,000 million with a capacity, else 200 million.
+  /// The most steps of search, each a few nanoseconds. By default 3,000 million with a capacity, else 300 million.
   std::optional<std::int64_t> budget{};
 };
 

@@ -35,7 +35,7 @@ struct memory_params {
 };
 
 /// In the arena, or why not.
-enum class placement : std::uint8_t {
+enum class buffer_placement : std::uint8_t {
   arena,
   output,          ///< the graph may return it
   data_dependent,  ///< its size has a symbol that no input has
@@ -43,7 +43,7 @@ enum class placement : std::uint8_t {
   kept             ///< an opaque call, a call that is never waited for, or a loop may use it at any later time
 };
 
-constexpr std::string_view to_string(placement where) {
+constexpr std::string_view to_string(buffer_placement where) {
   constexpr std::string_view names[] = {"arena", "output", "data_dependent", "unknown_size", "kept"};
   return names[static_cast<std::size_t>(where)];
 }
@@ -60,7 +60,7 @@ struct memory_frame {
 struct planned_buffer {
   node_id value{};  ///< a call, an item of one, or an input
   std::size_t frame = 0;
-  hoplite::placement placement = placement::arena;
+  buffer_placement placement = buffer_placement::arena;
   hoplite::device device{};
   sym bytes{};
   /// More than 1 if a loop makes it again while an earlier one is still carried. The slots then lie side by side:

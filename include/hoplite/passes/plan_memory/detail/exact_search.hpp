@@ -139,7 +139,7 @@ class exact_search {
     for (std::size_t i = 1; i < all.size(); ++i) {
       std::size_t at = i;
       item* const moved = all[i];
-      for (; at > 0 && all[at - 1]->floor < moved->floor; --at) all[at] = all[at - 1];
+      for (; at > 0 && moved->floor > all[at - 1]->floor; --at) all[at] = all[at - 1];
       all[at] = moved;
       budget_.spend(2 + (i - at) / 2);
     }

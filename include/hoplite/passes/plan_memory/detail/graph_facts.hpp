@@ -57,10 +57,10 @@ class graph_facts {
 
   planned_buffer buffer_for(node_id value) const {
     const tensor_type* type = tensor_of(ir.type(value));
-    if (type == nullptr) return {.value = value, .placement = placement::unknown_size, .bytes = sym::unknown()};
+    if (type == nullptr) return {.value = value, .placement = buffer_placement::unknown_size, .bytes = sym::unknown()};
     planned_buffer made{.value = value, .device = as_on_tensors(type->device), .bytes = storage_bytes(value, *type)};
-    if (depends_on_data(made.bytes)) made.placement = placement::data_dependent;
-    if (made.bytes.is_unknown() || exposed_[value]) made.placement = placement::unknown_size;
+    if (depends_on_data(made.bytes)) made.placement = buffer_placement::data_dependent;
+    if (made.bytes.is_unknown() || exposed_[value]) made.placement = buffer_placement::unknown_size;
     return made;
   }
 

@@ -59,7 +59,7 @@ class packer {
         boxes_, falling([&](std::size_t i) { return pressure[boxes_[i].end] - pressure[boxes_[i].start]; }, size)));
     if (is_done()) return;
     const auto largest_first = [&](step_budget& part) { return first_fit(boxes_, falling(size, length), part); };
-    if (auto found = budget_.lend(std::min(budget_.left / 3, most_greedy_steps), largest_first))
+    if (auto found = budget_.lend(std::min(budget_.left / 2, most_greedy_steps), largest_first))
       keep(std::move(*found));
     if (!is_done()) keep(fill_skyline(boxes_, falling(length, size)));
   }
@@ -86,7 +86,7 @@ class packer {
   }
 
  private:
-  static constexpr std::int64_t most_greedy_steps = 60'000'000;
+  static constexpr std::int64_t most_greedy_steps = 130'000'000;
 
   template <class First, class Second>
   std::vector<std::size_t> falling(First first, Second second) const {
@@ -136,7 +136,7 @@ HOPLITE_DECL pack_result pack(std::span<const pack_buffer> buffers, const pack_p
   truth fits = to_truth(params.capacity.value_or(result.bound) >= result.bound);
   if (!boxes.empty()) {
     packer work(boxes, std::max(result.bound, params.capacity.value_or(0)),
-                params.budget.value_or(params.capacity ? 3'000'000'000 : 200'000'000));
+                params.budget.value_or(params.capacity ? 3'000'000'000 : 300'000'000));
     work.try_greedy_orders();
     if (!params.capacity) work.minimize();
     if (params.capacity && fits == truth::yes) fits = work.search(*params.capacity, 1);

@@ -16,7 +16,7 @@ inline bool can_lay_out(const memory_plan& plan, const shape_env& sizes) {
 
 [[noreturn]] inline void fail_to_lay_out(const memory_plan& plan, const shape_env& sizes) {
   for (const planned_buffer& each : plan.buffers) {
-    if (each.placement != placement::arena || sizes.hint(each.bytes)) continue;
+    if (each.placement != buffer_placement::arena || sizes.hint(each.bytes)) continue;
     for_each_symbol(each.bytes, [&](std::string_view name, interval range) {
       if (!sizes.hint(sym::symbol(name, range))) fail("the arena's size depends on ", name, ", which has no value");
     });

@@ -69,9 +69,11 @@ class reservations {
       planned_buffer& each = buffers_[i];
       const std::int64_t last = holders_[origins_[i].owner].last_use;
       each.end = std::min(last, steps) + 1;
-      if (last == on_return && !with_outputs && each.placement == placement::arena) each.placement = placement::output;
-      if (last == for_ever) each.placement = placement::kept;
-      if (each.placement == placement::arena) blocks[{each.device.kind, each.device.index}][address_of(i)].push_back(i);
+      if (last == on_return && !with_outputs && each.placement == buffer_placement::arena)
+        each.placement = buffer_placement::output;
+      if (last == for_ever) each.placement = buffer_placement::kept;
+      if (each.placement == buffer_placement::arena)
+        blocks[{each.device.kind, each.device.index}][address_of(i)].push_back(i);
     }
     count_slots();
     for (auto& [where, of_device] : blocks) {

@@ -94,7 +94,7 @@ class timeline {
         book_.hold(holder(top, first), holder(top, other));
         book_.hold(holder(top, other), holder(top, first));
         // A storage is in the arena as a whole, or not at all.
-        if (facts_.buffer_for(other).placement != placement::arena)
+        if (facts_.buffer_for(other).placement != buffer_placement::arena)
           book_.use(holder(top, other), reservations::for_ever);
       }
     }
@@ -187,7 +187,7 @@ class timeline {
       planned_buffer made = facts_.buffer_for(value);
       made.frame = in.index;
       made.start = now_;
-      if (is_handed_on(call, index)) made.placement = placement::unknown_size;
+      if (is_handed_on(call, index)) made.placement = buffer_placement::unknown_size;
       book_.make(holder(in, value), std::move(made));
       hold_possible_base(in, call, value, index);
     });
