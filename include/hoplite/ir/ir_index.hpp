@@ -23,6 +23,7 @@ class ir_index {
  public:
   template <class G>
   ir_index(ir_traits<G>& ir, const op_table& ops) : ops_(&ops), entry_(ir.entry()) {
+    if constexpr (requires { ir_traits<G>::has_layouts; }) has_layouts_ = ir_traits<G>::has_layouts;
     if constexpr (detail::has_node_limit<G>) make_room(ir.node_limit());
     if constexpr (detail::has_name<G>) {
       traits_ = &ir;
@@ -35,6 +36,10 @@ class ir_index {
   body_id entry() const { return entry_; }
   std::size_t node_limit() const { return nodes_.size(); }
   std::size_t body_limit() const { return bodies_.size(); }
+  /// False if the host lays tensors out later. Strides and offsets then only say which elements of its base a view
+  /// names: no operator sees them, no tensor repeats an element, and subgraphs take and return tensors by reference,
+  /// wherever those lie.
+  bool has_layouts() const { return has_layouts_; }
 
   /// Every body that the top graph reaches, each after those it calls. The order follows the calls, not the ids.
   std::span<const body_id> bodies() const { return callees_first_; }
@@ -105,6 +110,7 @@ class ir_index {
 
   const op_table* ops_;
   body_id entry_;
+  bool has_layouts_ = true;
   detail::large_vector<node_entry> nodes_;
   detail::large_vector<body_entry> bodies_;
   detail::large_vector<node_id> order_;

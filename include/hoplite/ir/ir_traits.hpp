@@ -24,6 +24,7 @@ namespace hoplite {
 ///     value_type meta(node_id);                         or a reference that stays valid until an edit
 ///     std::string_view name(node_id);                   optional, for messages
 ///     std::size_t node_limit();                         optional: one past the largest node_id, to size arrays
+///     static constexpr bool has_layouts = false;        optional: see `ir_index::has_layouts`
 ///
 /// Lists and strings are either the IR's own or made in the arena. To be rewritten, where arguments must be copied:
 ///

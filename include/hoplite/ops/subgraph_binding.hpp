@@ -31,7 +31,7 @@ struct subgraph_binding {
   small_vector<bound_input, 8> inputs;
 
   body_id body() const { return subgraph->body(); }
-  bool repeats() const { return layout->runs == runs::repeatedly || layout->runs == runs::per_element; }
+  bool repeats() const { return layout->runs >= runs::repeatedly; }
 
   /// Where each of a subgraph's `count` outputs goes. The list has another length if the layout wants another count.
   small_vector<bound_result, 8> results(const op_info& op, std::size_t count) const {
@@ -56,15 +56,24 @@ struct subgraph_binding {
   }
 };
 
-/// One binding for each declared subgraph that the call gives.
+/// Calls `visit(layout, subgraph)` for each declared subgraph that the call gives.
+template <class Visit>
+void for_each_subgraph(const op_info& op, argument_span arguments, Visit visit) {
+  for (const subgraph_def& layout : op.def.subgraphs) {
+    const std::size_t parameter = op.position_of(layout.argument);
+    const argument_span holder = elements_of(arguments[parameter]);
+    for (const argument& item : holder.empty() || op.parameters[parameter].type == "Graph" ? holder : holder.last(1)) {
+      if (item.is(argument_kind::subgraph)) visit(layout, item);
+    }
+  }
+}
+
 inline small_vector<subgraph_binding, 2> bind_subgraphs(const op_info& op, argument_span arguments) {
   small_vector<subgraph_binding, 2> bindings;
-  for (const subgraph_def& layout : op.def.subgraphs) {
-    const argument_span holder = elements_of(arguments[op.position_of(layout.argument)]);
-    if (holder.empty() || !holder.back().is(argument_kind::subgraph)) continue;
+  for_each_subgraph(op, arguments, [&](const subgraph_def& layout, const argument& subgraph) {
     subgraph_binding& binding = bindings.emplace_back();
     binding.layout = &layout;
-    binding.subgraph = &holder.back();
+    binding.subgraph = &subgraph;
     for (const slot& each : layout.inputs) {
       if (each.kind == slot_kind::index) {
         binding.inputs.insert(binding.inputs.end(), each.count, bound_input{each.kind});
@@ -75,7 +84,7 @@ inline small_vector<subgraph_binding, 2> bind_subgraphs(const op_info& op, argum
         binding.inputs.push_back({each.kind, &operand, parameter});
       }
     }
-  }
+  });
   return bindings;
 }
 

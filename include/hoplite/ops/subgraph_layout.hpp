@@ -10,9 +10,10 @@ namespace hoplite {
 
 enum class runs : std::uint8_t {
   once,
-  one_of,      ///< exactly one of the subgraphs so marked runs
-  repeatedly,  ///< any number of times, zero included
-  per_element  ///< once for each row of its slices, or at points that the operator chooses
+  one_of,       ///< exactly one of the subgraphs so marked runs
+  repeatedly,   ///< any number of times, zero included
+  per_element,  ///< once for each row of its slices, or at points that the operator chooses
+  in_parallel   ///< any number of times, perhaps at once: each run replaces parts of the carries that no other touches
 };
 
 namespace detail {
@@ -69,7 +70,8 @@ inline constexpr slot stacked{detail::slot_kind::stacked};
 inline constexpr slot internal{detail::slot_kind::internal};
 
 struct subgraph_def {
-  std::string_view argument{};  ///< a `Graph` parameter, or a list whose last item is the subgraph
+  /// A `Graph` parameter; a `Graph[]`, each of whose items has this layout; or another list that ends in the subgraph.
+  std::string_view argument{};
   hoplite::runs runs = runs::once;
   fixed_list<slot, 6> inputs{};
   fixed_list<slot, 3> results{};

@@ -167,7 +167,8 @@ class base_finder : public dataflow_visitor, result_tracker {
       hides = hides || leaf.op().index >= ir_.ops().size() || !is_plain(ir_.ops()[leaf.op()]) ||
               !ir_.ops()[leaf.op()].written.empty();
     });
-    return hides || subgraphs > call.op->def.subgraphs.size();
+    for_each_subgraph(*call.op, call.arguments, [&](const subgraph_def&, const argument&) { --subgraphs; });
+    return hides || subgraphs > 0;
   }
 
   std::vector<std::uint32_t> all_uses_;  ///< by position, counted on first need

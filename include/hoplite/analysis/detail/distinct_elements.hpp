@@ -21,6 +21,7 @@ class distinct_elements {
       : aliases_(aliases), ir_(aliases.ir()), known_(ir_.node_limit()) {}
 
   truth operator[](node_id value) const {
+    if (!ir_.has_layouts()) return truth::yes;
     small_vector<node_id, 8> heirs;
     while (!known_[value.index]) {
       const evidence found = examine(value);

@@ -26,7 +26,9 @@ class layout_demands {
   explicit layout_demands(const alias_analysis& aliases)
       : aliases_(aliases), ir_(aliases.ir()), demands_(ir_.node_limit()) {}
 
-  const layout_demand& operator[](node_id value) const { return demands_[aliases_.root(value).index]; }
+  layout_demand operator[](node_id value) const {
+    return ir_.has_layouts() ? demands_[aliases_.root(value).index] : layout_demand{};
+  }
 
   void demand_offset(node_id value) { at(value).offset = true; }
 

@@ -54,7 +54,7 @@ class result_tracker : protected fact_recorder {
     }
     const auto& subgraphs = facts_.flows[at(call).flow].subgraphs;
     const auto repeats = [](const binding_flow& each) { return each.binding.repeats(); };
-    at(result).may_be_compacted = (!flow.operands.empty() || flow.is_pooled) &&
+    at(result).may_be_compacted = ir_.has_layouts() && (!flow.operands.empty() || flow.is_pooled) &&
                                   std::any_of(subgraphs.begin(), subgraphs.end(), repeats) &&
                                   ir_.type(result).is_tensor() && !is_compact(ir_.type(result).tensor());
     if (at(result).may_be_compacted) body_.hides_layouts = true;
@@ -113,7 +113,8 @@ class result_tracker : protected fact_recorder {
   bool is_same_tensor(node_id result, node_id operand) const {
     const value_type& a = ir_.type(result);
     const value_type& b = ir_.type(operand);
-    return &a == &b || a.is_unknown() || (a.is_tensor() && b.is_tensor() && same_strides(a.tensor(), b.tensor()));
+    if (&a == &b || a.is_unknown()) return true;
+    return a.is_tensor() && b.is_tensor() && (ir_.has_layouts() ? same_strides : same_layout)(a.tensor(), b.tensor());
   }
 
   void mark_reshaped(node_id call, node_id operand) {

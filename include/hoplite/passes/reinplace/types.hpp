@@ -136,6 +136,8 @@ struct reinplace_host {
   std::vector<call_operand> preferred{};
   /// It makes the plan's `copies`.
   bool copies_operands = false;
+  /// The top graph's outputs may share memory with each other and with its inputs, as long as they hold their values.
+  bool outputs_may_share = false;
 };
 
 /// A copy of what is read, which is cheaper than a copy of what is written.

@@ -55,7 +55,7 @@ inline constexpr auto flag_traits = std::to_array<trait_field<bool>>({
 inline constexpr std::string_view effect_names = "none, ordered, random, collective, assertion, stream";
 inline constexpr std::string_view written_layouts_names = "none, all_contiguous, contiguous, dense, any";
 inline constexpr std::string_view overlap_names = "none, identical, same_elements";
-inline constexpr std::string_view runs_names = "once, one_of, repeatedly, per_element";
+inline constexpr std::string_view runs_names = "once, one_of, repeatedly, per_element, in_parallel";
 inline constexpr std::string_view slot_names =
     "capture, carry, slice, accumulated, shard, synthesized, synthesized_indices, predicate, forwarded, stacked, "
     "stacked_carry, internal";

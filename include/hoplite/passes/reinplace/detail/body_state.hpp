@@ -41,6 +41,13 @@ struct body_state {
             (of.result && needs_offset(of.result)) || !facts.layout(of.base)->offset.is_constant());
   }
 
+  /// Whether a host without layouts will copy this value for the call. With layouts, subgraphs could tell the two
+  /// apart.
+  bool may_hand_copy_to(node_id call, node_id operand) const {
+    return !facts.ir.has_layouts() &&
+           (!params.policy || params.policy({call, facts.ir.ops().find(role::clone), operand}));
+  }
+
   /// Made on first need, from the decisions so far.
   peak_estimate& peak() const {
     return estimate ? *estimate : estimate.emplace(facts, body, destination_of, order, memory, decided);

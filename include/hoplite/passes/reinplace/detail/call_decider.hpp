@@ -73,6 +73,7 @@ class call_decider {
     draft_.verdicts.resize(draft_.candidates.size());
     draft_.given.clear();
     draft_.overlapping.clear();
+    draft_.dead_links.clear();
     draft_.store = store_form::copy;
   }
 

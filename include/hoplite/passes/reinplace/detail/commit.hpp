@@ -48,6 +48,7 @@ class committer {
   /// The call must have just had its turn.
   void commit(const decision& made) {
     const node_id call = made.call;
+    dead_links_ = made.dead_links;
     state_.decided.record(made);
     note_uses(call, call);
     follow_saves(call);
@@ -135,7 +136,7 @@ class committer {
   void place_result(node_id result, node_id call) {
     const node_facts& version = facts_[result];
     if (!version.is_tracked) return;
-    const candidate* maker = version.made_by ? &facts_.candidates[version.made_by] : nullptr;
+    const candidate* maker = likeliest_maker(version);
     const verdict made = maker != nullptr ? state_.decided[*maker] : verdict{};
     if (made.takes_base() && !made.may_be_fresh) {
       return place(result, write_builder(state_).place_of_result(*maker, memory_.region_of(maker->base)), call);
@@ -144,17 +145,22 @@ class committer {
     const bool is_copied_carry =
         made.what == outcome::copied && maker->kind == candidate_kind::carry && !made.may_be_fresh;
     const bool is_traded = made.what != outcome::pure && maker->next_in_ring;
-    const bool may_alias = made.takes_base() || is_traded || (version.first_link && !is_copied_carry) ||
+    small_vector<node_id, 4> sources;
+    const std::vector<maybe_link>& links = aliases_[state_.body].links;
+    for (std::size_t i = version.first_link.index; i < links.size() && links[i].alias == result; ++i) {
+      if (!std::binary_search(dead_links_.begin(), dead_links_.end(), i)) sources.push_back(links[i].source);
+    }
+    const bool may_alias = made.takes_base() || is_traded || (!sources.empty() && !is_copied_carry) ||
                            (result == call && version.is_aliased && !ir_.type(call).is_tensor());
     placement fresh = maker != nullptr && !made.takes_base() ? fresh_placement(*maker, made) : placement{};
     fresh.allocation = memory_.allocate({.root = result,
                                          .group = is_copied_carry ? group_id{} : facts_.group(state_.body, result),
                                          .is_external = aliases_[result].is_external,
                                          .may_alias = may_alias});
-    if (maker != nullptr) join_bases(fresh.allocation, *maker);
-    const std::vector<maybe_link>& links = aliases_[state_.body].links;
-    for (std::size_t i = version.first_link.index; may_alias && i < links.size() && links[i].alias == result; ++i) {
-      join(fresh.allocation, memory_.of(links[i].source).allocation);
+    for (candidate_id each = version.made_by; each; each = facts_.candidates[each].other_maker)
+      join_bases(fresh.allocation, facts_.candidates[each]);
+    for (const node_id source : sources) {
+      if (may_alias) join(fresh.allocation, memory_.of(source).allocation);
     }
     if (result == call && facts_[call].has_views_of_results) {
       for (const candidate& each : facts_.candidates_of(call)) {
@@ -163,6 +169,18 @@ class committer {
       }
     }
     place(result, fresh, call);
+  }
+
+  /// The one in whose base the result surely lies, or else may lie, if there is one.
+  const candidate* likeliest_maker(const node_facts& version) const {
+    const auto rank = [&](const candidate& of) {
+      return std::pair(state_.decided[of].takes_base(), !state_.decided[of].may_be_fresh);
+    };
+    const candidate* best = nullptr;
+    for (candidate_id each = version.made_by; each; each = facts_.candidates[each].other_maker) {
+      if (best == nullptr || rank(facts_.candidates[each]) > rank(*best)) best = &facts_.candidates[each];
+    }
+    return best;
   }
 
   void join_bases(allocation_id result, const candidate& maker) {
@@ -224,6 +242,7 @@ class committer {
   const ir_index& ir_;
   buffers& memory_;
   edit_plan& plan_;
+  std::span<const std::size_t> dead_links_;  ///< of the decision in hand
 };
 
 }  // namespace hoplite::detail::reinplacing

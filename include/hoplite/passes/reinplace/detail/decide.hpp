@@ -129,6 +129,7 @@ class decider : body_view {
   }
 
   bool tell_subgraphs(const candidate& of, const read& operand) {
+    if (!ir_.has_layouts() && (of.overwrites || draft_.given.saves(operand.value))) return false;
     if ((operand.claim && draft_[facts_.candidates[operand.claim]].what != outcome::pure) ||
         !legality_.is_left_to_subgraphs(of, operand.value) ||
         !facts_.may_go_on(of.call, draft_.overlapping.size(), facts_.limits.own_conflicts))
@@ -158,11 +159,12 @@ class decider : body_view {
   bool copy_operand(const write& proposed, node_id operand, sym& bytes_copied) {
     if (draft_.given.copies(operand)) return true;
     const tensor_type* type = memory_.region_of(operand).type;
-    if (!facts_.copies_operands || aliases_.flow(proposed.call) != nullptr || type == nullptr) return false;
+    if (!facts_.copies_operands || type == nullptr) return false;
+    if (aliases_.flow(proposed.call) != nullptr && !state_.may_hand_copy_to(proposed.call, operand)) return false;
     // A wrapped kernel gets a copy with the operand's own strides.
     if (proposed.of->kind == candidate_kind::wrapped && self_overlaps(*type) != truth::no) return false;
     bytes_copied += byte_count(*type);
-    if (!profit_.prefers_copying_operands(proposed, bytes_copied)) return false;
+    if (!profit_.prefers_copying_operands(proposed, operand, bytes_copied)) return false;
     draft_.given.copied_operands.push_back(operand);
     return true;
   }

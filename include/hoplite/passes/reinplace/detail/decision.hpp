@@ -98,6 +98,7 @@ struct decision {
   replacements given{};
   store_form store = store_form::copy;
   std::vector<overlapping_operand> overlapping{};
+  std::vector<std::size_t> dead_links{};  ///< sorted: may-alias links that the subgraphs' plans rule out
 
   bool tells_of(const overlapping_operand& one) const {
     return std::find(overlapping.begin(), overlapping.end(), one) != overlapping.end();
@@ -201,11 +202,19 @@ struct donation_result {
   bool is_used = false;  ///< some result lies in it
 };
 
+/// Inputs and outputs that may share memory have one name. Empty for an IR with layouts.
+struct memory_names {
+  std::vector<node_id> of_inputs{};
+  std::vector<node_id> of_outputs{};
+  std::vector<bool> is_exclusive{};  ///< by output: its memory is the body's to write, and holds no other output
+};
+
 /// Its node ids are planned ones until the plan is applied.
 struct body_plan {
   body_request request;
   small_vector<donation_result, 2> results{};
   std::vector<plan_id> callees{};
+  memory_names memory{};
 };
 
 }  // namespace hoplite::detail::reinplacing

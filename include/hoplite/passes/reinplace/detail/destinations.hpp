@@ -79,7 +79,9 @@ class destinations {
       const node_id result = facts_.candidates[maker].result;
       const tensor_type* type = facts_.layout(result);
       if (result == facts_.aliases.root(to.memory) || type == nullptr) return;
-      if (type != written && !provably_equal(byte_count(*type), bytes)) return;
+      // Without layouts, a reshape's sizes may be symbols of their own.
+      const truth is_as_large = type == written ? truth::yes : equal(byte_count(*type), bytes);
+      if (is_as_large == truth::no || (is_as_large == truth::maybe && ir_.has_layouts())) return;
       if (is_callers && facts_[result].escapes) return;
       const bool is_apart = to.scatter && lives_apart(result, source, facts_.candidates[to.scatter].call);
       if (is_apart && !facts_.candidates[maker].is_wished()) return;

@@ -58,7 +58,7 @@ class fact_finder {
       add_read({.value = output});
       facts_.demands.note_output(body_id_, output);
       node_facts& version = facts_.version(output);
-      version.escapes = {aliases_.root(output)};
+      if (body_id_ != ir_.entry() || !facts_.outputs_may_share) version.escapes = {aliases_.root(output)};
       version.feeds_store = body_id_ != ir_.entry();
     });
   }
@@ -157,7 +157,7 @@ class fact_finder {
     if (!added.result) return;
 
     node_facts& result = facts_[added.result];
-    result.made_by = added.chain;
+    added.other_maker = std::exchange(result.made_by, added.chain);
     result.is_tracked = true;
     result.is_viewed = result.is_viewed || has_views;
     if (has_views) facts_.demands.demand_offset(added.result);
@@ -223,7 +223,7 @@ class fact_finder {
         if (shows_offset && !is_scatter_source) facts_.demands.demand_offset(leaf.node());
         facts_.demands.note_operand(node, op, parameter, leaf.node());
         const candidate_id claim = claim_of(leaf);
-        if (!claim && uses_layout_alone(node, op, parameter)) {
+        if (!claim && (uses_layout_alone(node, op, parameter) || is_unread_capture(node, leaf))) {
           facts_.version(leaf.node()).is_viewed = true;
           return;
         }
@@ -249,6 +249,21 @@ class fact_finder {
     if (op->shape_only[parameter]) return true;
     if (aliases_[node].writes) return op->overwritten[parameter];
     return aliases_[node].link == link_kind::view && parameter == op->aliases[0].parameter;
+  }
+
+  /// Its subgraphs at most overwrite it, which they then do elsewhere.
+  bool is_unread_capture(node_id call, const argument& leaf) const {
+    const call_flow* flow = ir_.has_layouts() ? nullptr : aliases_.flow(call);
+    bool is_capture = false;
+    for (std::size_t i = 0; flow != nullptr && i < flow->subgraphs.size(); ++i) {
+      const subgraph_binding& binding = flow->subgraphs[i].binding;
+      for (const std::uint32_t input : flow->subgraphs[i].inputs_of(&leaf)) {
+        if (binding.inputs[input].kind != slot_kind::capture || !facts_.bodies[binding.body()].offers[input].is_scratch)
+          return false;
+        is_capture = true;
+      }
+    }
+    return is_capture;
   }
 
   candidate_id claim_of(const argument& leaf) const {

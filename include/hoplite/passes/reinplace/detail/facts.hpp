@@ -53,6 +53,7 @@ struct candidate {
   slot_id slot{};                  ///< in a list that an element-wise call writes; or among a subgraph's results
   candidate_id next_in_chain{};    ///< the scatter that alone sees this scatter's result
   candidate_id chain{};            ///< the last scatter of such a run
+  candidate_id other_maker{};      ///< the same call's operand in which another branch may leave this result
   candidate_id next_in_ring{};     ///< of a carry that trades memory: the one whose next value is to lie in its own
   bool saves_copy = true;          ///< else it is only worth doing if the result must end up there anyway
   bool overwrites = false;         ///< the base's contents don't matter
@@ -64,6 +65,7 @@ struct candidate {
 
   bool is_wished() const { return wished > wish::none; }
   bool writes_out() const { return kind == candidate_kind::twin && item == nullptr; }
+  bool is_unread_capture() const { return kind == candidate_kind::operand && overwrites; }
   bool is_for_subgraph() const { return kind == candidate_kind::carry || kind == candidate_kind::operand; }
 };
 
@@ -176,6 +178,7 @@ struct graph_facts {
         adds_nodes(asked.adds_nodes),
         copies_operands(asked.adds_nodes || asked.copies_operands),
         exchanges_carries(asked.exchanges_carries),
+        outputs_may_share(asked.outputs_may_share),
         wishes(asked.wishes),
         is_live(analysis, asked.runs_dead_nodes),
         is_distinct(analysis),
@@ -210,6 +213,14 @@ struct graph_facts {
       if (!each->next_in_ring || &candidates[each->next_in_ring] == &of) return true;
     }
     return false;
+  }
+
+  /// Whether a subgraph may write an operand though its result only may end up there, or in a part of it. That result
+  /// then lies in one of several places, which no one layout describes.
+  ///
+  ///     r = branch(F, G, a, b)   # F updates a and G updates b, each in place
+  bool lets_results_float(node_id call, bool is_carry) const {
+    return !ir.has_layouts() && (!is_carry || (exchanges_carries && ir.op(call)->def.exchanges_carries));
   }
 
   /// Whether a search for the node's sake, which has taken so many steps, may take another. If not, the node's copies,
@@ -270,6 +281,7 @@ struct graph_facts {
   bool adds_nodes;       ///< not for a host that rewrites by itself: no verdict may count on what it isn't told
   bool copies_operands;  ///< it can be told of these
   bool exchanges_carries;
+  bool outputs_may_share;  ///< those of the top graph are then mere reads at its end, and nothing escapes there
   const wish_list* wishes;
   live_nodes is_live;
   distinct_elements is_distinct;

@@ -103,7 +103,8 @@ inline reinplace_plan plan_for_host(const ir_index& ir, const reinplace_params& 
                              .limits = limits,
                              .copies_operands = host.copies_operands,
                              .runs_dead_nodes = true,
-                             .wishes = &wishes};
+                             .wishes = &wishes,
+                             .outputs_may_share = host.outputs_may_share};
     edit_plan edits(ir);
     host_plans plans;
     return plans.take(planner(edits, params, asked, plans).run());

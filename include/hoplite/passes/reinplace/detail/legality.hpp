@@ -245,6 +245,7 @@ class legality : body_view {
   bool suits_users(const write& proposed) const {
     const candidate& of = *proposed.of;
     if (of.overreaches || (of.next_in_ring && !proposed.whole.coincides({facts_.layout(of.base)}))) return false;
+    if (of.is_for_subgraph() && !ir_.has_layouts()) return true;
     // A result that no node names has no type, and only one that starts as a copy of its base surely has the base's.
     if (!of.result) return of.saves_copy || of.kind != candidate_kind::twin;
     const tensor_type* result = facts_.layout(of.result);
@@ -295,6 +296,7 @@ class legality : body_view {
 
   /// A subgraph that gets an operand to write returns that operand, or else the copy that it got.
   bool keeps_identity(const write& proposed) const {
+    if (facts_.outputs_may_share && state_.contents.writes.empty() && !ir_.has_layouts()) return true;
     return facts_.all_in_ring(*proposed.of, [&](const candidate& of) {
       if (!is_identity_unobserved(state_, of.call, of.result)) return false;
       return proposed.allocation || !of.result || !facts_[of.result].escapes ||

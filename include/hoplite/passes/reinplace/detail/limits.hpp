@@ -45,6 +45,9 @@ struct search_limits {
   std::size_t checked_nodes = 0;
 };
 
+/// What a `tensor_program` sets `replanned_nodes` to. A module has many, and each should take well under a millisecond.
+inline constexpr std::size_t replanned_nodes_per_function = 512;
+
 /// What a debug build sets `checked_nodes` to.
 inline constexpr std::size_t small_body = 128;
 
@@ -86,6 +89,7 @@ struct plan_request {
   bool runs_dead_nodes = false;
   const wish_list* wishes = nullptr;
   bool exchanges_carries = true;  ///< it need not find a loop's result in the memory of its own carry
+  bool outputs_may_share = false;
 };
 
 }  // namespace hoplite::detail::reinplacing

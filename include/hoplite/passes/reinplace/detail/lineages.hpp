@@ -53,7 +53,8 @@ inline void find_offers(graph_facts& facts, body_id body) {
     input_offer* offer = outputs[j].is_value() ? offer_for(outputs[j].node()) : nullptr;
     if (offer == nullptr || offer->output) continue;
     const lineage traced = facts.lineage_of(outputs[j].node());
-    if (region{facts.layout(traced.root)}.coincides({facts.layout(outputs[j].node()), traced.shift}))
+    if (!ir.has_layouts() ||
+        region{facts.layout(traced.root)}.coincides({facts.layout(outputs[j].node()), traced.shift}))
       offer->output = slot_id(j);
   }
 }

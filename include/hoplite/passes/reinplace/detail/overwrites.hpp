@@ -23,7 +23,8 @@ inline bool ignores_contents(const body_state& state, const write& proposed, con
 /// A matter of profit: whether the write leaves the memory to that call all the same, as it has more need of it.
 inline bool gives_way(const body_state& state, const candidate& of, const candidate& later) {
   if (later.is_spare || of.is_wished()) return false;
-  if ((!of.saves_copy || of.overwrites) && !state.has_destination(of)) return true;
+  const bool saves_something = of.saves_copy && (!of.overwrites || state.params.reuse_buffers);
+  if (!saves_something && !state.has_destination(of)) return true;
   if (!of.result || (later.overwrites && !state.has_destination(later))) return false;
   const node_facts& result = state.facts[of.result];
   return std::max(result.last_read, result.last_update_read) > state.facts.ir.position(later.call);

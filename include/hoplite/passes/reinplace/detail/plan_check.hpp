@@ -187,6 +187,7 @@ class plan_check : body_view {
       if (other == &each || (other != nullptr ? state_.decided[*other].is_displaced
                                               : state_.decided.given_to(each.call).copies(operand.value)))
         continue;
+      if (other != nullptr && other->is_unread_capture() && !state_.decided[*other].takes_base()) continue;
       // The plan of a subgraph that is told of an overlap answers for it, and `verify` for both.
       if (each.kind == candidate_kind::operand && !aliases_.flow(each.call)->subgraphs[0].binding.repeats()) continue;
       const region read = memory_.region_of(operand.value);
@@ -203,9 +204,9 @@ class plan_check : body_view {
       if (!is_followed(output) || saved_.contains(output) || facts_.version(output).is_returned_as_copy) return;
       const node_id root = aliases_.root(output);
       const allocation& home = memory_[memory_.of(output).allocation];
-      require(output_in.try_emplace(memory_.of(output).allocation, root).first->second == root &&
-                  (!home.is_external || home.root == root),
-              "Outputs", output);
+      const bool is_apart = output_in.try_emplace(memory_.of(output).allocation, root).first->second == root &&
+                            (!home.is_external || home.root == root);
+      require(is_apart || (facts_.outputs_may_share && state_.body == ir_.entry()), "Outputs", output);
       require(damage_of(output).empty(), "Reads or the Writes", output);
     });
     for (const auto& [root, damage] : damage_) {

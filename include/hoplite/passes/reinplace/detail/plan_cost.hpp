@@ -50,7 +50,7 @@ class charges : body_view {
     for (const candidate& each : facts_.candidates[state_.contents.candidates]) {
       charge_base(each, visit);
       const outcome what = state_.decided[each].what;
-      if (each.source && (what == outcome::in_place || what == outcome::copied))
+      if (each.source && what != outcome::shared && (what != outcome::pure || !ir_.has_layouts()))
         charge_store(each.call, each.base, each.source, facts_.parts_of(each)[0], visit);
     }
     for (const node_id call : ir_.nodes(state_.body)) {
@@ -91,7 +91,7 @@ class charges : body_view {
 
   bool copies_base(const candidate& of, const verdict& made) const {
     // A pure scatter writes all of its result, whatever that comes from.
-    if (made.what == outcome::pure)
+    if (made.what == outcome::pure && (ir_.has_layouts() || !of.source))
       return of.source || (of.saves_copy && !of.overwrites && of.kind != candidate_kind::join);
     const op_info* factory = facts_.factory_of(state_.body, of.base);
     return !of.overwrites && (factory == nullptr || !factory->def.undefined);

@@ -9,6 +9,7 @@
 #include <hoplite/passes/reinplace/detail/choice_search.hpp>
 #include <hoplite/passes/reinplace/detail/fact_finder.hpp>
 #include <hoplite/passes/reinplace/detail/lineages.hpp>
+#include <hoplite/passes/reinplace/detail/output_memory.hpp>
 #include <hoplite/passes/reinplace/detail/plan_check.hpp>
 
 namespace hoplite::detail::reinplacing {
@@ -103,6 +104,7 @@ class planner {
     if (facts_.limits.checked_nodes > 0 && order.size() <= facts_.limits.checked_nodes) plan_check(state).run(order);
 
     made.results = outcomes_of(state);
+    if (!ir_.has_layouts() && state.body != ir_.entry()) made.memory = name_memory(state);
     for (const node_id call : aliases_[state.body].calls) {
       for (const chosen_plan& callee : state.decided.given_to(call).callees) made.callees.push_back(callee.plan);
     }
@@ -163,7 +165,8 @@ class planner {
         const bool is_whole = memory.region_of(output).coincides(memory.region_of(input));
         result.lands =
             result.lands || (slot_id(each->second) == given.output && memory.of(output).allocation == home && is_whole);
-        result.is_sound = is_whole && given.output && outputs[each->second] == outputs[given.output.index];
+        result.is_sound =
+            (is_whole || !ir_.has_layouts()) && given.output && outputs[each->second] == outputs[given.output.index];
       }
     }
     return results;

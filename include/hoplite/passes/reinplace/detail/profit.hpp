@@ -73,9 +73,10 @@ class profit : body_view {
     return {rank, constant_bytes(facts_.layout(of.base))};
   }
 
-  /// Whether copying operands of so many bytes costs less than giving up the base.
-  bool prefers_copying_operands(const write& proposed, const sym& bytes) const {
+  /// Whether copying operands, of so many bytes with this one, costs less than giving up the base.
+  bool prefers_copying_operands(const write& proposed, node_id operand, const sym& bytes) const {
     if (proposed.of->is_wished()) return true;
+    if (!ir_.has_layouts()) return is_likely_less(operand, bytes, bytes_at_stake(proposed));
     if (proposed.of->source) return costs_no_more(bytes, bytes_at_stake(proposed), stores_result(proposed));
     // A result with a destination would cost a second copy of the base.
     const bool has_destination = state_.has_destination(*proposed.of);
@@ -93,7 +94,8 @@ class profit : body_view {
     sym stored = stores_result(proposed) ? base : sym(0);
     const op_info* factory = facts_.factory_of(state_.body, of.base);
     if (!of.saves_copy || of.overwrites || (factory != nullptr && factory->def.undefined)) return stored;
-    return stored + (of.source ? base - byte_count(*facts_.parts_of(of)[0]) : base);
+    // A host without layouts has no pure kernels either: it copies all of the base, and then writes.
+    return stored + (of.source && ir_.has_layouts() ? base - byte_count(*facts_.parts_of(of)[0]) : base);
   }
 
   /// Whether copies of old views, of so many bytes with this one, cost less than giving up the base.
@@ -101,10 +103,12 @@ class profit : body_view {
     const candidate& of = *proposed.of;
     const sym stake = bytes_at_stake(proposed);
     const reinplace_candidate copy{of.call, ir_.ops().find(role::clone), view};
-    const bool is_smaller = provably_less(bytes, stake) ||
-                            (of.source && provably_equal(bytes, stake) && has_elements(*facts_.parts_of(of)[0]));
+    const bool wins_a_tie = of.source && provably_equal(bytes, stake) && has_elements(*facts_.parts_of(of)[0]);
+    const bool is_smaller =
+        ir_.has_layouts() ? provably_less(bytes, stake) || wins_a_tie : is_likely_less(view, bytes, stake);
     if (!is_smaller && !of.is_wished()) return false;
     // A host that rewrites by itself has agreed to copies, and needs no operator for them.
+    if (!ir_.has_layouts()) return state_.may_hand_copy_to(of.call, view);
     return !facts_.adds_nodes || (copy.op && (!state_.params.policy || state_.params.policy(copy)));
   }
 
@@ -138,6 +142,12 @@ class profit : body_view {
   }
 
   bool may_write_operands() const { return state_.params.write_in_subgraphs || state_.body == ir_.entry(); }
+
+  /// Symbols seldom prove that a slice is smaller than its tensor, though it can't be larger.
+  bool is_likely_less(node_id copied, const sym& bytes, const sym& stake) const {
+    const bool is_slice = !same_sizes(*facts_.layout(copied), *facts_.layout(aliases_.root(copied)));
+    return is_slice ? !provably_less_equal(stake, bytes) : provably_less(bytes, stake);
+  }
 
   static bool costs_no_more(const sym& bytes, const sym& stake, bool wins_a_tie) {
     return wins_a_tie ? !provably_less(stake, bytes) : provably_less(bytes, stake);

@@ -131,6 +131,10 @@ class read_conflicts : body_view {
     if (operand.claim && write_.of != nullptr) {
       const candidate& other = facts_.candidates[operand.claim];
       if (&other == write_.of || draft_[other].is_displaced) return true;
+      // If that one asks for the memory later, it finds this one's claim in its way.
+      const bool is_unread = other.is_unread_capture() && !ir_.has_layouts();
+      if (is_unread && !write_.of->overwrites && draft_[other].what == outcome::pure) return true;
+      if (are_for_different_branches(*write_.of, other)) return true;
     } else if (is_read_in_step(operand, part) || is_there_or_apart(operand.value, part) ||
                (write_.of != nullptr && draft_.given.copies(operand.value))) {
       return true;
@@ -139,13 +143,27 @@ class read_conflicts : body_view {
     return own_.size() < facts_.limits.own_conflicts;
   }
 
+  ///     branch(F, G, x, slice(x))   # F may write x and G the slice, if neither uses the other
+  bool are_for_different_branches(const candidate& a, const candidate& b) const {
+    if (ir_.has_layouts() || a.kind != candidate_kind::operand || b.kind != candidate_kind::operand) return false;
+    const auto& branches = aliases_.flow(a.call)->subgraphs;
+    return std::all_of(branches.begin(), branches.end(), [&](const binding_flow& branch) {
+      const auto uses = [&](const candidate& operand) {
+        const auto inputs = branch.inputs_of(operand.item);
+        return std::any_of(inputs.begin(), inputs.end(),
+                           [&](std::uint32_t i) { return facts_[ir_.inputs(branch.binding.body())[i]].first_read; });
+      };
+      return branch.binding.layout->runs == runs::one_of && !(uses(a) && uses(b));
+    });
+  }
+
   /// A subgraph's result that is its operand has the layout that it is annotated with, so this store reads either
   /// other memory or the very elements that it writes, and changes nothing for that result's other readers.
   ///
   ///     r = cond(p, F, G, x)   # x, or a new tensor
   ///     copy(x, r)
   bool is_there_or_apart(node_id source, const region& part) const {
-    if (write_.of == nullptr || source != write_.of->source || !aliases_[source].may_alias ||
+    if (!ir_.has_layouts() || write_.of == nullptr || source != write_.of->source || !aliases_[source].may_alias ||
         !has_role(ir_.op(source), role::getitem) || aliases_.flow(ir_.arguments(source)[0].node()) == nullptr)
       return false;
     const region read = memory_.region_of(source);
@@ -159,8 +177,11 @@ class read_conflicts : body_view {
   bool is_read_in_step(const read& operand, const region& part) const {
     const op_info& op = *unwrap(ir_, write_.call).op;
     if (!op.def.elementwise && !operand.is_in_step && op.role != role::copy_into) return false;
-    if (write_.of != nullptr && (write_.of->parts.count != 1 || write_.of->source || operand.slot != write_.of->slot))
-      return false;
+    if (write_.of != nullptr) {
+      // Lists are read and written item by item.
+      const bool is_same_item = operand.slot == write_.of->slot || (operand.is_in_step && !write_.of->slot);
+      if (write_.of->parts.count != 1 || write_.of->source || !is_same_item) return false;
+    }
     const region written = write_.of != nullptr ? memory_.region_in(write_.base, facts_.parts_of(*write_.of)[0]) : part;
     return memory_.of(operand.value).allocation == write_.allocation &&
            memory_.region_of(operand.value).coincides(written) &&

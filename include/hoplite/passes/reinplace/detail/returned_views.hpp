@@ -18,7 +18,7 @@ namespace hoplite::detail::reinplacing {
 inline std::vector<node_id> find_copyable_outputs(const body_state& state) {
   const graph_facts& facts = state.facts;
   std::vector<node_id> found;
-  if (state.body != facts.ir.entry() || !facts.copies_operands || state.contents.flight ||
+  if (state.body != facts.ir.entry() || !facts.copies_operands || facts.outputs_may_share || state.contents.flight ||
       (facts.adds_nodes && !facts.has_roles({role::clone})))
     return found;
   std::map<node_id, std::size_t> outputs_of;

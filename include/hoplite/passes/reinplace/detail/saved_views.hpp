@@ -27,7 +27,7 @@ class save_check : body_view {
                                                : facts_.has_roles({role::new_empty_strided, role::copy_into});
     return at.allocation == write_.allocation && at.layout == nullptr && !facts_.has_unknown_aliases(value) &&
            !facts_.hidden.may_be_compacted[value] && !aliases_[aliases_.root(value)].is_restrided &&
-           self_overlaps(*type) == truth::no && (has_operators || !facts_.adds_nodes);
+           (!ir_.has_layouts() || self_overlaps(*type) == truth::no) && (has_operators || !facts_.adds_nodes);
   }
 
   /// No reader expects to see one of the program's own writes.
@@ -53,7 +53,9 @@ class save_check : body_view {
 
   bool suits_readers(node_id value) const {
     const node_facts& version = facts_.version(value);
-    if (version.is_aliased || (facts_.demands[value].offset && memory_.region_of(value).offset() != 0)) return false;
+    if ((version.is_aliased && ir_.has_layouts()) ||
+        (facts_.demands[value].offset && memory_.region_of(value).offset() != 0))
+      return false;
     bool is_returned = false;
     bool returns_another = false;
     std::size_t looked = 0;
@@ -68,8 +70,8 @@ class save_check : body_view {
       }
     }
     // An output keeps what it shares: with other outputs, with the caller's memory, or with a subgraph's operands.
-    return !is_returned ||
-           (!returns_another && state_.body == ir_.entry() && !memory_.buffer_of(write_.allocation).has_external);
+    const bool is_apart = !returns_another && !memory_.buffer_of(write_.allocation).has_external;
+    return !is_returned || (state_.body == ir_.entry() && (is_apart || facts_.outputs_may_share));
   }
 
   /// Whether nothing that the reader returns is, or is laid out as, the memory that it is given.
@@ -78,7 +80,8 @@ class save_check : body_view {
       const candidate& claim = facts_.candidates[by.claim];
       if (claim.kind != candidate_kind::twin || claim.saves_copy || claim.keeps_layout) return false;
     }
-    if (aliases_[by.node].has_effect || aliases_.flow(by.node) != nullptr || ir_.op(by.node) == nullptr) return false;
+    if (aliases_[by.node].has_effect || ir_.op(by.node) == nullptr) return false;
+    if (aliases_.flow(by.node) != nullptr) return state_.may_hand_copy_to(by.node, by.value);
     const std::vector<result_alias>& results = unwrap(ir_, by.node).op->aliases;
     return std::all_of(results.begin(), results.end(),
                        [](const result_alias& each) { return each.kind < result_alias::view; });

@@ -100,9 +100,10 @@ class subgraph_candidate_finder : candidate_list {
                          [&](std::uint32_t each) { return loop.binding.inputs[each].operand == source; });
     };
     const result_flow& returned = flow.results[result];
-    return next.is_value() && is_alike(next.node()) && !facts_.has_unknown_aliases(next.node()) && is_alike(inside) &&
-           is_alike(operand->node()) && (!items[result] || is_alike(items[result])) && !returned.has_sibling &&
-           !returned.views_attribute && std::all_of(returned.operands.begin(), returned.operands.end(), is_in_ring);
+    return next.is_value() && aliases_.root(next.node()) != inside && is_alike(next.node()) &&
+           !facts_.has_unknown_aliases(next.node()) && is_alike(inside) && is_alike(operand->node()) &&
+           (!items[result] || is_alike(items[result])) && !returned.has_sibling && !returned.views_attribute &&
+           std::all_of(returned.operands.begin(), returned.operands.end(), is_in_ring);
   }
 
   ///     def body(x, scratch):
@@ -113,7 +114,8 @@ class subgraph_candidate_finder : candidate_list {
       const auto receivers = subgraph.inputs_of(input.operand);
       for (const std::size_t i : receivers) {
         const input_offer& offer = facts_.bodies[subgraph.binding.body()].offers[i];
-        if (!offer.is_scratch || receivers.size() > 1 || subgraph.binding.inputs[i].kind != slot_kind::capture)
+        if (!offer.is_scratch || receivers.size() > 1 || subgraph.binding.inputs[i].kind != slot_kind::capture ||
+            subgraph.binding.layout->runs == runs::in_parallel)
           return false;
         saves_copy = saves_copy || offer.saves_copy;
       }
@@ -131,14 +133,18 @@ class subgraph_candidate_finder : candidate_list {
     std::size_t result = op_info::absent;
     bool saves_copy = false;
     wish inside = wish::none;
+    const bool is_carry = input.kind == slot_kind::carry;
+    const bool may_float = facts_.lets_results_float(node_, is_carry);
+    bool is_unread = may_float && !is_carry;
     for (const binding_flow& subgraph : flow.subgraphs) {
       for (const std::size_t i : subgraph.inputs_of(input.operand)) {
         const input_offer& offer = facts_.bodies[subgraph.binding.body()].offers[i];
         const bound_result* paired = offer.output ? &subgraph.results[offer.output.index] : nullptr;
         ++receivers;
-        if (input.kind == slot_kind::carry) {
+        if (is_carry) {
           if (subgraph.output_feeding(i) == nowhere) continue;
           if (holds_results(*subgraph.binding.layout)) return false;
+          if (may_float) paired = &subgraph.results[subgraph.output_feeding(i)];
           if (paired == nullptr || paired->input != i || ++exclusive > 1) return false;
         } else if (subgraph.binding.layout->runs == runs::one_of) {
           ++exclusive;
@@ -147,13 +153,13 @@ class subgraph_candidate_finder : candidate_list {
         }
         if (subgraph.binding.inputs[i].kind != input.kind || input.kind > slot_kind::slice) return false;
         saves_copy = saves_copy || offer.saves_copy;
+        is_unread = is_unread && offer.is_scratch;
         inside = std::max(inside, offer.wished);
         const bool is_returned =
             paired != nullptr && (paired->kind == slot_kind::forwarded || paired->kind == slot_kind::carry);
         if (is_returned && input.kind != slot_kind::slice && result == op_info::absent) result = paired->result;
       }
     }
-    const bool is_carry = input.kind == slot_kind::carry;
     if (is_carry ? exclusive != 1 : receivers != 1 && (exclusive != receivers || receivers > flow.subgraphs.size()))
       return false;
 
@@ -165,15 +171,17 @@ class subgraph_candidate_finder : candidate_list {
                (is_carry || !operand->is_value() || operand->node() != input.operand->node());
       };
       value = flow.returns_bare ? node_ : items[result];
-      if (returned.has_sibling || returned.views_attribute || returned.is_operand || is_taken_[result] ||
-          std::any_of(returned.operands.begin(), returned.operands.end(), is_other)) {
-        return false;
-      }
+      const bool has_rival =
+          is_taken_[result] || std::any_of(returned.operands.begin(), returned.operands.end(), is_other);
+      // The plans of the subgraphs then tell what a floating result shares.
+      const bool is_shared = returned.has_sibling || returned.views_attribute || has_rival;
+      if (returned.is_operand || (is_shared && !may_float)) return false;
     }
     if (!saves_copy && facts_.wish_for({node_, input.operand}) == wish::none && !(value && facts_[value].feeds_store))
       return false;
     candidate& added = add_whole(is_carry ? candidate_kind::carry : candidate_kind::operand, *input.operand, value);
     added.saves_copy = saves_copy;
+    added.overwrites = is_unread;
     // A loop's body can also write a copy of its carry.
     if (!is_carry) added.wished = inside;
     if (result == op_info::absent) return true;

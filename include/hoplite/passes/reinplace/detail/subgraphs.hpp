@@ -52,6 +52,49 @@ class subgraph_chooser : body_view {
     const auto takes_base = [&](const candidate& each) { return draft_[each].takes_base(); };
     if (std::none_of(draft_.candidates.begin(), draft_.candidates.end(), takes_base)) drop_idle_copies();
     for (node_id item = aliases_[draft_.call].first_item; item; item = aliases_[item].next_item) cut_links_of(item);
+    if (!ir_.has_layouts()) find_dead_links(flow);
+  }
+
+  void find_dead_links(const call_flow& flow) {
+    const std::vector<maybe_link>& links = aliases_[state_.body].links;
+    for (node_id item = aliases_[draft_.call].first_item; item; item = aliases_[item].next_item) {
+      for (std::size_t i = facts_[item].first_link.index; i < links.size() && links[i].alias == item; ++i) {
+        if (!may_lie_in(flow, item, links[i].source)) draft_.dead_links.push_back(i);
+      }
+    }
+    std::sort(draft_.dead_links.begin(), draft_.dead_links.end());
+  }
+
+  /// Other than as a candidate's result in its base.
+  bool may_lie_in(const call_flow& flow, node_id item, node_id source) const {
+    const auto result = static_cast<std::size_t>(ir_.arguments(item)[1].as_integer());
+    if (result >= flow.results.size() || flow.has_own_results) return true;
+    if (const candidate_id maker = facts_[item].made_by;
+        maker && facts_.candidates[maker].kind == candidate_kind::carry)
+      return draft_[facts_.candidates[maker]].what == outcome::pure || draft_[facts_.candidates[maker]].is_withdrawn ||
+             facts_.candidates[maker].next_in_ring;
+    for (std::size_t i = 0; i < flow.subgraphs.size(); ++i) {
+      const binding_flow& subgraph = flow.subgraphs[i];
+      if (subgraph.binding.layout->runs != runs::one_of || source == draft_.call) return true;
+      const memory_names& names = planner_[draft_.given.callees[i].plan].memory;
+      for (const argument* operand : flow.results[result].operands) {
+        for (const std::uint32_t input : subgraph.inputs_of(operand)) {
+          if (*operand == argument(source) &&
+              names.of_inputs[input] == names.of_outputs[subgraph.output_giving(result)])
+            return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /// A loop goes on to write whatever its carry has become, so that must be the carry's alone.
+  bool stays_exclusive(const candidate& carry, const call_flow& flow) const {
+    for (std::size_t i = 0; i < flow.subgraphs.size(); ++i) {
+      const std::optional<donation> given = donation_of(carry, flow.subgraphs[i]);
+      if (given && !planner_[draft_.given.callees[i].plan].memory.is_exclusive[given->output.index]) return false;
+    }
+    return true;
   }
 
   /// Those that were to get out of the way of writes that are all withdrawn.
@@ -184,15 +227,25 @@ class subgraph_chooser : body_view {
     return is_sound && saves;
   }
 
+  bool is_typed_as_base(const candidate& each) const {
+    const tensor_type* result = each.result ? facts_.layout(each.result) : facts_.layout(each.base);
+    return result != nullptr && same_strides(*result, *facts_.layout(each.base));
+  }
+
   bool pays_off(const candidate& each, const call_flow& flow) {
     const auto [is_sound, lands, saves, is_used] = outcome_of(each, flow);
     if (!is_sound) return false;
-    if (each.overwrites) return is_used;
+    if (each.overwrites && !each.slot) return is_used;
     verdict& made = draft_[each];
-    made.may_be_fresh = !lands;
+    const bool is_carry = each.kind == candidate_kind::carry;
+    const bool may_float = facts_.lets_results_float(each.call, is_carry);
+    const bool saves_allocation = is_used && made.what == outcome::in_place && state_.params.reuse_buffers;
+    made.may_be_fresh = !lands || (!ir_.has_layouts() && !is_typed_as_base(each));
     if (lands)
-      return saves || each.wished != wish::none || (made.what == outcome::in_place && state_.has_destination(each));
-    if (!saves || each.kind == candidate_kind::carry) return false;
+      return saves || saves_allocation || each.wished != wish::none ||
+             (made.what == outcome::in_place && state_.has_destination(each));
+    if (may_float) return (saves || saves_allocation) && (!is_carry || stays_exclusive(each, flow));
+    if (!saves || is_carry) return false;
     // A result that is the operand on some runs and new on others has one type for both.
     return !each.result || write_builder(state_).place_of_result(each, memory_.region_of(each.base)).shift == 0;
   }

@@ -9,6 +9,7 @@
 namespace hoplite::detail::verifying {
 
 inline constexpr std::size_t most_trips = 3;
+inline constexpr std::size_t most_branches = 31;
 
 /// A bit for each branch or trip count of one call: those there are, and those that some trial took.
 struct ways {
@@ -35,7 +36,7 @@ class control_flow {
     if (at_.op.has_effect) run_.effects.push_back({mix(controls(), at_.op.id.index), run_.node});
     if (how == runs::one_of) return branch();
     if (how == runs::once && bindings_.size() == 1 && carries_.empty()) return enter(bindings_[0], 0);
-    if (how == runs::repeatedly) {
+    if (how == runs::repeatedly || how == runs::in_parallel) {
       loop();
     } else {
       sweep(how == runs::once ? 1 : row_count());
@@ -76,6 +77,7 @@ class control_flow {
   }
 
   value branch() {
+    if (bindings_.size() > most_branches) return run_.stop(halt::cannot_tell, "it has too many branches to try");
     const std::size_t way = run_.choose(controls(), bindings_.size());
     went = {(1U << bindings_.size()) - 1, 1U << way};
     return enter(bindings_[way], 0);
