@@ -44,13 +44,13 @@ cache_key_params key_params(const onnx::ModelProto& model, const input_facts& fa
 }
 
 /// Decisions cover only live calls whose operand has a known type.
-std::string why_undecided(const ir_traits<onnx::GraphProto>& ir, node_id node, const op_table& ops) {
-  arena unused;
+std::string why_undecided(const region_graph& ir, node_id node) {
+  const op_table& ops = ir.ops();
   const op_info& twin = ops[ops[ir.op(node)].in_place];
   std::size_t written = 0;
   while (!twin.written[written]) ++written;
-  const argument operand = ir.arguments(node, unused)[written];
-  const bool is_typed = operand.is_value() && ir.meta(operand.node()).is_tensor() && ir.meta(node).is_tensor();
+  const argument operand = ir.arguments(node)[written];
+  const bool is_typed = operand.is_value() && ir.type(operand.node()).is_tensor() && ir.type(node).is_tensor();
   return is_typed ? "nothing uses its result" : "its input or result is not a numeric tensor of known rank";
 }
 
@@ -65,9 +65,10 @@ onnx::ModelProto read_model(const std::string& path) {
 }
 
 model_analysis analyse(const onnx::ModelProto& model, const std::vector<std::string>& donated) {
-  const onnx::GraphProto& graph = model.graph();
-  const op_table ops = declare_operators(model);
-  const input_facts facts = facts_about(graph, donated);
+  const adapter described(model);
+  const region_graph& graph = described.graph();
+  const op_table& ops = graph.ops();
+  const input_facts facts = facts_about(model.graph(), donated);
 
   const cache_key_result key = cache_key(graph, ops, key_params(model, facts));
   const std::vector<reinplace_decision> decisions =
@@ -75,17 +76,15 @@ model_analysis analyse(const onnx::ModelProto& model, const std::vector<std::str
 
   std::multimap<node_id, const reinplace_decision*> by_node;
   for (const reinplace_decision& each : decisions) by_node.emplace(each.candidate.node, &each);
-  const ir_traits<onnx::GraphProto> ir{graph, ops};  // numbers the values as the passes' own traits did
   model_analysis result{key, {}};
-  for (node_id node{0U}; node.index < ir.node_limit(); ++node.index) {
+  for (const auto& [node, source] : described.sources()) {
     const auto [first, last] = by_node.equal_range(node);
     for (auto each = first; each != last; ++each) {
       const reinplace_decision& made = *each->second;
-      result.verdicts.push_back(
-          {ir.source(node), made.verdict, std::string(ir.name(made.candidate.base)), made.reason});
+      result.verdicts.push_back({source, made.verdict, std::string(graph.name(made.candidate.base)), made.reason});
     }
-    if (first == last && ir.op(node) && ops[ir.op(node)].in_place) {
-      result.verdicts.push_back({.node = ir.source(node), .reason = why_undecided(ir, node, ops)});
+    if (first == last && graph.op(node) && ops[graph.op(node)].in_place) {
+      result.verdicts.push_back({.node = source, .reason = why_undecided(graph, node)});
     }
   }
   return result;

@@ -24,14 +24,14 @@ constexpr std::string_view elementwise =
     " LessOrEqual Log Max Mean Min Mish Mod Mul Neg Not Or PRelu Pow Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin"
     " Sinh Softplus Softsign Sqrt Sub Sum Tan Tanh ThresholdedRelu Where Xor ";
 
-// The adapter fills `attributes`, `outputs`, `captured` and each Graph by name, and the rest from the inputs in order.
+// The adapter fills `attributes`, `outputs` and each Graph by name, and the rest from the inputs in order. hoplite
+// fills `captured`.
 constexpr std::array fixed_operators{
-    op_def{.schema = "host::item(Any tuple, Any index) -> Any", .role = role::getitem},
     op_def{.schema = "host::constant(str name, str? digest) -> Any", .role = role::attribute},
     op_def{.schema = "host::default_value(Tensor input, Tensor value) -> Tensor", .shape_only = "input"},
 };
 constexpr op_def branch{
-    .schema = "onnx::If(Tensor cond, Graph then_branch, Graph else_branch, Tensor[] captured, int outputs) -> Tensor[]",
+    .schema = "onnx::If(Tensor cond, Graph then_branch, Graph else_branch, int outputs, Tensor[] captured) -> Tensor[]",
     .cacheable = true,
     .subgraphs = {{"then_branch", runs::one_of, {capture("captured")}, {forwarded}},
                   {"else_branch", runs::one_of, {capture("captured")}, {forwarded}}}};
@@ -44,7 +44,7 @@ constexpr op_def loop{
                    {predicate, carry("state"), stacked}}}};
 // A scan may run along any axis, so what its body gets is some part of the input, and not always a row.
 constexpr op_def scan{
-    .schema = "onnx::Scan(Tensor[] state, Tensor[] scanned, Graph body, Tensor[] captured, Any attributes) -> Tensor[]",
+    .schema = "onnx::Scan(Tensor[] state, Tensor[] scanned, Graph body, Any attributes, Tensor[] captured) -> Tensor[]",
     .cacheable = true,
     .subgraphs = {{"body",
                    runs::per_element,
@@ -52,7 +52,7 @@ constexpr op_def scan{
                    {carry("state"), stacked}}}};
 // In opset 8 the state has a batch dimension too, which the body doesn't see.
 constexpr op_def batched_scan{
-    .schema = "onnx::Scan(Tensor? lengths, Tensor[] inputs, Graph body, Tensor[] captured, Any attributes) -> Tensor[]",
+    .schema = "onnx::Scan(Tensor? lengths, Tensor[] inputs, Graph body, Any attributes, Tensor[] captured) -> Tensor[]",
     .cacheable = true,
     .subgraphs = {{"body", runs::per_element, {shard("inputs"), capture("captured")}, {stacked}}}};
 
@@ -84,7 +84,7 @@ std::string signature(int singles, int marked = 0, std::string_view mark = "") {
   std::string text = "(";
   for (int i = 0; i < singles; ++i)
     text += "Tensor" + std::string(i == marked ? mark : "?") + " x" + std::to_string(i) + ", ";
-  return text + "Tensor?[] rest, Any attributes, int outputs, Tensor[] captured) -> ";
+  return text + "Tensor?[] rest, Any attributes, int outputs, Tensor[] captured=[]) -> ";
 }
 
 /// An operator has one in-place twin, so each input that could take the result needs an overload.

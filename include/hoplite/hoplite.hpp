@@ -15,6 +15,7 @@
 #include <hoplite/ir/ir_traits.hpp>
 #include <hoplite/ir/operand.hpp>
 #include <hoplite/ir/ordering_edge.hpp>
+#include <hoplite/ir/region_graph.hpp>
 #include <hoplite/ir/use_index.hpp>
 #include <hoplite/ops/argument.hpp>
 #include <hoplite/ops/base_view.hpp>
@@ -35,6 +36,7 @@
 #include <hoplite/passes/plan_memory.hpp>
 #include <hoplite/passes/plan_memory/pack.hpp>
 #include <hoplite/passes/reinplace.hpp>
+#include <hoplite/passes/reinplace/tensor_program.hpp>
 #include <hoplite/passes/reinplace/visitor.hpp>
 #include <hoplite/passes/update_meta.hpp>
 #include <hoplite/passes/verify.hpp>

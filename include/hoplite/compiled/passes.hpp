@@ -11,5 +11,6 @@
 #include <hoplite/passes/plan_memory/detail/pack_impl.hpp>
 #include <hoplite/passes/plan_memory/detail/plan_memory_impl.hpp>
 #include <hoplite/passes/reinplace/detail/reinplace_impl.hpp>
+#include <hoplite/passes/reinplace/detail/tensor_program_impl.hpp>
 #include <hoplite/passes/update_meta/detail/update_meta_impl.hpp>
 #include <hoplite/passes/verify/detail/verify_impl.hpp>
