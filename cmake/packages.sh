@@ -1,8 +1,9 @@
-# Sourced by examples/run, tests/run and .ci/run.
+# Sourced by the `run` scripts.
 
 build_packages=(g++ cmake ninja-build libboost-dev libxxhash-dev librange-v3-dev nlohmann-json3-dev libcli11-dev
   libhiredis-dev)
 test_packages=("${build_packages[@]}" catch2 python3)
+mlir_packages=(libmlir-19-dev llvm-19-dev mlir-19-tools llvm-19-tools)
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 

@@ -115,6 +115,9 @@ else()
   hoplite_skip(tests/cuda "it needs nvcc 12.2 or later")
 endif()
 hoplite_add_part(bench)
+if(TARGET hoplite-mlir)
+  add_subdirectory(mlir)
+endif()
 
 # Built by tests/torch/run.
 add_executable(rule_driver EXCLUDE_FROM_ALL torch/rule_driver.cpp)

@@ -1,0 +1,113 @@
+// Each trip updates element i of the unchanged outer %t, so the result must be (1, 1, 1, 9). @main prints it.
+// PRINTS: ( 1, 1, 1, 9 )
+func.func @f(%t: tensor<4xi32>, %init: tensor<4xi32>, %n: index) -> tensor<4xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %nine = arith.constant 9 : i32
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%x = %init) -> tensor<4xi32> {
+    %a = tensor.extract_slice %t[%i] [1] [1] : tensor<4xi32> to tensor<1xi32>
+    %b = linalg.fill ins(%nine : i32) outs(%a : tensor<1xi32>) -> tensor<1xi32>
+    %y = tensor.insert_slice %b into %t[%i] [1] [1] : tensor<1xi32> into tensor<4xi32>
+    scf.yield %y : tensor<4xi32>
+  }
+  return %r : tensor<4xi32>
+}
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %z = arith.constant 0 : i32
+  %ones = arith.constant dense<1> : tensor<4xi32>
+  %zeros = arith.constant dense<0> : tensor<4xi32>
+  %r = call @f(%ones, %zeros, %c4) : (tensor<4xi32>, tensor<4xi32>, index) -> tensor<4xi32>
+  %v = vector.transfer_read %r[%c0], %z {in_bounds = [true]} : tensor<4xi32>, vector<4xi32>
+  vector.print %v : vector<4xi32>
+  return
+}
+// -----
+// The interface takes each of these writes to replace the whole tensor: one row, and the diagonal.
+// PRINTS: ( ( 9, 9 ), ( 3, 4 ) )
+// PRINTS: ( ( 9, 2 ), ( 3, 9 ) )
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %nine = arith.constant 9 : i32
+  %nines = arith.constant dense<9> : vector<2xi32>
+  %two = arith.constant dense<9> : tensor<2xi32>
+  %t = arith.constant dense<[[1, 2], [3, 4]]> : tensor<2x2xi32>
+  %row = vector.transfer_write %nines, %t[%c0, %c0] {in_bounds = [true]} : vector<2xi32>, tensor<2x2xi32>
+  %diagonal = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i, i)>], iterator_types = ["parallel"]}
+      ins(%two : tensor<2xi32>) outs(%t : tensor<2x2xi32>) {
+  ^bb0(%x: i32, %y: i32):
+    linalg.yield %x : i32
+  } -> tensor<2x2xi32>
+  %a = vector.transfer_read %row[%c0, %c0], %nine : tensor<2x2xi32>, vector<2x2xi32>
+  %b = vector.transfer_read %diagonal[%c0, %c0], %nine : tensor<2x2xi32>, vector<2x2xi32>
+  vector.print %a : vector<2x2xi32>
+  vector.print %b : vector<2x2xi32>
+  return
+}
+// -----
+// A callee returns one new buffer twice, and a constant. Its caller has several blocks, and so goes to One-Shot.
+// PRINTS: 5
+// PRINTS: 1
+// PRINTS: 5
+func.func @make(%one: i32) -> (tensor<2xi32>, tensor<2xi32>, tensor<2xi32>) {
+  %new = tensor.splat %one : tensor<2xi32>
+  %constant = arith.constant dense<7> : tensor<2xi32>
+  return %new, %new, %constant : tensor<2xi32>, tensor<2xi32>, tensor<2xi32>
+}
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %five = arith.constant 5 : i32
+  %r:3 = call @make(%one) : (i32) -> (tensor<2xi32>, tensor<2xi32>, tensor<2xi32>)
+  cf.br ^next
+^next:
+  %first = tensor.insert %five into %r#0[%c0] : tensor<2xi32>
+  %third = tensor.insert %five into %r#2[%c0] : tensor<2xi32>
+  %a = tensor.extract %first[%c0] : tensor<2xi32>
+  %b = tensor.extract %r#1[%c0] : tensor<2xi32>
+  %c = tensor.extract %third[%c0] : tensor<2xi32>
+  vector.print %a : i32
+  vector.print %b : i32
+  vector.print %c : i32
+  return
+}
+// -----
+// A carry grows from 1 element to 3, so element 2 of it is not beyond what the old value holds.
+// PRINTS: 1
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c3 = arith.constant 3 : index
+  %one = arith.constant 1 : i32
+  %five = arith.constant 5 : i32
+  %start = tensor.splat %one[%c1] : tensor<?xi32>
+  %grown = scf.for %i = %c0 to %c2 step %c1 iter_args(%x = %start) -> tensor<?xi32> {
+    %larger = tensor.splat %one[%c3] : tensor<?xi32>
+    scf.yield %larger : tensor<?xi32>
+  }
+  %new = tensor.insert %five into %grown[%c2] : tensor<?xi32>
+  %seen = tensor.extract %new[%c2] : tensor<?xi32>
+  %at = arith.index_cast %seen : i32 to index
+  %two = arith.subi %at, %c3 : index
+  %old = tensor.extract %grown[%two] : tensor<?xi32>
+  vector.print %old : i32
+  return
+}
+// -----
+// A slice goes to a function that takes only row-major buffers.
+// OPTIONS: function-boundary-type-conversion=identity-layout-map
+// PRINTS: 3
+func.func @second(%t: tensor<2xi32>) -> i32 {
+  %c1 = arith.constant 1 : index
+  %x = tensor.extract %t[%c1] : tensor<2xi32>
+  return %x : i32
+}
+func.func @main() {
+  %t = arith.constant dense<[1, 2, 3, 4]> : tensor<4xi32>
+  %odd = tensor.extract_slice %t[0] [2] [2] : tensor<4xi32> to tensor<2xi32>
+  %x = call @second(%odd) : (tensor<2xi32>) -> i32
+  vector.print %x : i32
+  return
+}
