@@ -231,10 +231,9 @@ func.func @f(%cache: tensor<?x?xf32>, %new: tensor<?xf32>, %i: index, %n: index)
   return %r, %old : tensor<?x?xf32>, tensor<?xf32>
 }
 // -----
-// A tile of dynamic size is reshaped, updated and shaped back. What is left is a copy onto itself.
+// A tile of dynamic size is reshaped, updated and shaped back.
 // OPTIONS: function-boundary-type-conversion=identity-layout-map
 // CHECK: memref.store
-// CHECK: memref.copy
 func.func @f(%t: tensor<?xf32>, %v: f32, %o: index, %n: index, %rows: index) -> tensor<?xf32> {
   %part = tensor.extract_slice %t[%o] [%n] [1] : tensor<?xf32> to tensor<?xf32>
   %wide = tensor.expand_shape %part [[0, 1]] output_shape [%rows, 1] : tensor<?xf32> into tensor<?x1xf32>

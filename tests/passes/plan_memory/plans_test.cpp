@@ -1,4 +1,6 @@
 // Small graphs whose best plans are known.
+#include <hoplite/ir/region_graph.hpp>
+
 #include "passes/plan_memory/checked_plan.hpp"
 #include "passes/scenario.hpp"
 #include "support/list_ir.hpp"
@@ -211,6 +213,28 @@ TEST_CASE("A body with two callers has buffers for each") {
     b = aten.mm.default(a, a)
     return (b,))");
   CHECK((p.plan.frames.size() == 3 && p.plan.bytes == 3072));
+}
+
+TEST_CASE("Each case of a switch has a frame, and a parallel loop has none") {
+  const auto frames_of = [](runs how) {
+    op_table ops;
+    const op_id make = ops.add({.schema = "t::make() -> Tensor"});
+    const op_id each = ops.add({.schema = "t::each(Graph[] bodies, Tensor[] outer) -> Tensor[]",
+                                .subgraphs = {{"bodies", how, {capture("outer")}, {forwarded}}}});
+    region_graph g{ops};
+    std::vector<argument> bodies(5);
+    for (argument& body : bodies) {
+      g.open_region();
+      body = g.close_region({g.call(make, {}, contiguous(dtype::f32, {16}))});
+    }
+    g.call(each, {argument::list(bodies)});
+    g.close_region({});
+    return plan_memory(g, g.ops()).frames;
+  };
+  const std::vector<memory_frame> cases = frames_of(runs::one_of);
+  REQUIRE(cases.size() == 6);
+  CHECK(cases[5].subgraph == 4);
+  CHECK(frames_of(runs::in_parallel).size() == 1);
 }
 
 TEST_CASE("A body that is typed for other sizes than it gets is left to the host") {

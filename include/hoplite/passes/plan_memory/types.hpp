@@ -53,7 +53,7 @@ struct memory_frame {
   body_id body{};
   std::size_t caller = 0;    ///< a frame; the first, which is the top graph's, has none
   node_id call{};            ///< in the caller's body
-  std::size_t subgraph = 0;  ///< which of the layouts that the call's operator declares
+  std::size_t subgraph = 0;  ///< which of the layouts that the call's operator declares, or of a list's items
 };
 
 /// The new memory that one value may need.

@@ -28,7 +28,8 @@ class graph_facts {
       flights_[body.index].emplace(aliases, body);
       for (const node_id call : aliases[body].calls) {
         is_opaque_[call.index] = aliases.flow(call) == nullptr;
-        is_entered_[call.index] = !is_opaque(call) && flight(body).end_of(call) == call && runs_as_typed(call);
+        is_entered_[call.index] =
+            !is_opaque(call) && flight(body).end_of(call) == call && runs_as_typed(call) && !runs_in_parallel(call);
       }
     }
   }
@@ -37,8 +38,8 @@ class graph_facts {
   bool is_opaque(node_id call) const { return is_opaque_[call.index]; }
   bool has_opaque_calls() const { return std::find(is_opaque_.begin(), is_opaque_.end(), true) != is_opaque_.end(); }
 
-  /// Whether the call's subgraphs get frames. They don't if their types don't say what runs, or if they may still run
-  /// when the call has returned.
+  /// Whether the call's subgraphs get frames. They don't if their types don't say what runs, if several runs may
+  /// overlap, or if they may still run when the call has returned.
   bool is_entered(node_id call) const { return is_entered_[call.index]; }
 
   /// Calls `visit` on the operands whose contents the call may read or write.
@@ -72,6 +73,12 @@ class graph_facts {
   std::map<std::string, interval, std::less<>> symbols;  ///< the integers that are known before the graph runs
 
  private:
+  bool runs_in_parallel(node_id call) const {
+    const auto& subgraphs = aliases.flow(call)->subgraphs;
+    return std::any_of(subgraphs.begin(), subgraphs.end(),
+                       [](const binding_flow& each) { return each.binding.layout->runs == runs::in_parallel; });
+  }
+
   bool depends_on_data(const sym& number) const {
     bool found = false;
     for_each_symbol(number, [&](std::string_view name, interval) { found = found || !symbols.contains(name); });

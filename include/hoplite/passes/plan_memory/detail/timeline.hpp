@@ -207,9 +207,10 @@ class timeline {
   void enter(const frame& in, node_id node) {
     open_call call{in, node, *aliases_.flow(node), now_, book_.next_holder()};
     const subgraph_def* layouts = &*unwrap(ir_, node).op->def.subgraphs.begin();
+    std::size_t position = 0;
     for (const binding_flow& each : call.flow.subgraphs) {
-      const auto position = static_cast<std::size_t>(each.binding.layout - layouts);
-      const frame& callee = call.callees.emplace_back(open({each.binding.body(), in.index, node, position}));
+      position = std::max(position, static_cast<std::size_t>(each.binding.layout - layouts));
+      const frame& callee = call.callees.emplace_back(open({each.binding.body(), in.index, node, position++}));
       bind_inputs(call, each, callee);
       walk(callee);
       bind_outputs(call, each, callee);
