@@ -221,6 +221,23 @@ TEST_CASE("a wide loop updates each of its carries in place, unless two are one 
   }
 }
 
+TEST_CASE("a loop that writes several carries comes back without a copy, whatever is done with its results") {
+  const auto [handed_on, after] = GENERATE(table<std::string, std::string>({
+      {"clone", each(3, "s$i = aten.sum.default(r$i); ") + "return (s0, s1, s2)"},
+      {"clone",
+       "c = aten.copy_.default(x0, r0); d = aten.copy_.default(x1, r1); s = aten.sum.default(r2); return (s,)"},
+      {"alias",
+       "c = aten.copy_.default(x0, r0); d = aten.copy_.default(x1, r1); s = aten.sum.default(r2); return (s,)"},
+  }));
+  scenario s(wide_loop(3, "a0 = aten.alias.default(x0); a1 = aten.alias.default(x1); a2 = aten.neg.default(x2); ",
+                       each(3, "z$i = aten.add_.Tensor(x$i, 1); y$i = aten." + handed_on + ".default(x$i); "),
+                       each(3, "y$i, "), after));
+  const int own_clones = s.count("aten.clone(");
+  s.round_trip();
+  CHECK(s.copies() <= own_clones);
+  CHECK(s.extra_bytes <= 0);
+}
+
 TEST_CASE("subgraphs that several classes share are printed once, where repeating them would swamp the text") {
   const auto levels = [](int n) {
     std::string text;

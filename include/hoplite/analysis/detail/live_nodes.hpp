@@ -16,8 +16,13 @@ class live_nodes {
     const auto mark = [&](node_id value) { is_live_[value.index] = 1; };
     for (const body_id body : ir.bodies()) {
       for_each_value(ir.outputs(body), mark);
+      auto link = aliases[body].links.rbegin();
       for (auto node = ir.nodes(body).rbegin(); node != ir.nodes(body).rend(); ++node) {
         const value_facts& facts = aliases[*node];
+        // A wrapper's result keeps the new base that it may view, though it is not computed from that item.
+        for (; link != aliases[body].links.rend() && link->alias == *node; ++link) {
+          if ((*this)[*node]) mark(link->source);
+        }
         if (!(*this)[*node] && !facts.has_effect && !facts.writes) continue;
         mark(*node);
         if (facts.link != link_kind::root) mark(facts.parent);

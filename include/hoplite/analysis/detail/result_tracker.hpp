@@ -61,7 +61,10 @@ class result_tracker : protected fact_recorder {
     bool views_base = false;
     for (const argument* operand : flow.operands) {
       if (operand->is_value()) link_may_alias(result, operand->node(), flow.only_on_zero_trips);
-      views_base = views_base || !operand->is_value();
+      if (operand->is_value()) continue;
+      const node_id new_base = earlier_new_base(call, *operand);
+      if (new_base) link_may_alias(result, new_base);
+      views_base = views_base || !new_base;
     }
     if (flow.views_attribute) at(result).is_external = at(result).has_unknown_aliases = true;
     if ((flow.has_sibling || views_base) && result != call) link_may_alias(result, call);
@@ -143,6 +146,16 @@ class result_tracker : protected fact_recorder {
       if (ir_.arguments(each)[1] == key) return each;
     }
     return {};
+  }
+
+  /// The item, if it has been taken yet, that is the wrapper's new version of the base which `operand` views. A result
+  /// that is linked to it needn't be tied to all the others.
+  node_id earlier_new_base(node_id wrapper, const argument& operand) {
+    const auto by_key = unordered_.find(wrapper.index);
+    if (by_key == unordered_.end() || base_view::decode(operand).form == view_form::fresh) return {};
+    const std::size_t first = first_base_result(unwrap(ir_, wrapper), &facts_.flows[at(wrapper).flow]);
+    const auto item = by_key->second.find(static_cast<std::int64_t>(first + base_view::decode(operand).base));
+    return item == by_key->second.end() ? node_id{} : at(item->second).root;
   }
 
   void follow_result(node_id item, node_id tuple, std::size_t index) {

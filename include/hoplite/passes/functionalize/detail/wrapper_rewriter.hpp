@@ -135,10 +135,16 @@ class wrapper_rewriter : writing_call {
         plan_.op(role::functional_v2, "functional_v2"),
         {argument::of(op_.id), argument::list(given), argument::list(plan_.storage().copy(as_span(bases.planned)))});
     const std::size_t first = first_base_result({&op_}, flow_);
+    // A base that a result may view is taken even if nothing uses it, which tells later passes which base that is.
+    std::vector<bool> is_viewed(bases.planned.size());
+    const operand_set returned = operands_returned();
+    for (const operand& each : operands_) {
+      if (bases.planned.size() > 1 && returned.contains(each.item)) is_viewed[bases.of_root.at(root(each))] = true;
+    }
     small_vector<node_id, 4> contents;
     for (std::size_t i = 0; i < bases.written.size() && bases.written[i]; ++i) {
-      contents.push_back(
-          out_.item(call, argument::integer(static_cast<std::int64_t>(first + i)), &ir_.type(bases.written[i])));
+      contents.push_back(out_.item(call, argument::integer(static_cast<std::int64_t>(first + i)),
+                                   &ir_.type(bases.written[i]), is_viewed[i] ? plan_.new_id(node_) : node_id{}));
       values_.promised().note_copy(contents.back(), bases.planned[i].node());
     }
     for (std::size_t i = 0; i < contents.size(); ++i)

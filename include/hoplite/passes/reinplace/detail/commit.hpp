@@ -125,11 +125,12 @@ class committer {
     for (small_vector<node_id, 4> left{call}; !left.empty();) {
       const node_id next = left.back();
       left.pop_back();
+      const std::size_t first = left.size();
       for (node_id item = aliases_[next].first_item; item; item = aliases_[item].next_item) {
-        if (aliases_[item].link != link_kind::root || !facts_.is_live[item]) continue;
-        place_result(item, call);
-        left.push_back(item);
+        if (aliases_[item].link == link_kind::root && facts_.is_live[item]) left.push_back(item);
       }
+      // In program order, as one may view an earlier one.
+      for (std::size_t i = left.size(); i-- > first;) place_result(left[i], call);
     }
   }
 
