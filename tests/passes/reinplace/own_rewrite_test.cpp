@@ -163,6 +163,14 @@ TEST_CASE("of required calls that wait for each other, the one that can save wha
   }
 }
 
+TEST_CASE("of two required overwrites of one tensor, the one whose result dies first goes first") {
+  const host_of s(
+      "p = aten.copy.default(x, y); n = aten.neg.default(y); q = aten.copy.default(x, n); s = aten.sum.default(q); "
+      "return (p, s)",
+      donated);
+  CHECK(s.order({.required = {s.at("p"), s.at("q")}}) == "n q s p");
+}
+
 TEST_CASE("a real conflict after a long run of required updates is not blamed on the budget") {
   std::string lines = "p0 = put(x); ";
   for (int n = 0; n < 50; ++n) lines += detail::concat('p', n + 1, " = aten.index_put.default(p", n, ", [i], z); ");

@@ -20,7 +20,8 @@ class may_be {
       has_source[body.index] =
           (aliases[body].hides_layouts &&
            std::any_of(nodes.begin(), nodes.end(), [&](node_id node) { return is_source(node); })) ||
-          std::any_of(calls.begin(), calls.end(), [&](node_id call) { return calls_any(call, has_source); });
+          std::any_of(calls.begin(), calls.end(),
+                      [&](node_id call) { return is_source(call) || calls_any(call, has_source); });
     }
     if (!has_source[ir_.entry().index]) return;
     is_reached_.resize(ir_.node_limit());
@@ -39,6 +40,10 @@ class may_be {
       found = found || (leaf.is(argument_kind::subgraph) && bodies[leaf.body().index]);
     });
     return found;
+  }
+
+  bool runs_subgraphs(node_id node) const {
+    return ir_.op(node) != nullptr && ir_.op(node)->takes_code && !unwrap(ir_, node).op->def.subgraphs.empty();
   }
 
   /// Whether the node is a copy, strides and all, of a value that is reached.
@@ -75,7 +80,7 @@ class may_be {
       for (; link != links.end() && link->alias == node; ++link) {
         if (!is_plain && (*this)[link->source]) mark(node);
       }
-      if (is_plain || (!is_item && aliases_.flow(node) == nullptr)) continue;
+      if (is_plain || (!is_item && !runs_subgraphs(node))) continue;
       bool is_reached = calls_any(node, has_source);
       for_each_value(ir_.arguments(node), [&](node_id operand) { is_reached = is_reached || (*this)[operand]; });
       if (!is_reached) continue;
@@ -114,7 +119,15 @@ using hidden_repeats = may_be<hides_repeats>;
 
 struct compacts {
   static constexpr bool survives_scatters = true;
-  bool operator()(const alias_analysis& aliases, node_id node) const { return aliases[node].may_be_compacted; }
+  bool operator()(const alias_analysis& aliases, node_id node) const {
+    const op_info* op = aliases.ir().op(node);
+    if (op == nullptr || !op->takes_code || aliases.flow(node) != nullptr) return aliases[node].may_be_compacted;
+    // Any result of a loop whose results are not followed.
+    const auto& subgraphs = unwrap(aliases.ir(), node).op->def.subgraphs;
+    return std::any_of(subgraphs.begin(), subgraphs.end(), [](const subgraph_def& each) {
+      return each.runs == runs::repeatedly || each.runs == runs::per_element;
+    });
+  }
 };
 
 ///     r = while_loop(x[::2])      # typed with a stride of 2; with no trip, PyTorch returns a dense copy

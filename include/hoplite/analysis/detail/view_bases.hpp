@@ -140,6 +140,10 @@ class view_bases {
       flow.sibling = first;
       first = std::min(first, position);
     }
+    // An attribute that is returned may come back as an input, on a later trip or call.
+    for (const node_id node : ir_.nodes(body)) {
+      if (at(node).is_external && first_output[group(body, node)] != nowhere) at(node).has_unknown_aliases = true;
+    }
   }
 
   /// Whether the value is its root's own tensor object, and not a view of it.

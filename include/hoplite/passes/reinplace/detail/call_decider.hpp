@@ -52,9 +52,7 @@ class call_decider {
     return profit(state_).cost_of_giving_up(*waiting_.at(node.index));
   }
 
-  ranked_wish wish_of(node_id node) const {
-    return {waiting_.at(node.index)->wished, facts_.wishes != nullptr ? facts_.wishes->rank_of(node) : 0};
-  }
+  ranked_wish wish_of(node_id node) const { return {waiting_.at(node.index)->wished, facts_.rank_of(node)}; }
 
   void give_up(node_id node) { has_given_up_[offset_of(*waiting_.at(node.index))] = true; }
 

@@ -204,6 +204,7 @@ struct graph_facts {
   group_id group(body_id body, node_id value) const { return group_id(aliases.group(body, value)); }
 
   bool has_wishes(node_id call) const { return wishes != nullptr && wishes->names(call); }
+  std::size_t rank_of(node_id call) const { return wishes != nullptr ? wishes->rank_of(call) : 0; }
   wish wish_for(const call_item& operand) const { return wishes != nullptr ? wishes->of(operand) : wish::none; }
 
   /// Whether `holds` for each carry that trades memory with this candidate, and for the candidate itself.

@@ -311,6 +311,11 @@ class legality : body_view {
     const auto is_unknown = [&](node_id value) { return facts_.has_unknown_aliases(value); };
     if (is_unknown(home.root) || (home.may_alias && whole.has_unknown_aliases)) return true;
     if (proposed.store) return aliases_[home.root].is_restrided;
+    // In place, the result and its base are one tensor, and `t_` on either would turn both.
+    const auto is_restrided = [&](node_id value) { return aliases_[value].is_restrided; };
+    if (std::any_of(proposed.results.begin(), proposed.results.end(), is_restrided) ||
+        (is_restrided(home.root) && !proposed.later_writes.empty()))
+      return true;
     return home.has_foreign_writes || (home.may_alias && whole.has_writes) ||
            std::any_of(proposed.results.begin(), proposed.results.end(), is_unknown);
   }

@@ -22,6 +22,7 @@ inline bool ignores_contents(const body_state& state, const write& proposed, con
 
 /// A matter of profit: whether the write leaves the memory to that call all the same, as it has more need of it.
 inline bool gives_way(const body_state& state, const candidate& of, const candidate& later) {
+  if (later.wished == wish::required && state.facts.rank_of(later.call) > state.facts.rank_of(of.call)) return true;
   if (later.is_spare || of.is_wished()) return false;
   const bool saves_something = of.saves_copy && (!of.overwrites || state.params.reuse_buffers);
   if (!saves_something && !state.has_destination(of)) return true;

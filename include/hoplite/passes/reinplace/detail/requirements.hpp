@@ -39,7 +39,7 @@ struct unmet_requirement {
   bool is_inherited = false;
   /// Candidates that took memory first, and without which it may be met.
   std::vector<call_item> rivals{};
-  /// Its call and those with requirements of their own, if they have waited for each other.
+  /// Its call and those with requirements of their own, if the order among them matters.
   std::vector<node_id> contenders{};
   /// The steps of each update that may let it be met by being in place.
   std::vector<std::vector<call_item>> helpers{};
@@ -56,7 +56,7 @@ class requirement_check : body_view {
     for (const candidate& each : facts_.candidates_of(call)) {
       if (each.wished == wish::required && !state_.decided[each].takes_base())
         unmet.push_back({decision_on(state_, each), facts_.wish_for({call, each.item}) != wish::required,
-                         rivals_of(each), contenders_with(call), helpers_of(each), aliases_.root(each.base),
+                         rivals_of(each), contenders_with(each), helpers_of(each), aliases_.root(each.base),
                          inputs_for(each)});
     }
     if (!facts_.has_wishes(call)) return;
@@ -155,7 +155,7 @@ class requirement_check : body_view {
     return carries;
   }
 
-  std::vector<node_id> contenders_with(node_id call) {
+  std::vector<node_id> contenders_with(const candidate& refused) {
     // No budget reaches to all the orders of more.
     constexpr std::size_t most_contenders = 16;
     const disjoint_sets& waits = state_.order.rivals();
@@ -166,8 +166,13 @@ class requirement_check : body_view {
         if (calls.size() < most_contenders) add_once(calls, each.call);
       }
     }
-    std::vector<node_id> calls = contenders_[waits.find(ir_.position(call))];
-    add_once(calls, call);
+    std::vector<node_id> calls = contenders_[waits.find(ir_.position(refused.call))];
+    // No update waits by itself for one that only replaces what it writes.
+    read_id at = refused.source || refused.overwrites ? facts_.version(refused.base).first_update : read_id{};
+    for (; at && calls.size() < most_contenders; at = facts_.reads[at].next_update) {
+      if (facts_.candidates[facts_.reads[at].claim].wished == wish::required) add_once(calls, facts_.reads[at].node);
+    }
+    add_once(calls, refused.call);
     return calls.size() > 1 ? calls : std::vector<node_id>{};
   }
 
