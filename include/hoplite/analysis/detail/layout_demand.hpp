@@ -91,9 +91,14 @@ class layout_demands {
   /// Memory formats are for ranks 4 and 5, and a kernel may add a dimension before it picks one.
   static constexpr std::size_t least_rank_with_formats = 3;
 
-  static bool needs_exact_strides(const op_info& op, const tensor_type& operand) {
-    const written_layouts proven = op.def.proven.on(operand.device.kind).layouts;
-    return proven == written_layouts::contiguous || proven == written_layouts::all_contiguous;
+  /// The call does, or a twin that may come to run in its place.
+  bool needs_exact_strides(const op_info& op, const tensor_type& operand) const {
+    const auto proven = [&](const op_info& kernel) { return kernel.def.proven.on(operand.device.kind).layouts; };
+    const auto is_exact = [&](const op_info& kernel) {
+      return proven(kernel) == written_layouts::contiguous || proven(kernel) == written_layouts::all_contiguous;
+    };
+    return is_exact(op) || (op.in_place && is_exact(ir_.ops()[op.in_place])) ||
+           (op.out && proven(ir_.ops()[op.out]) == written_layouts::all_contiguous);
   }
 
   static bool is_store(const op_info& op) {
