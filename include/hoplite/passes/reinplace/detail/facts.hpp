@@ -266,12 +266,20 @@ struct graph_facts {
     return nodes[root].made_by ? lineages[nodes[root].made_by] : lineage{root};
   }
 
+  /// Whether the call might see other sizes or strides if it ran later, though it may read no contents.
+  bool has_restrided_operand(node_id call) const {
+    bool found = false;
+    for_each_value(ir.arguments(call),
+                   [&](node_id operand) { found = found || aliases[aliases.root(operand)].is_restrided; });
+    return found;
+  }
+
   /// The factory whose result the value is, whole and never written; else null.
   const op_info* factory_of(body_id body, node_id value) const {
     const node_id root = aliases.root(value);
     const op_info* op = ir.op(root);
     const bool is_pristine = op != nullptr && op->def.factory && !has_unknown_aliases(root) &&
-                             region{layout(root)}.coincides({layout(value)}) &&
+                             !has_restrided_operand(root) && region{layout(root)}.coincides({layout(value)}) &&
                              !bodies[body].is_written(group(body, root));
     return is_pristine ? op : nullptr;
   }

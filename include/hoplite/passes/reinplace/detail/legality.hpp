@@ -375,7 +375,8 @@ class legality : body_view {
   /// A call that moves to its store makes its reads there, so no write may have met its operands on the way.
   bool operands_last_until_store(const write& proposed) const {
     const node_id fence = fence_after(proposed.call);
-    bool lasts = !fence || ir_.position(fence) > ir_.position(proposed.store);
+    bool lasts =
+        (!fence || ir_.position(fence) > ir_.position(proposed.store)) && !facts_.has_restrided_operand(proposed.call);
     const auto check = [&](group_id group) {
       const auto writes = state_.contents.writes_after(group, ir_.position(proposed.call));
       lasts = lasts && (writes.empty() || !state_.order.is_done(writes[0].fact->call));
