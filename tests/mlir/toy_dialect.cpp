@@ -148,7 +148,7 @@ struct scope_op : toy_op<scope_op, OpTrait::HasRecursiveMemoryEffects, RegionBra
 };
 
 struct dialect : Dialect {
-  explicit dialect(MLIRContext* context) : Dialect(getDialectNamespace(), context, TypeID::get<dialect>()) {
+  explicit dialect(MLIRContext* owner) : Dialect(getDialectNamespace(), owner, TypeID::get<dialect>()) {
     addOperations<row_op, put_op, map_op, yield_op, scope_op>();
   }
   static StringRef getDialectNamespace() { return "toy"; }

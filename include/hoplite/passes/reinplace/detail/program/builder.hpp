@@ -166,7 +166,7 @@ class program_builder : public access_builder {
     results made{add(at, code, {list(as_span(starts)), body, waits(at)}, {}, as_span(starts))};
     for (std::size_t i = 0; i < carries.size(); ++i) {
       const node_id start = starts[i].value.node();
-      const node_id given = carries[i].tensor ? carries[i].tensor : start;
+      const node_id named_start = carries[i].tensor ? carries[i].tensor : start;
       const bool keeps_sizes =
           type(yielded[i]).sizes == type(arguments[i]).sizes || type(yielded[i]).sizes == type(start).sizes;
       const node_id result =
@@ -174,7 +174,7 @@ class program_builder : public access_builder {
       keeps_sizes ? inherit(result, start) : void(start_frame(result));
       note_link({arguments[i], {yielded[i]}});
       note_link({result, {yielded[i]}});
-      note_link({result, {given}, true, starts[i].stands_for, {graph_.original(yielded[i]), arguments[i]}});
+      note_link({result, {named_start}, true, starts[i].stands_for, {graph_.original(yielded[i]), arguments[i]}});
       made.values.push_back(result);
     }
     return made;
