@@ -20,7 +20,7 @@ struct scale_and_compare {
 
 struct add {
   template <class T>
-  __device__ T operator()(T a, T b) const {
+  __host__ __device__ T operator()(T a, T b) const {
     return static_cast<T>(a + b);
   }
 };
@@ -110,6 +110,67 @@ void for_random_updates(bool distinct, Test test) {
   }
 }
 
+/// A view of some storage: its sizes and strides, in elements, and where it starts.
+struct view {
+  gpu::layout shape;
+  int64_t offset = 0;
+
+  /// Ends with the last element, so that compute-sanitizer sees any access past that.
+  template <class T>
+  std::vector<T> storage(dice& roll) const {
+    int64_t last = offset;
+    for (const auto [size, stride] : shape) last += (size - 1) * std::max<int64_t>(stride, 0);
+    std::vector<T> values(static_cast<std::size_t>(last + 1));
+    for (T& value : values) value = static_cast<T>(roll.engine());
+    return values;
+  }
+
+  template <class T>
+  gpu::tensor_ref<T> of(T* data) const {
+    return {data + offset, shape};
+  }
+};
+
+/// Scans `a` in place and `b` into `result` on the device, and their twins on the host.
+void scan_both(twin_tensor<uint32_t>& a, twin_tensor<uint32_t>& b, twin_tensor<uint32_t>& result, std::size_t d,
+               dice& roll) {
+  // Odd factors never multiply to zero, so the first step still counts in the last result.
+  for (int64_t i = 0; i < a.count(); ++i) a[i] |= 1;
+  a.upload();
+  const auto tensors =
+      gpu::detail::untyped(std::tuple{a.device(), result.device()}, std::tuple{a.device(), b.device()});
+  const gpu::layout& shape = tensors[0].shape;
+  if (roll.one_in(2) || a.count() == 0) {
+    const bool gives_scratch = roll.one_in(2) || gpu::detail::has_few_long_lines(shape, d);
+    const odd_scratch scratch(gives_scratch ? gpu::scan_scratch_bytes(tensors, d) : 0);
+    gpu::associative_scan(compose{}, std::tuple{a.device(), result.device()}, std::tuple{a.device(), b.device()}, d,
+                          scratch.memory, roll.options());
+  } else {
+    // The tiles that only far larger tensors would get.
+    const gpu::detail::scan_policy policy{.fewest_blocks = 1};
+    const odd_scratch scratch(gpu::detail::scratch_for({tensors, d, policy}).bytes());
+    const compose combine;
+    gpu::detail::scan_by_policy(gpu::detail::scan_kernel_for<compose, gpu::types<uint32_t, uint32_t>>, &combine,
+                                tensors, d, scratch.memory, roll.options(), policy);
+  }
+  const int64_t back = shape.part(d + 1, shape.rank()).count();
+  for (int64_t i = 0; i < a.count(); ++i) {
+    const bool starts = i / back % shape[d].size == 0;
+    result[i] = starts ? b[i] : a[i] * result[i - back] + b[i];
+    if (!starts) a[i] *= a[i - back];
+  }
+}
+
+/// Sizes, and the dimension to scan, for each way to fill a tile.
+const std::vector<std::pair<sizes_t, std::size_t>> scan_kinds{
+    {{300'000}, 0},   {{300'001}, 0},   {{3, 70'001}, 1},   {{150, 2051}, 1},   // one line in many tiles
+    {{3000, 32}, 1},  {{9001, 7}, 1},   {{20'000, 2}, 1},   {{70, 1001}, 1},    // stacked lines
+    {{70'001, 3}, 0}, {{20'000, 8}, 0}, {{3, 3001, 5}, 1},  {{2000, 101}, 0},   // few columns
+    {{700, 1028}, 0}, {{900, 259}, 0},  {{2, 500, 304}, 1}, {{120, 2051}, 0},   // strips
+    {{3, 20'000}, 0}, {{5, 9001}, 0},   {{50, 4, 300}, 1},  {{41, 3, 263}, 1},  // stacked strips
+    {{900, 6, 7}, 1}, {{40, 1, 50}, 1},                                         // stacked columns
+};
+
 hoplite::digest device_digest(const gpu::tensor_ref<const void>& values) {
   const odd_scratch scratch(gpu::digest_scratch_bytes(values));
   const device_array<hoplite::digest> result(1);
@@ -128,9 +189,54 @@ TEMPLATE_TEST_CASE("copy follows any strides", "", uint8_t, std::int16_t, rgb, f
     for (auto& size : source_sizes) size = roll.one_in(10) ? 1 : size;
     twin_tensor<TestType> target(roll, sizes, either_way(roll)), source(roll, source_sizes, either_way(roll));
     CAPTURE(round, to_string(target.device().shape), to_string(source.device().shape));
-    gpu::copy(target.device(), source.device().broadcast(target.device().shape), roll.options());
+    const gpu::copy_job job{target.device(), source.device().broadcast(target.device().shape)};
+    if (round % 2 == 0 || target.count() == 0)
+      gpu::copy(job.target, job.source, roll.options());
+    else  // In tiles wherever they fit, however few the elements.
+      gpu::detail::launch_copy(gpu::detail::copy_nest(job), roll.options(), {.smallest_permuted_bytes = 0});
     assign(target.host(), source.host().broadcast(target.host().shape));
     REQUIRE(target.twins_agree());
+  }
+}
+
+TEMPLATE_TEST_CASE("each method of copying holds at every alignment", "", uint8_t, std::int16_t, uint32_t, int64_t) {
+  skip_without_gpu();
+  using method = gpu::detail::copy_method;
+  const auto dense = [](const sizes_t& sizes, const sizes_t& source_strides) {
+    return std::pair(gpu::layout(sizes), gpu::layout(sizes, source_strides));
+  };
+  const std::vector<std::pair<method, std::pair<gpu::layout, gpu::layout>>> cases{
+      {method::shifted, dense({9, 1001}, {1003, 1})},
+      {method::shifted, dense({20'001}, {1})},
+      {method::permute, dense({320, 512}, {1, 320})},
+      {method::permute, dense({301, 777}, {1, 301})},
+      {method::permute, dense({2, 1001, 96}, {96'096, 1, 1001})},              // channels last
+      {method::permute, dense({2, 9001, 3}, {27'003, 1, 9001})},               // few channels last
+      {method::permute, dense({2, 3, 9001}, {27'003, 1, 3})},                  // and first
+      {method::permute, dense({3, 30, 2, 70, 2}, {8400, 70, 4200, 1, 2100})},  // pixel shuffle
+      {method::permute, dense({999, 7, 5}, {35, 1, 7})},
+      {method::permute, dense({3001, 13}, {15, 1})},
+      {method::permute, dense({50, 1001}, {2002, 2})},
+      {method::permute, dense({50, 1001}, {1, 0})},
+      {method::permute, {gpu::layout({130, 200}, {400, 2}), gpu::layout({130, 200}, {1, 130})}},
+      {method::map, {gpu::layout({3001, 3}, {5, 1}), gpu::layout({3001, 3})}},
+  };
+  dice roll;
+  for (const auto& [expected, shapes] : cases) {
+    for (int64_t round = 0; round < 6; ++round) {
+      const view to{shapes.first, round == 0 ? 0 : roll.below(32)},
+          from{shapes.second, round == 0 ? 0 : roll.below(16)};
+      auto target = to.storage<TestType>(roll), source = from.storage<TestType>(roll);
+      const device_array<TestType> on_target(target), on_source(source);
+      const auto nest = gpu::detail::copy_nest({to.of(on_target.data()), from.of(on_source.data())});
+      // Odd rounds get the tiles of far larger tensors.
+      const gpu::detail::copy_policy policy{.fewest_blocks = round % 2 == 0 ? 1024 : 1, .smallest_permuted_bytes = 0};
+      CAPTURE(to_string(to.shape), to.offset, to_string(from.shape), from.offset, round);
+      REQUIRE(gpu::detail::route_for(nest, policy).method == expected);
+      gpu::detail::launch_copy(nest, roll.options(), policy);
+      assign(to.of(target.data()), from.of(source.data()));
+      REQUIRE((on_target.read() == target));
+    }
   }
 }
 
@@ -233,6 +339,33 @@ TEMPLATE_TEST_CASE("index_get reads the rows that index_put would write", "", ui
                                });
 }
 
+TEMPLATE_TEST_CASE("long rows are put and got at every alignment", "", uint8_t, std::int16_t, uint32_t, int64_t) {
+  skip_without_gpu();
+  dice roll;
+  const std::vector<int64_t> rows{6, 0, 3, 2};
+  const device_array<int64_t> on_rows(rows);
+  const index_refs indices{gpu::tensor_ref(on_rows.data(), {4})};
+  const device_array<gpu::index_fault> fault(std::vector<gpu::index_fault>(1));
+  for (int round = 0; round < 64; ++round) {
+    const int64_t width = 257 + roll.below(round % 4 == 0 ? 9000 : 64);
+    const view all{{7, width}, roll.below(32)}, some{{4, width}, roll.below(32)};
+    auto table = all.storage<TestType>(roll), values = some.storage<TestType>(roll);
+    const device_array<TestType> on_table(table), on_values(values);
+    const bool gets = round % 2 == 0;
+    if (gets)
+      gpu::index_get(some.of(on_values.data()), all.of(on_table.data()), indices, fault.data(), roll.options());
+    else
+      gpu::index_put(all.of(on_table.data()), indices, some.of(on_values.data()), fault.data(), roll.options());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const auto row = all.of(table.data()).slice(0, rows[i], 1);
+      const auto value = some.of(values.data()).slice(0, static_cast<int64_t>(i), 1);
+      assign(gets ? value : row, gets ? row : value);
+    }
+    CAPTURE(round, width, all.offset, some.offset);
+    REQUIRE((on_table.read() == table && on_values.read() == values));
+  }
+}
+
 TEMPLATE_TEST_CASE("index_accumulate adds every update and rounds once", "", __nv_bfloat16, float, double,
                    std::int32_t) {
   skip_without_gpu();
@@ -275,41 +408,67 @@ TEST_CASE("index_accumulate gives the same bits on every run, though its sums ar
 TEST_CASE("associative_scan keeps the order of its operands on any dimension") {
   skip_without_gpu();
   dice roll;
-  const std::vector<sizes_t> long_lines{{300'000}, {300'001}, {3, 70'000}, {70'001, 3}, {5000, 40}, {700, 1028}};
-  for (std::size_t round = 0; round < 240; ++round) {
-    sizes_t sizes = round < 36 ? long_lines[round % 6] : roll.sizes(4, 60'000);
-    if (sizes.empty()) sizes.push_back(4096);
-    const auto d = round < 12 ? round / 6 % sizes.size() : static_cast<std::size_t>(roll.below(std::ssize(sizes)));
-    const arranged how = round < 12 ? arranged::densely : either_way(roll);
-    twin_tensor<uint32_t> a(roll, sizes, how), b(roll, sizes, how), result(roll, sizes, how);
-    // Odd factors never multiply to zero, so the first step still counts in the last result.
-    for (int64_t i = 0; i < a.count(); ++i) a[i] |= 1;
-    a.upload();
-    const std::tuple outputs{a.device(), result.device()}, inputs{a.device(), b.device()};
-    const odd_scratch scratch(gpu::scan_scratch_bytes(outputs, inputs, d));
-    gpu::associative_scan(compose{}, outputs, inputs, d, scratch.memory, roll.options());
-    const int64_t back = gpu::layout(sizes)[d].stride;
-    for (int64_t i = 0; i < a.count(); ++i) {
-      const bool starts = i / back % sizes[d] == 0;
-      result[i] = starts ? b[i] : a[i] * result[i - back] + b[i];
-      if (!starts) a[i] *= a[i - back];
+  for (std::size_t round = 0; round < 300; ++round) {
+    const bool is_kind = round < 4 * scan_kinds.size();
+    auto [sizes, d] = scan_kinds[round % scan_kinds.size()];
+    if (!is_kind) {
+      sizes = roll.sizes(4, 60'000);
+      if (sizes.empty()) sizes.push_back(4096);
+      d = static_cast<std::size_t>(roll.below(std::ssize(sizes)));
     }
-    CAPTURE(round, d, to_string(result.device().shape));
+    const arranged how = round < 2 * scan_kinds.size() ? arranged::densely : either_way(roll);
+    twin_tensor<uint32_t> a(roll, sizes, how), b(roll, sizes, either_way(roll)), result(roll, sizes, how);
+    scan_both(a, b, result, d, roll);
+    CAPTURE(round, d, to_string(a.device().shape), to_string(b.device().shape), to_string(result.device().shape));
     REQUIRE((a.twins_agree() && result.twins_agree()));
   }
 }
 
-TEST_CASE("a scan of 16-bit floats carries its state in float") {
+TEMPLATE_TEST_CASE("a scan of narrow types carries its state in the type that it computes in", "", __nv_bfloat16,
+                   uint8_t) {
+  skip_without_gpu();
+  using sum_type = gpu::compute_t<TestType>;
+  dice roll;
+  for (const auto& [sizes, d] : scan_kinds) {
+    for (const arranged how : {arranged::densely, arranged::anyhow}) {
+      twin_tensor<TestType> x(roll, sizes, how), y(roll, sizes, either_way(roll));
+      const std::tuple outputs{y.device()}, inputs{x.device()};
+      const odd_scratch scratch(gpu::scan_scratch_bytes(outputs, inputs, d));
+      gpu::associative_scan(add{}, outputs, inputs, d, scratch.memory);
+      const int64_t back = gpu::layout(sizes)[d].stride;
+      std::vector<sum_type> sums(static_cast<std::size_t>(back));
+      for (int64_t i = 0; i < x.count(); ++i) {
+        sum_type& sum = sums[static_cast<std::size_t>(i % back)];
+        y[i] = sum = add{}(i / back % sizes[d] == 0 ? sum_type{} : sum, static_cast<sum_type>(x[i]));
+      }
+      CAPTURE(d, to_string(x.device().shape), to_string(y.device().shape));
+      REQUIRE(y.twins_agree());
+    }
+  }
+}
+
+TEST_CASE("a long scan gives the same bits on every run and at every address, though its sums are inexact") {
   skip_without_gpu();
   dice roll;
-  for (const sizes_t& sizes : {sizes_t{5, 4096}, sizes_t{5, 4099}, sizes_t{70, 100}}) {
-    twin_tensor<__nv_bfloat16> x(roll, sizes, arranged::densely);
-    const std::tuple tensors{x.device()};
-    const odd_scratch scratch(gpu::scan_scratch_bytes(tensors, tensors, 1));
-    gpu::associative_scan(add{}, tensors, tensors, 1, scratch.memory);
-    float sum = 0;
-    for (int64_t i = 0; i < x.count(); ++i) x[i] = sum = (i % sizes[1] == 0 ? 0 : sum) + static_cast<float>(x[i]);
-    REQUIRE(x.twins_agree());
+  for (const sizes_t& sizes : {sizes_t{3'000'001}, sizes_t{400'001, 7}}) {
+    const gpu::layout shape(sizes);
+    std::vector<__nv_bfloat16> values(static_cast<std::size_t>(shape.count()));
+    // Large values that cancel further on leave each sum's rounding error in plain sight.
+    const std::size_t apart = 7 * 30'000;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const auto size = static_cast<float>(i % apart < 7 ? 1 << 26 : roll.below(200) - 100);
+      values[i] = i / apart % 2 == 0 ? size : -size;
+    }
+    const device_array<__nv_bfloat16> source(values), work(values.size() + 8);
+    const auto run = [&](int offset) {
+      const std::tuple tensors{gpu::tensor_ref(work.data() + offset, shape)};
+      const odd_scratch scratch(gpu::scan_scratch_bytes(tensors, tensors, 0));
+      gpu::copy(std::get<0>(tensors), gpu::tensor_ref(source.data(), shape));
+      gpu::associative_scan(add{}, tensors, tensors, 0, scratch.memory);
+      return to_string(device_digest(std::get<0>(tensors)));
+    };
+    const auto first = run(0);
+    for (const int offset : {0, 0, 0, 1, 8}) REQUIRE(run(offset) == first);
   }
 }
 
@@ -452,6 +611,18 @@ TEST_CASE("bad arguments are refused before anything is launched", "[host]") {
   const std::vector<gpu::tensor_ref<uint8_t>> one{{nullptr, {3}}}, none;
   CHECK_THROWS_WITH(gpu::foreach_map(add{}, std::tie(one), std::tie(one, none)),
                     mentions("one list has 1 tensors and another 0"));
+}
+
+TEST_CASE("a scan's scratch memory is a small part of its tensor, and none if its lines are short", "[host]") {
+  const auto bytes = [](const gpu::layout& shape, std::size_t d) {
+    const std::tuple tensors{gpu::tensor_ref<float>(nullptr, shape)};
+    return gpu::scan_scratch_bytes(tensors, tensors, d);
+  };
+  constexpr std::size_t tensor_bytes = std::size_t{4} << 26;
+  CHECK(bytes({1 << 26}, 0) < tensor_bytes / 2000);
+  CHECK(bytes({1 << 13, 1 << 13}, 0) < tensor_bytes / 25);
+  CHECK(bytes({1 << 21, 32}, 1) == 0);
+  CHECK(bytes({4, 1 << 24}, 0) == 0);
 }
 
 TEST_CASE("a slice fits exactly if all its positions do, however large the step", "[host]") {

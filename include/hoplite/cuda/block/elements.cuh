@@ -8,6 +8,7 @@
 #include <cuda/std/tuple>
 #include <cuda/std/type_traits>
 #include <cuda/std/utility>
+#include <hoplite/cuda/detail/policy.cuh>
 
 namespace hoplite::gpu {
 
@@ -29,8 +30,6 @@ using cstd::int32_t;
 using cstd::int64_t;
 using cstd::uint32_t;
 using cstd::uint64_t;
-
-inline constexpr int widest_access = 16;
 
 template <class T>
 __device__ compute_t<T> widen(T value) {

@@ -5,9 +5,6 @@
 
 namespace hoplite::gpu::detail {
 
-/// Enough loads in flight to hide the latency of memory, and few enough to stay in registers.
-__host__ __device__ constexpr int packs_per_thread(int inputs) { return inputs <= 2 ? 4 : inputs <= 6 ? 2 : 1; }
-
 struct pass_through {
   template <class T>
   __device__ T operator()(T value) const {

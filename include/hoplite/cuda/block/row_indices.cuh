@@ -15,6 +15,14 @@ struct index_fault {
 namespace detail {
 
 template <class Index>
+struct row_lookup {
+  position_t<Index> update;
+  bool found;  // starts as whether the update exists
+  bool reports;
+  Index row = 0;
+};
+
+template <class Index>
 struct row_indices {
   static constexpr int max_dimensions = max_loops - 1;
   extents<Index> updates;
@@ -25,24 +33,31 @@ struct row_indices {
   Index weights[max_dimensions];
   index_fault* fault;
 
-  /// Sets `row` to the weighted sum of an update's indices, or returns false.
-  __device__ bool find(position_t<Index> update, bool reports, Index& row) const {
-    row = 0;
+  /// Sets each `row` to the weighted sum of its update's indices, or clears `found`. Their loads overlap.
+  template <int N>
+  __device__ void find(row_lookup<Index> (&lookups)[N]) const {
 #pragma unroll 1
     for (int d = 0; d < dimensions; ++d) {
-      const Index at = offset_at(update, updates, tensors[d]);
-      const int64_t index = is_64_bit[d] ? static_cast<const int64_t*>(tensors[d].data)[at]
-                                         : static_cast<const int32_t*>(tensors[d].data)[at];
-      if (index < -sizes[d] || index >= sizes[d]) {
-        if (reports && atomicAdd(&fault->count, 1ULL) == 0) {
+      int64_t indices[N] = {};
+#pragma unroll
+      for (int k = 0; k < N; ++k) {
+        if (!lookups[k].found) continue;
+        const Index at = offset_at(lookups[k].update, updates, tensors[d]);
+        indices[k] = is_64_bit[d] ? static_cast<const int64_t*>(tensors[d].data)[at]
+                                  : static_cast<const int32_t*>(tensors[d].data)[at];
+      }
+#pragma unroll
+      for (int k = 0; k < N; ++k) {
+        const int64_t index = indices[k];
+        if (index >= -sizes[d] && index < sizes[d]) {
+          lookups[k].row += static_cast<Index>(index < 0 ? index + sizes[d] : index) * weights[d];
+        } else if (cstd::exchange(lookups[k].found, false) && lookups[k].reports &&
+                   atomicAdd(&fault->count, 1ULL) == 0) {
           fault->index = index;
           fault->dimension = d;
         }
-        return false;
       }
-      row += static_cast<Index>(index < 0 ? index + sizes[d] : index) * weights[d];
     }
-    return true;
   }
 };
 

@@ -9,9 +9,7 @@
 
 namespace hoplite::gpu::detail {
 
-inline constexpr int accumulate_threads = 256;
-inline constexpr int join_threads = 512;
-inline constexpr int64_t chunk_updates = 16;
+inline constexpr int64_t chunk_updates = accumulate_policy::chunk_updates;
 
 struct accumulate_plan {
   extents<int64_t> target_rows;
@@ -33,8 +31,9 @@ __global__ void find_rows_kernel(const __grid_constant__ Indices indices, uint64
   const uint64_t update = uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (update == 0) long_runs[0] = 0;
   if (update >= indices.updates.count) return;
-  int64_t row;
-  rows[update] = indices.find(update, true, row) ? static_cast<uint64_t>(row) : no_row;
+  row_lookup<int64_t> lookup[] = {{update, true, true}};
+  indices.find(lookup);
+  rows[update] = lookup[0].found ? static_cast<uint64_t>(lookup[0].row) : no_row;
   order[update] = static_cast<uint32_t>(update);
 }
 
@@ -73,12 +72,13 @@ __device__ inline int64_t first_owned(const uint64_t* rows, int64_t count, int64
 
 /// A thread sums one column of packs over one chunk.
 template <class T, int Width>
-__global__ void __launch_bounds__(accumulate_threads, 4) sum_runs_kernel(const __grid_constant__ accumulate_plan plan) {
+__global__ void __launch_bounds__(accumulate_policy::threads, 4)
+    sum_runs_kernel(const __grid_constant__ accumulate_plan plan) {
   using lanes = pack<T, Width>;
   using sum_type = partial_sum<T, Width>;
   constexpr int batch = 2;
   constexpr uint64_t nothing = ~uint64_t{0};
-  uint64_t chunk = uint64_t{blockIdx.x} * accumulate_threads + threadIdx.x;
+  uint64_t chunk = uint64_t{blockIdx.x} * accumulate_policy::threads + threadIdx.x;
   const auto column = static_cast<uint64_t>(plan.row_packs.peel(chunk));
   const auto count = static_cast<int64_t>(plan.updates.count);
   const int64_t begin = first_owned(plan.rows, count, static_cast<int64_t>(chunk));
@@ -130,9 +130,10 @@ __global__ void __launch_bounds__(accumulate_threads, 4) sum_runs_kernel(const _
 
 /// A block joins `blockDim.x` columns of a long run, with its pieces dealt out over `blockDim.y`, a power of two.
 template <class T, int Width>
-__global__ void __launch_bounds__(join_threads) join_pieces_kernel(const __grid_constant__ accumulate_plan plan) {
+__global__ void __launch_bounds__(accumulate_policy::join_threads)
+    join_pieces_kernel(const __grid_constant__ accumulate_plan plan) {
   using sum_type = partial_sum<T, Width>;
-  __shared__ sum_type sums[join_threads];
+  __shared__ sum_type sums[accumulate_policy::join_threads];
   const uint32_t me = threadIdx.y * blockDim.x + threadIdx.x;
   const uint64_t strips = (plan.row.count + blockDim.x - 1) / blockDim.x;
   for (uint64_t job = blockIdx.x; job < plan.long_runs[0] * strips; job += gridDim.x) {

@@ -1,51 +1,45 @@
-// The copies that are more than an element-wise map: transposing, and many at once.
+// The copies that are more than an element-wise map: misaligned, permuting, and many at once.
 #pragma once
 
+#include <hoplite/cuda/block/detail/permute_tile.cuh>
+#include <hoplite/cuda/block/detail/shifted_rows.cuh>
 #include <hoplite/cuda/block/map_tile.cuh>
 
 namespace hoplite::gpu::detail {
 
-inline constexpr int copy_threads = 256;
-
-__host__ __device__ constexpr int transpose_side(int word_bytes) { return word_bytes <= 4 ? 64 : 32; }
-
-/// Loop 0 runs along the target's rows and loop 1 along the source's. Both count tiles.
-struct transpose_plan {
-  extents<int64_t> tiles;
-  operand<int64_t> tensors[2];  // target, source
-  int64_t sizes[2];             // of loops 0 and 1, in words
-};
-
-/// Turns a tile in shared memory, so that both the reads and the writes are coalesced.
-template <class Word>
-__global__ void __launch_bounds__(copy_threads) transpose_kernel(const __grid_constant__ transpose_plan plan) {
-  constexpr int side = transpose_side(sizeof(Word));
-  constexpr int step = copy_threads / side;
-  __shared__ Word tile[side][side + 1];
-
-  uint64_t rest = blockIdx.x;
-  const int64_t left0 = plan.sizes[0] - side * plan.tiles.loops[0].peel(rest);
-  const int64_t left1 = plan.sizes[1] - side * plan.tiles.loops[1].peel(rest);
-  const auto corner = offsets_at<2>(blockIdx.x, plan.tiles, plan.tensors);
-  const auto stride = [&](int tensor, int loop) { return plan.tensors[tensor].strides[loop] / side; };
-  const int x = static_cast<int>(threadIdx.x % side);
-  const int y = static_cast<int>(threadIdx.x / side);
-
-  const Word* from =
-      static_cast<const Word*>(plan.tensors[1].data) + corner.at[1] + x * stride(1, 1) + y * stride(1, 0);
-  Word held[side / step] = {};
+/// `nest` runs over the rows, and `tensors` has the target and the source, with strides in words.
+template <class Index>
+__global__ void __launch_bounds__(copy_policy::threads)
+    shifted_copy_kernel(const __grid_constant__ shifted_rows<Index> rows, const __grid_constant__ extents<Index> nest,
+                        const __grid_constant__ array_of<operand<Index>, 2> tensors) {
+  constexpr int count = copy_policy::slots_per_thread;
+  row_slot slots[count];
 #pragma unroll
-  for (int k = 0; k < side; k += step) {
-    if (x < left1 && y + k < left0) held[k / step] = from[k * stride(1, 0)];
+  for (int k = 0; k < count; ++k) {
+    auto row = (position_t<Index>{blockIdx.x} * count + k) * copy_policy::threads + threadIdx.x;
+    if (row >= nest.count * rows.slots.size) break;
+    const Index number = rows.slots.peel(row);
+    const auto offsets = offsets_at<2>(row, nest, tensors.at);
+    const auto start = [&](int i) {
+      return static_cast<char*>(tensors.at[i].data) + int64_t{offsets.at[i]} * rows.word_bytes;
+    };
+    slots[k].load(rows, start(0), start(1), number);
   }
 #pragma unroll
-  for (int k = 0; k < side; k += step) tile[y + k][x] = held[k / step];
-  __syncthreads();
-  Word* to = static_cast<Word*>(plan.tensors[0].data) + corner.at[0] + x * stride(0, 0) + y * stride(0, 1);
-#pragma unroll
-  for (int k = 0; k < side; k += step) {
-    if (x < left0 && y + k < left1) to[k * stride(0, 1)] = tile[x][y + k];
-  }
+  for (const row_slot& slot : slots) slot.store();
+}
+
+template <class Word, int Width, int Loops>
+__global__ void __launch_bounds__(copy_policy::threads) permute_kernel(const __grid_constant__ permute_plan plan) {
+  const permute_tile<Word, Width, Loops> tile(plan, blockIdx.x);
+  const auto for_each = [](int count, auto work) {
+#pragma unroll 1
+    for (auto i = static_cast<int>(threadIdx.x); i < count; i += copy_policy::threads) work(i);
+  };
+  for_each(plan.source.loads, [&](int i) { tile.load(i); });
+  await_staged();
+  for_each(plan.target.slots, [&](int i) { tile.store_slot(i); });
+  for_each(tile.edge_words(), [&](int i) { tile.store_edge_word(i); });
 }
 
 /// A kernel parameter, like `foreach_table`. Jobs share one pool of loops, and a dense job needs none.
@@ -70,10 +64,10 @@ struct copy_table {
 };
 
 template <class Table>
-__global__ void __launch_bounds__(copy_threads) batched_copy_kernel(const __grid_constant__ Table table) {
+__global__ void __launch_bounds__(copy_policy::threads) batched_copy_kernel(const __grid_constant__ Table table) {
   const int mine = job_of_block(table.first_block, table.count);
   const auto& job = table.jobs[mine];
-  const uint32_t first = (blockIdx.x - table.first_block[mine]) * copy_threads * packs_per_thread(1);
+  const uint32_t first = (blockIdx.x - table.first_block[mine]) * copy_policy::threads * packs_per_thread(1);
   const auto locate = [&](uint32_t position) {
     if (job.rank == 0) return array_of<int32_t, 2>{{static_cast<int32_t>(position), static_cast<int32_t>(position)}};
     array_of<int32_t, 2> offsets{};

@@ -6,8 +6,6 @@
 
 namespace hoplite::gpu::detail {
 
-inline constexpr int digest_threads = 256;
-
 struct digest_level {
   extents<int64_t> words;
   operand<int64_t> source;
@@ -18,8 +16,9 @@ struct digest_level {
   uint64_t* hashes;
 };
 
-/// The 16 bytes from `byte` on, with zeros past the end.
-__device__ inline word_pair gather_bytes(const digest_level& level, uint64_t byte) {
+/// The 16 bytes from `byte` on, with zeros past the end. A template, or NVRTC would refuse the whole header.
+template <class Level>
+__device__ word_pair gather_bytes(const Level& level, uint64_t byte) {
   word_pair part{};
   with_word(level.word_bytes, [&](auto zero) {
     using word = decltype(zero);
@@ -37,9 +36,9 @@ __device__ inline word_pair gather_bytes(const digest_level& level, uint64_t byt
 
 /// A warp hashes a leaf. `Dense` words are 16 bytes each and lie side by side.
 template <bool Dense>
-__global__ void __launch_bounds__(digest_threads) digest_kernel(const __grid_constant__ digest_level level) {
+__global__ void __launch_bounds__(digest_policy::threads) digest_kernel(const __grid_constant__ digest_level level) {
   constexpr int count = xxh3_leaf::parts_per_lane;
-  const uint64_t leaf = (uint64_t{blockIdx.x} * digest_threads + threadIdx.x) / 32;
+  const uint64_t leaf = (uint64_t{blockIdx.x} * digest_policy::threads + threadIdx.x) / 32;
   if (leaf >= level.leaves) return;
   const uint32_t lane = threadIdx.x % 32;
   const uint64_t first = leaf * count * 32 + lane;

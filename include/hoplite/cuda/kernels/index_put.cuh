@@ -1,12 +1,10 @@
 // Writes, or reads, rows at computed positions.
 #pragma once
 
+#include <hoplite/cuda/block/detail/shifted_rows.cuh>
 #include <hoplite/cuda/block/row_indices.cuh>
 
 namespace hoplite::gpu::detail {
-
-inline constexpr int put_threads = 256;
-inline constexpr int put_words_per_thread = 4;
 
 template <class Index>
 struct put_plan {
@@ -14,53 +12,73 @@ struct put_plan {
   operand<Index> value_rows;   // over `indices.updates`
   extents<Index> row;
   operand<Index> within_row[2];  // target, values
-  divider<Index> row_words;
+  divider<Index> row_lanes;      // the row's words, or more
 };
 
-template <class Word, class Index>
-__global__ void __launch_bounds__(put_threads) index_put_kernel(const __grid_constant__ put_plan<Index> plan) {
+/// If it `Gets`, the values are written, and the target is only read.
+template <class Word, class Index, bool Gets>
+__global__ void __launch_bounds__(put_policy::threads) index_put_kernel(const __grid_constant__ put_plan<Index> plan) {
   using position = position_t<Index>;
-  const position first = position{blockIdx.x} * put_threads * put_words_per_thread + threadIdx.x;
-  const position end = plan.indices.updates.count * plan.row.count;
-  Word held[put_words_per_thread];
-  Index in_row[put_words_per_thread];
+  constexpr int count = put_policy::words_per_thread;
+  const position first = position{blockIdx.x} * put_policy::threads * count + threadIdx.x;
+  auto* const target = static_cast<Word*>(plan.within_row[0].data);
+  auto* const values = static_cast<Word*>(plan.value_rows.data);
+  row_lookup<Index> lookups[count];
+  Index in_values[count];
+  Word held[count];
   // Every value is on its way before the first index is awaited.
 #pragma unroll
-  for (int k = 0; k < put_words_per_thread; ++k) {
-    position update = first + k * put_threads;
-    if (update >= end) break;
-    const auto offsets = offsets_at<2>(plan.row_words.peel(update), plan.row, plan.within_row);
-    in_row[k] = offsets.at[0];
-    held[k] = static_cast<const Word*>(
-        plan.value_rows.data)[offset_at(update, plan.indices.updates, plan.value_rows) + offsets.at[1]];
+  for (int k = 0; k < count; ++k) {
+    position update = first + k * put_policy::threads;
+    Index word = plan.row_lanes.peel(update);
+    const bool exists = update < plan.indices.updates.count && static_cast<position>(word) < plan.row.count;
+    // A load that is always made is faster than one under a condition.
+    update = min(update, plan.indices.updates.count - 1);
+    if (!exists) word = 0;
+    const auto offsets = offsets_at<2>(word, plan.row, plan.within_row);
+    lookups[k] = {update, exists, word == 0, offsets.at[0]};
+    in_values[k] = offset_at(update, plan.indices.updates, plan.value_rows) + offsets.at[1];
+    if constexpr (!Gets) held[k] = load_kept(values + in_values[k]);
+  }
+  plan.indices.find(lookups);
+#pragma unroll
+  for (int k = 0; k < count; ++k) {
+    if (Gets && lookups[k].found) held[k] = target[lookups[k].row];
   }
 #pragma unroll
-  for (int k = 0; k < put_words_per_thread; ++k) {
-    position update = first + k * put_threads;
-    if (update >= end) break;
-    const bool starts_row = plan.row_words.peel(update) == 0;
-    Index row;
-    if (plan.indices.find(update, starts_row, row))
-      static_cast<Word*>(plan.within_row[0].data)[row + in_row[k]] = held[k];
+  for (int k = 0; k < count; ++k) {
+    if (lookups[k].found) (Gets ? values[in_values[k]] : target[lookups[k].row]) = held[k];
   }
 }
 
-/// The reverse: the values are written, and the target is only read.
-template <class Word, class Index>
-__global__ void __launch_bounds__(put_threads) index_get_kernel(const __grid_constant__ put_plan<Index> plan) {
+/// The same for dense rows that are not aligned to 16 bytes.
+template <class Index, bool Gets>
+__global__ void __launch_bounds__(put_policy::threads)
+    index_put_shifted_kernel(const __grid_constant__ put_plan<Index> plan,
+                             const __grid_constant__ shifted_rows<Index> rows) {
   using position = position_t<Index>;
-  const position first = position{blockIdx.x} * put_threads * put_words_per_thread + threadIdx.x;
-#pragma unroll 1
-  for (int k = 0; k < put_words_per_thread; ++k) {
-    position update = first + k * put_threads;
-    if (update >= plan.indices.updates.count * plan.row.count) break;
-    const Index word = plan.row_words.peel(update);
-    const auto offsets = offsets_at<2>(word, plan.row, plan.within_row);
-    Index row;
-    if (!plan.indices.find(update, word == 0, row)) continue;
-    static_cast<Word*>(plan.value_rows.data)[offset_at(update, plan.indices.updates, plan.value_rows) + offsets.at[1]] =
-        static_cast<const Word*>(plan.within_row[0].data)[row + offsets.at[0]];
+  constexpr int count = copy_policy::slots_per_thread;
+  row_lookup<Index> lookups[count];
+  Index numbers[count];
+#pragma unroll
+  for (int k = 0; k < count; ++k) {
+    position update = (position{blockIdx.x} * count + k) * put_policy::threads + threadIdx.x;
+    const bool exists = update < plan.indices.updates.count * rows.slots.size;
+    numbers[k] = rows.slots.peel(update);
+    lookups[k] = {update, exists, numbers[k] == 0};
   }
+  plan.indices.find(lookups);
+  row_slot slots[count];
+#pragma unroll
+  for (int k = 0; k < count; ++k) {
+    if (!lookups[k].found) continue;
+    char* target = static_cast<char*>(plan.within_row[0].data) + int64_t{lookups[k].row} * rows.word_bytes;
+    char* values = static_cast<char*>(plan.value_rows.data) +
+                   int64_t{offset_at(lookups[k].update, plan.indices.updates, plan.value_rows)} * rows.word_bytes;
+    slots[k].load(rows, Gets ? values : target, Gets ? target : values, numbers[k]);
+  }
+#pragma unroll
+  for (const row_slot& slot : slots) slot.store();
 }
 
 }  // namespace hoplite::gpu::detail

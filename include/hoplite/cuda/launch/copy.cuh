@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hoplite/cuda/kernels/copy.cuh>
+#include <hoplite/cuda/launch/detail/permute_tiling.cuh>
 #include <hoplite/cuda/launch/map.cuh>
 
 namespace hoplite::gpu {
@@ -28,41 +29,70 @@ inline loop_nest copy_nest(const copy_job& job) {
   nest.add(job.target.data, job.target.element_bytes, job.target.shape);
   nest.add(job.source.data, job.source.element_bytes, job.source.shape);
   nest.split_elements();
+  nest.face_forward();
   nest.sort();
   nest.merge();
   nest.pack_words();
   return nest;
 }
 
-/// The loop that walks the source in the order of memory, if turning tiles pays; otherwise 0.
-inline std::size_t loop_to_transpose(const loop_nest& nest) {
-  constexpr int64_t shortest_side = 16;
-  const auto step = [&](std::size_t loop) { return std::abs(nest.tensors[1].strides[loop]); };
-  std::size_t best = 0;
-  for (std::size_t loop = 1; loop < nest.rank; ++loop) {
-    if (step(loop) != 0 && step(loop) < step(best)) best = loop;
-  }
-  return std::min(nest.sizes[0], nest.sizes[best]) >= shortest_side ? best : 0;
+enum class copy_method {
+  map,      ///< Word by word, in the target's order.
+  shifted,  ///< Long rows that are not aligned to 16 bytes.
+  permute,  ///< Through tiles in shared memory.
+};
+
+struct copy_route {
+  copy_method method;
+  std::optional<permute_tiling> tiling{};
+};
+
+inline copy_route route_for(const loop_nest& nest, const copy_policy& policy) {
+  const int64_t word = nest.tensors[0].unit;
+  if (nest.inner_is_dense() && nest.sizes[0] * word >= policy.long_row_bytes)
+    return {word == widest_access ? copy_method::map : copy_method::shifted};
+  if (nest.count() * word < policy.smallest_permuted_bytes) return {copy_method::map};
+  const permute_tiling tiling(nest, policy);
+  return tiling.pays() ? copy_route{copy_method::permute, tiling} : copy_route{copy_method::map};
 }
 
-inline void launch_transpose(loop_nest nest, std::size_t source_loop, cudaStream_t stream) {
-  const auto word_bytes = static_cast<int>(nest.tensors[0].unit);
-  nest.swap_loops(1, source_loop);
-  transpose_plan plan{};
-  for (std::size_t loop = 0; loop < 2; ++loop) {
-    plan.sizes[loop] = nest.sizes[loop];
-    nest.sizes[loop] = divide_up(nest.sizes[loop], transpose_side(word_bytes));
-    for (auto& tensor : nest.tensors) tensor.strides[loop] *= transpose_side(word_bytes);
+/// Only bytes are so many that each division in their gather counts.
+template <class Word>
+const void* permute_kernel_for(const permute_tiling& tiling) {
+  constexpr int width = widest_access / sizeof(Word);
+  if (!tiling.packs()) return address_of(permute_kernel<Word, 1, 1>);
+  if (tiling.run_loops() == 1) return address_of(permute_kernel<Word, width, 1>);
+  if constexpr (sizeof(Word) == 1) {
+    if (tiling.run_loops() == 2) return address_of(permute_kernel<Word, width, 2>);
   }
-  plan.tiles = nest.to_extents<int64_t>();
-  for (std::size_t i = 0; i < 2; ++i) plan.tensors[i] = nest.to_operand<int64_t>(i);
-  const void* kernel = with_word(word_bytes, [](auto word) { return address_of(transpose_kernel<decltype(word)>); });
-  launch("copy", kernel, grid_size(nest.count()), copy_threads, stream, &plan);
+  return address_of(permute_kernel<Word, width, max_run_loops>);
 }
 
-inline void launch_copy(const loop_nest& nest, const launch_options& options) {
-  if (const std::size_t loop = loop_to_transpose(nest)) return launch_transpose(nest, loop, options.stream);
-  const bool wide = needs_64_bits(nest.reach(), options.index);
+inline void launch_permute(const loop_nest& nest, const permute_tiling& tiling, cudaStream_t stream) {
+  const permute_plan plan = tiling.plan();
+  const void* kernel = with_word(static_cast<int>(nest.tensors[0].unit),
+                                 [&](auto word) { return permute_kernel_for<decltype(word)>(tiling); });
+  launch("copy", kernel, grid_size(tiling.blocks()), {copy_policy::threads, tiling.shared_bytes()}, stream, &plan);
+}
+
+template <class Index>
+void launch_shifted(const loop_nest& nest, cudaStream_t stream) {
+  const auto rows = nest.to_shifted_rows<Index>(nest.span_of(1));
+  const loop_nest outer = nest.part(1, nest.rank);
+  const auto loops = outer.to_extents<Index>();
+  const int64_t blocks = divide_up(outer.count() * static_cast<int64_t>(rows.slots.size),
+                                   int64_t{copy_policy::threads} * copy_policy::slots_per_thread);
+  launch("copy", address_of(shifted_copy_kernel<Index>), grid_size(blocks), copy_policy::threads, stream, &rows, &loops,
+         outer.to_operands<Index>().data());
+}
+
+inline void launch_copy(const loop_nest& nest, const launch_options& options, const copy_policy& policy = {}) {
+  const auto [method, tiling] = route_for(nest, policy);
+  // A transpose takes 64 bits whatever the options ask for.
+  const bool wide = (tiling && tiling->transposes()) || needs_64_bits(nest.reach(), options.index);
+  if (method == copy_method::permute) return launch_permute(nest, *tiling, options.stream);
+  if (method == copy_method::shifted)
+    return (wide ? launch_shifted<int64_t> : launch_shifted<int32_t>)(nest, options.stream);
   const void* kernel = with_word(static_cast<int>(nest.tensors[0].unit), [&](auto word) {
     using words = types<decltype(word)>;
     return wide ? address_of(map_kernel<pass_through, words, words, int64_t, false>)
@@ -89,8 +119,8 @@ class copy_batch {
                         static_cast<std::uint16_t>(loops_),
                         static_cast<std::uint8_t>(rank),
                         static_cast<std::uint8_t>(nest.tensors[0].unit)};
-    table_.first_block[job + 1] =
-        grid_size(table_.first_block[job] + divide_up(nest.count(), int64_t{copy_threads} * packs_per_thread(1)));
+    table_.first_block[job + 1] = grid_size(
+        table_.first_block[job] + divide_up(nest.count(), int64_t{copy_policy::threads} * packs_per_thread(1)));
     for (std::size_t loop = 0; loop < rank; ++loop) {
       table_.loops[loops_++] = {divide_by<int32_t>(nest.sizes[loop]), {target.strides[loop], source.strides[loop]}};
     }
@@ -98,8 +128,8 @@ class copy_batch {
 
   void flush() {
     if (table_.count == 0) return;
-    launch("copy", address_of(batched_copy_kernel<copy_table>), table_.first_block[table_.count], copy_threads, stream_,
-           &table_);
+    launch("copy", address_of(batched_copy_kernel<copy_table>), table_.first_block[table_.count], copy_policy::threads,
+           stream_, &table_);
     table_.count = 0;
     loops_ = 0;
   }
@@ -127,16 +157,17 @@ requires(!std::is_void_v<T> && !std::is_void_v<U> &&
                                                                const launch_options& = {}) = delete;
 
 /// Several hundred copies a launch, in no fixed order: no job may write what another reads or writes.
-/// A large transpose, or a job that needs 64-bit offsets, gets a launch of its own.
+/// A large job that is permuted or misaligned, or one that needs 64-bit offsets, gets a launch of its own.
 inline void batched_copy(std::span<const copy_job> jobs, const launch_options& options = {}) {
-  constexpr std::int64_t large_transpose = 1 << 18;
+  constexpr detail::copy_policy policy{};
   for (const copy_job& job : jobs) detail::require_copyable(job);
   detail::copy_batch batch(options.stream);
   for (const copy_job& job : jobs) {
     if (job.target.shape.count() == 0) continue;
     const detail::loop_nest nest = detail::copy_nest(job);
-    const bool transposes = nest.count() >= large_transpose && detail::loop_to_transpose(nest) != 0;
-    if (jobs.size() == 1 || transposes || detail::needs_64_bits(nest.reach(), options.index)) {
+    const bool awkward =
+        nest.count() >= policy.own_launch_words && detail::route_for(nest, policy).method != detail::copy_method::map;
+    if (jobs.size() == 1 || awkward || detail::needs_64_bits(nest.reach(), options.index)) {
       detail::launch_copy(nest, options);
     } else {
       batch.add(nest);

@@ -37,9 +37,9 @@ inline void hash_level(const tensor_ref<const void>& source, digest_level level,
   level.words = nest.to_extents<int64_t>();
   level.source = nest.to_operand<int64_t>(0);
   const bool dense = level.word_bytes == widest_access && nest.rank == 1 && nest.inner_is_dense();
-  const unsigned blocks = grid_size(divide_up(static_cast<int64_t>(level.leaves), digest_threads / 32));
+  const unsigned blocks = grid_size(divide_up(static_cast<int64_t>(level.leaves), digest_policy::threads / 32));
   launch("constant_digest", dense ? address_of(digest_kernel<true>) : address_of(digest_kernel<false>), blocks,
-         digest_threads, stream, &level);
+         digest_policy::threads, stream, &level);
 }
 
 }  // namespace detail

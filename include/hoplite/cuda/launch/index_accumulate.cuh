@@ -48,7 +48,7 @@ void sort_updates(accumulate_plan& plan, const row_indices<int64_t>& indices, ac
   plan.pieces = base + parts.pieces;
   plan.long_runs = reinterpret_cast<uint32_t*>(base + parts.long_runs);
   launch("index_accumulate", address_of(find_rows_kernel<row_indices<int64_t>>),
-         grid_size(divide_up(parts.updates, accumulate_threads)), accumulate_threads, stream, &indices,
+         grid_size(divide_up(parts.updates, accumulate_policy::threads)), accumulate_policy::threads, stream, &indices,
          &plan.target_rows.count, &rows.d_buffers[0], &order.d_buffers[0], &plan.long_runs);
   check(cub::DeviceRadixSort::SortPairs(base + parts.sort, parts.sort_bytes, rows, order, parts.updates, 0,
                                         parts.row_bits, stream),
@@ -59,15 +59,15 @@ void sort_updates(accumulate_plan& plan, const row_indices<int64_t>& indices, ac
 
 template <class T, int Width>
 void sum_sorted(const accumulate_plan& plan, int64_t chunks, cudaStream_t stream) {
-  constexpr int64_t most_join_blocks = 512;
   const auto columns = static_cast<int64_t>(plan.row.count);
   launch("index_accumulate", address_of(sum_runs_kernel<T, Width>),
-         grid_size(divide_up(chunks * columns, accumulate_threads)), accumulate_threads, stream, &plan);
+         grid_size(divide_up(chunks * columns, accumulate_policy::threads)), accumulate_policy::threads, stream, &plan);
   if (chunks == 1) return;
   const auto strip = static_cast<unsigned>(std::bit_ceil(std::min<uint64_t>(plan.row.count, 32)));
-  const unsigned blocks = grid_size(std::min(most_join_blocks, chunks * divide_up(columns, strip)));
-  launch("index_accumulate", address_of(join_pieces_kernel<T, Width>), blocks, dim3(strip, join_threads / strip),
-         stream, &plan);
+  const unsigned blocks =
+      grid_size(std::min<int64_t>(accumulate_policy::most_join_blocks, chunks * divide_up(columns, strip)));
+  launch("index_accumulate", address_of(join_pieces_kernel<T, Width>), blocks,
+         dim3(strip, accumulate_policy::join_threads / strip), stream, &plan);
 }
 
 }  // namespace detail

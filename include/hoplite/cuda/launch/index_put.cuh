@@ -71,38 +71,52 @@ row_indices<Index> to_row_indices(const layout& target, const loop_nest& updates
   return result;
 }
 
+/// No short row is split between two warps, which would each write part of a sector. Positions stay in 32 bits.
+inline int64_t lanes_for(const put_nests& nests) {
+  const int64_t words = nests.row.count();
+  const bool pads = words < 32 && nests.updates.count() <= std::numeric_limits<int32_t>::max() / 32;
+  return pads ? static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(words))) : words;
+}
+
+/// `source` is the span of the side that is read.
 template <bool Gets, class Index>
-void launch_put(const tensor_ref<const void>& target, const put_nests& nests, index_fault* fault, cudaStream_t stream) {
+void launch_put(const tensor_ref<const void>& target, const put_nests& nests, byte_span source, index_fault* fault,
+                const put_policy& policy, cudaStream_t stream) {
   const int64_t word_bytes = nests.row.tensors[0].unit;
   const std::size_t indexed = nests.updates.tensors.size() - 1;
   put_plan<Index> plan{to_row_indices<Index>(target.shape, nests.updates, fault),
                        nests.updates.to_operand<Index>(indexed),
                        nests.row.to_extents<Index>(),
                        {nests.row.to_operand<Index>(0), nests.row.to_operand<Index>(1)},
-                       divide_by<Index>(nests.row.count())};
+                       divide_by<Index>(lanes_for(nests))};
   for (std::size_t d = 0; d < indexed; ++d) {
     plan.indices.weights[d] = static_cast<Index>(target.shape[d].stride * target.element_bytes / word_bytes);
   }
-  const void* kernel = with_word(static_cast<int>(word_bytes), [](auto word) {
-    if constexpr (Gets)
-      return address_of(index_get_kernel<decltype(word), Index>);
-    else
-      return address_of(index_put_kernel<decltype(word), Index>);
-  });
-  const int64_t blocks =
-      divide_up(nests.updates.count() * nests.row.count(), int64_t{put_threads} * put_words_per_thread);
-  launch("index_put", kernel, grid_size(blocks), put_threads, stream, &plan);
+  const auto blocks = [&](int64_t per_row, int64_t per_thread) {
+    return grid_size(divide_up(nests.updates.count() * per_row, put_policy::threads * per_thread));
+  };
+  if (nests.row.rank == 1 && nests.row.inner_is_dense() && word_bytes < widest_access &&
+      nests.row.count() * word_bytes >= policy.long_row_bytes) {
+    const auto rows = nests.row.to_shifted_rows<Index>(source);
+    return launch("index_put", address_of(index_put_shifted_kernel<Index, Gets>),
+                  blocks(static_cast<int64_t>(rows.slots.size), copy_policy::slots_per_thread), put_policy::threads,
+                  stream, &plan, &rows);
+  }
+  const void* kernel = with_word(static_cast<int>(word_bytes),
+                                 [](auto word) { return address_of(index_put_kernel<decltype(word), Index, Gets>); });
+  launch("index_put", kernel, blocks(lanes_for(nests), put_policy::words_per_thread), put_policy::threads, stream,
+         &plan);
 }
 
-inline int64_t bytes_spanned(const tensor_ref<const void>& tensor) {
-  int64_t elements = 1;
-  for (const auto [size, stride] : tensor.shape) elements += (size - 1) * std::abs(stride);
-  return elements * tensor.element_bytes;
+inline byte_span span_of(const tensor_ref<const void>& tensor) {
+  loop_nest nest(tensor.shape);
+  nest.add(tensor.data, tensor.element_bytes, tensor.shape);
+  return nest.span_of(0);
 }
 
 template <bool Gets>
 void move_rows(const tensor_ref<const void>& target, index_list indices, const tensor_ref<const void>& values,
-               index_fault* fault, const launch_options& options) {
+               index_fault* fault, const launch_options& options, const put_policy& policy = {}) {
   auto nests = plan_put(target, indices, values, fault);
   if (values.shape.count() == 0) return;
   nests.row.split_elements();
@@ -110,10 +124,12 @@ void move_rows(const tensor_ref<const void>& target, index_list indices, const t
   nests.row.merge();
   const int word_bytes = nests.row.pack_words(row_alignment(target, indices.size(), nests.updates));
   nests.updates.tensors.back().unit = word_bytes;
-  const int64_t reach = std::max({nests.updates.reach(), nests.updates.count() * nests.row.count(),
-                                  bytes_spanned(target) / word_bytes, bytes_spanned(values) / word_bytes});
+  const byte_span of_target = span_of(target), of_values = span_of(values);
+  const int64_t reach =
+      std::max({nests.updates.reach(), nests.updates.count() * nests.row.count(),
+                (of_target.end - of_target.begin) / word_bytes, (of_values.end - of_values.begin) / word_bytes});
   const auto launch = needs_64_bits(reach, options.index) ? launch_put<Gets, int64_t> : launch_put<Gets, int32_t>;
-  launch(target, nests, fault, options.stream);
+  launch(target, nests, Gets ? of_target : of_values, fault, policy, options.stream);
 }
 
 }  // namespace detail

@@ -31,7 +31,10 @@ class layout {
   explicit layout(std::span<const std::int64_t> sizes) {
     for (const std::int64_t size : sizes) push_back({size, 0});
     std::int64_t stride = 1;
-    for (std::size_t d = rank_; d-- > 0; stride *= std::max<std::int64_t>(sizes[d], 1)) dimensions_[d].stride = stride;
+    for (std::size_t d = rank_; d-- > 0;) {
+      dimensions_[d].stride = stride;
+      stride *= std::max<std::int64_t>(dimensions_[d].size, 1);
+    }
   }
   layout(std::initializer_list<std::int64_t> sizes, std::initializer_list<std::int64_t> strides)
       : layout(std::span(sizes.begin(), sizes.size()), std::span(strides.begin(), strides.size())) {}

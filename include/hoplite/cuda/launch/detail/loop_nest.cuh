@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdlib>
+#include <hoplite/cuda/block/detail/shifted_rows.cuh>
 #include <hoplite/cuda/block/indexing.cuh>
 #include <hoplite/cuda/launch/options.cuh>
 #include <hoplite/cuda/launch/tensor_ref.hpp>
@@ -15,6 +16,7 @@
 namespace hoplite::gpu::detail {
 
 constexpr int64_t divide_up(int64_t n, int64_t by) { return (n + by - 1) / by; }
+constexpr int64_t round_up(int64_t n, int64_t to) { return divide_up(n, to) * to; }
 
 template <class Index>
 divider<Index> divide_by(int64_t size) {
@@ -65,6 +67,26 @@ struct loop_nest {
     for (std::size_t next = 1; next < rank; ++next) {
       for (std::size_t loop = next; loop > 0 && step(loop) < step(loop - 1); --loop) swap_loops(loop, loop - 1);
     }
+  }
+
+  /// Reverses the loops in which the first tensor runs backwards, for kernels to which the order is nothing.
+  void face_forward() {
+    for (std::size_t loop = 0; loop < rank; ++loop) {
+      if (tensors[0].strides[loop] >= 0) continue;
+      for (tensor& t : tensors) {
+        t.data = static_cast<const char*>(t.data) + (sizes[loop] - 1) * t.strides[loop];
+        t.strides[loop] = -t.strides[loop];
+      }
+    }
+  }
+
+  /// Loops `[first, last)`, or one loop of size 1 if that is none.
+  loop_nest part(std::size_t first, std::size_t last) const {
+    loop_nest result = *this;
+    result.rank = std::max<std::size_t>(last - first, 1);
+    for (std::size_t loop = first; loop < last; ++loop) result.swap_loops(loop - first, loop);
+    if (first == last) result.sizes[0] = 1;
+    return result;
   }
 
   /// Drops loops of size 1, and joins neighbours that every tensor walks as one.
@@ -132,6 +154,24 @@ struct loop_nest {
     return farthest;
   }
 
+  byte_span span_of(std::size_t i) const {
+    const char* first = static_cast<const char*>(tensors[i].data);
+    byte_span span{first, first + tensors[i].unit};
+    for (std::size_t loop = 0; loop < rank; ++loop) {
+      const int64_t bytes = (sizes[loop] - 1) * tensors[i].strides[loop];
+      (bytes < 0 ? span.begin : span.end) += bytes;
+    }
+    return span;
+  }
+
+  /// The innermost loop, which is dense, as the rows of a shifted copy.
+  template <class Index>
+  shifted_rows<Index> to_shifted_rows(byte_span source) const {
+    const int64_t word = tensors[0].unit, bytes = sizes[0] * word;
+    const int64_t slots = round_up(bytes + sector_bytes - word, sector_bytes) / widest_access;
+    return {divide_by<Index>(slots), bytes, static_cast<int>(word), source};
+  }
+
   template <class Index>
   extents<Index> to_extents() const {
     extents<Index> result{static_cast<int>(rank), static_cast<position_t<Index>>(count()), {}};
@@ -183,12 +223,20 @@ const void* address_of(void (*kernel)(Parameters...)) {
   return reinterpret_cast<const void*>(kernel);
 }
 
+struct block_shape {
+  block_shape(unsigned count, std::size_t dynamic_bytes = 0) : threads(count), shared_bytes(dynamic_bytes) {}
+  block_shape(dim3 sizes) : threads(sizes) {}
+
+  dim3 threads;
+  std::size_t shared_bytes = 0;
+};
+
 /// Each of `parameters` points to the bytes of one kernel parameter.
 template <class... Parameters>
-void launch(std::string_view who, const void* kernel, dim3 grid, dim3 block, cudaStream_t stream,
+void launch(std::string_view who, const void* kernel, dim3 grid, block_shape block, cudaStream_t stream,
             const Parameters*... parameters) {
   void* pointers[] = {const_cast<void*>(static_cast<const void*>(parameters))...};
-  check(cudaLaunchKernel(kernel, grid, block, pointers, 0, stream), who);
+  check(cudaLaunchKernel(kernel, grid, block.threads, pointers, block.shared_bytes, stream), who);
 }
 
 /// Lays out arrays in scratch memory. The same steps give the size that is needed and the addresses.
