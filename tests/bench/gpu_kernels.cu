@@ -1,4 +1,5 @@
 // The kernels behind a C interface, for gpu_times.py to call on PyTorch's tensors.
+#include <cub/device/device_scan.cuh>
 #include <hoplite/cuda/launch/copy.cuh>
 #include <hoplite/cuda/launch/digest.cuh>
 #include <hoplite/cuda/launch/index_accumulate.cuh>
@@ -9,7 +10,10 @@ using handle = gpu::tensor_ref<void>;
 using tensor_list = std::vector<gpu::tensor_ref<float>>;
 
 struct add {
-  __device__ float operator()(float a, float b) const { return a + b; }
+  template <class T>
+  __device__ T operator()(T a, T b) const {
+    return static_cast<T>(a + b);
+  }
 };
 
 struct recurrence {
@@ -20,12 +24,24 @@ struct recurrence {
 
 namespace {
 
-gpu::tensor_ref<float> f32(const handle* t) { return {static_cast<float*>(t->data), t->shape}; }
+template <class T>
+gpu::tensor_ref<T> typed(const handle* t) {
+  return {static_cast<T*>(t->data), t->shape};
+}
+gpu::tensor_ref<float> f32(const handle* t) { return typed<float>(t); }
 gpu::scratch bytes(const handle* t) {
   return {static_cast<std::byte*>(t->data), static_cast<std::size_t>(t->shape.count())};
 }
 gpu::index_fault* fault(const handle* t) { return static_cast<gpu::index_fault*>(t->data); }
 std::array<gpu::tensor_ref<const void>, 1> only(const handle* t) { return {*t}; }
+
+/// Scans are timed on one type of each size.
+template <class Visit>
+void with_type(const handle* t, Visit visit) {
+  if (t->element_bytes == 4) return visit(float{});
+  if (t->element_bytes == 2) return visit(__nv_bfloat16{});
+  visit(std::uint8_t{});
+}
 
 }  // namespace
 
@@ -59,7 +75,19 @@ void index_accumulate(const handle* target, const handle* rows, const handle* va
 }
 
 void cumsum(const handle* result, const handle* source, std::size_t d, const handle* memory) {
-  gpu::associative_scan(add{}, std::tuple{f32(result)}, std::tuple{f32(source)}, d, bytes(memory));
+  with_type(source, [&]<class T>(T) {
+    gpu::associative_scan(add{}, std::tuple{typed<T>(result)}, std::tuple{typed<T>(source)}, d, bytes(memory));
+  });
+}
+
+/// Of one dense line. CUB sums bfloat16 in bfloat16, so that result is only good for its time.
+void cub_cumsum(const handle* result, const handle* source, const handle* memory) {
+  with_type(source, [&]<class T>(T) {
+    std::size_t size = bytes(memory).size();
+    gpu::check(cub::DeviceScan::InclusiveSum(memory->data, size, typed<T>(source).data, typed<T>(result).data,
+                                             static_cast<int>(source->shape.count())),
+               "DeviceScan");
+  });
 }
 
 void linear_recurrence(const handle* gates_out, const handle* values_out, const handle* gates, const handle* values,

@@ -22,9 +22,9 @@ from triton.testing import do_bench  # type: ignore[import-not-found, import-unt
 HERE = Path(__file__).resolve().parent
 
 
-def median_us(run: Callable[[], object]) -> float:
+def median_us(run: Callable[[], object], milliseconds: int = 100) -> float:
     """By device events, with the L2 cache flushed before each repeat."""
-    return 1e3 * float(do_bench(run, return_mode="median"))
+    return 1e3 * float(do_bench(run, warmup=milliseconds // 4, rep=milliseconds, return_mode="median"))
 
 
 def one_run_us(run: Callable[[], object]) -> float:
@@ -186,6 +186,14 @@ def agrees(case: Case) -> bool:
     return bool(error.sqrt() < case.tolerance)
 
 
+def copy_bytes_per_us() -> float:
+    """The speed of a plain copy, which sets every floor. Prints it, with the card."""
+    source, target = rand(1 << 28), rand(1 << 28)
+    speed = 2 * source.nbytes / median_us(lambda: target.copy_(source))
+    print(f"# {torch.cuda.get_device_name()}, torch {torch.__version__}, copy {speed / 1e6:.2f} TB/s")
+    return speed
+
+
 def build(folder: Path) -> Path:
     library = folder / "gpu_kernels.so"
     flags = ["-std=c++20", "-O2", "-arch=native", "-shared", "-Xcompiler=-fPIC", f"-I{HERE.parents[1] / 'include'}"]
@@ -201,9 +209,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         kernels = Kernels(arguments.library or build(Path(folder)))
 
-    source, target = rand(1 << 28), rand(1 << 28)
-    bytes_per_us = 2 * source.nbytes / median_us(lambda: target.copy_(source))
-    print(f"# {torch.cuda.get_device_name()}, torch {torch.__version__}, copy {bytes_per_us / 1e6:.2f} TB/s")
+    bytes_per_us = copy_bytes_per_us()
     print("case\ttorch_us\thoplite_us\tfloor_us\tover_floor")
     for group in (copies, scatters, scans, lists, digests):
         for case in group(kernels):
