@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <hoplite/cache/detail/bytes.hpp>
+#include <hoplite/cache/detail/stored_graph/graph_writer.hpp>
 #include <hoplite/cache/detail/stored_graph/stand_ins.hpp>
 #include <hoplite/cache/pass_notes.hpp>
 #include <hoplite/ir/ir_index.hpp>
@@ -21,6 +22,10 @@ class graph_reader {
       : in_(bytes), size_(bytes.size()), ops_(ops), names_(names) {}
 
   decoded_graph read() && {
+    const std::uint64_t written_as = in_.short_number();
+    require(written_as > 0);
+    if (written_as > stored_graph_version)
+      fail("the cached graph's format version is ", written_as, ", not ", stored_graph_version);
     graph& g = result_.graph;
     for (const std::size_t bodies = count(); g.body_limit() < bodies;) g.add_body();
     node_limit_ = count();

@@ -8,10 +8,14 @@
 
 namespace hoplite::detail::caching {
 
+/// The first number of the bytes. Raise it when they change, and go on reading the earlier ones.
+inline constexpr std::uint64_t stored_graph_version = 1;
+
 /// Operators are stored by id, so the bytes mean something only with the same table.
 class graph_writer {
  public:
   std::string write(const graph& g, const pass_notes& notes) && {
+    number(stored_graph_version);
     number(g.body_limit());
     number(g.node_limit());
     for (std::size_t i = 0; i < g.node_limit(); ++i) write_node(g, node_id{i});
