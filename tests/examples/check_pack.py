@@ -22,6 +22,9 @@ class Pack(unittest.TestCase):
         self.assertEqual((done.returncode, done.stdout), (status, ""))
         self.assertIn(cause, done.stderr)
 
+    def test_what_release_0_2_promised(self):
+        subprocess.run([sys.executable, Path(__file__).parents[1] / "release/pack_0_2.py", PACK], check=True)
+
     def test_the_rows_come_back_with_offsets(self):
         done = subprocess.run([PACK, SAMPLE, "--capacity", "12"], capture_output=True, text=True, check=True)
         self.assertEqual([line.rpartition(",")[0] for line in done.stdout.split()], SAMPLE.read_text().split())

@@ -55,6 +55,9 @@ class CommandLine(Case):
         self.assertIn("--reinplace", self.output("--help"))
         self.assertRegex(self.output("--version"), r"^hoplite-opt \d+\.\d+\.\d+\n$")
 
+    def test_what_release_0_2_promised(self):
+        subprocess.run([sys.executable, DATA.parent / "release/opt_0_2.py", OPT], check=True)
+
     def test_bad_flags(self):
         for word in ("--nope", "--functionalize=v3", "--report=xml", "--fail-on-copy", "--graph=0"):
             self.refused(word.partition("=")[0], LLAMA, word, status=2)

@@ -28,8 +28,10 @@ TEST_CASE("each stored pair of graphs has the same key, different keys or none, 
   CHECK(pairs >= 18);
 }
 
-TEST_CASE("the keys of release 0.1 come out in any process and with any compiler") {
-  std::istringstream known(hoplite_test::file_text(HOPLITE_TEST_DATA "/release/keys_v1.txt"));
+TEST_CASE("the keys of each release come out in any process and with any compiler") {
+  const auto [release, file, count] = GENERATE(
+      table<std::string, std::string, std::size_t>({{"0.1.0", "keys_v1.txt", 2}, {"0.2.0", "keys_v1_0_2.txt", 3}}));
+  std::istringstream known(hoplite_test::file_text(HOPLITE_TEST_DATA "/release/" + file));
   std::size_t checked = 0;
   op_table ops;
   ops.add({.schema = "python::getitem(Any tuple, Any index) -> Any", .role = role::getitem});
@@ -43,12 +45,12 @@ TEST_CASE("the keys of release 0.1 come out in any process and with any compiler
     ir_traits<graph> ir{m.graph, m.ops};
     xxh3_hasher state;
     auto update = [&](std::string_view bytes) { state.update(bytes); };
-    detail::keying::hash_all(ir_index{ir, m.ops}, {}, update, "0.1.0");
+    detail::keying::hash_all(ir_index{ir, m.ops}, {}, update, release);
     CHECK(to_string(state.finish()) == key);
-    // What 0.1 compiled may be wrong, so its entries must not be found.
-    CHECK(to_string(cache_key(m.graph, m.ops).key.value()) != key);
+    // What another release compiled may be wrong, so its entries must not be found.
+    CHECK((to_string(cache_key(m.graph, m.ops).key.value()) == key) == (release == hoplite::version));
   }
-  CHECK(checked == 2);
+  CHECK(checked == count);
 }
 
 }  // namespace cache_key_tests
