@@ -19,7 +19,8 @@ struct function_plan {
   DenseMap<Value, node_id> tensors;
   DenseMap<std::uint32_t, Value> values;
   DenseMap<std::uint32_t, Operation*> operations;
-  std::vector<OpOperand*> uses;  ///< by tag
+  std::vector<OpOperand*> uses;           ///< by tag
+  DenseSet<OpOperand*> given_to_regions;  ///< a branch's operands, which are described as uses in its regions
   bool has_effect = false;
 };
 

@@ -4,6 +4,7 @@
 #include "accesses.hpp"
 #include "control_flow.hpp"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetOperations.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace hoplite_mlir {
@@ -122,6 +123,7 @@ class adapter : access_adapter {
     SmallVector<tensor_program::carry> carries;
     for (OpOperand* each : tensor_operands(op))
       carries.push_back({tensor(each->get()), tag(each), sizes_of(each->get()), !surely_runs(op)});
+    if (kind == control::branch) llvm::set_union(made_.given_to_regions, tensor_operands(op));
 
     auto branching = dyn_cast<RegionBranchOpInterface>(op);
     const region_set ways = kind != control::branch ? region_set{}

@@ -17,8 +17,9 @@ class module_bufferizer {
   }
 
   LogicalResult run() {
-    if (options_.copyBeforeWrite) return run_one_shot();
-    if (options_.dumpAliasSets) return fall_back(module_.getLoc(), "only it has alias sets to dump"), run_one_shot();
+    if (options_.copyBeforeWrite) return run_one_shot(without_loop_copies());
+    if (options_.dumpAliasSets)
+      return fall_back(module_.getLoc(), "only it has alias sets to dump"), run_one_shot(options_);
     SmallVector<FunctionOpInterface> functions;
     Operation* stray = nullptr;
     module_.walk<WalkOrder::PreOrder>([&](Operation* op) {
@@ -27,14 +28,14 @@ class module_bufferizer {
       return WalkResult::advance();
     });
     if (stray != nullptr)
-      return fall_back(stray->getLoc(), "there are tensors outside of any function"), run_one_shot();
+      return fall_back(stray->getLoc(), "there are tensors outside of any function"), run_one_shot(options_);
 
     for (FunctionOpInterface each : callees_first(functions)) {
       if (!each.isExternal() && !is_contained(options_.noAnalysisFuncFilter, each.getName()) && failed(analyse(each)))
         return failure();
     }
     if (options_.testAnalysisOnly) return success();
-    return options_.bufferizeFunctionBoundaries ? bufferization::bufferizeModuleOp(module_, options_)
+    return options_.bufferizeFunctionBoundaries ? bufferization::bufferizeModuleOp(module_, without_loop_copies())
                                                 : bufferization::bufferizeOp(module_, options_);
   }
 
@@ -43,9 +44,17 @@ class module_bufferizer {
     emitRemark(where) << "fallback to One-Shot Analysis: " << why;
   }
 
-  LogicalResult run_one_shot() {
-    return options_.bufferizeFunctionBoundaries ? bufferization::runOneShotModuleBufferize(module_, options_)
-                                                : bufferization::runOneShotBufferize(module_, options_);
+  /// Only One-Shot Analysis needs a loop to yield its own carry or a new buffer. Where that analysis has not run, as in
+  /// a function that copies before each write, MLIR crashes if it is asked to see to that.
+  bufferization::OneShotBufferizationOptions without_loop_copies() const {
+    bufferization::OneShotBufferizationOptions options = options_;
+    options.enforceAliasingInvariants = false;
+    return options;
+  }
+
+  LogicalResult run_one_shot(const bufferization::OneShotBufferizationOptions& options) {
+    return options.bufferizeFunctionBoundaries ? bufferization::runOneShotModuleBufferize(module_, options)
+                                               : bufferization::runOneShotBufferize(module_, options);
   }
 
   /// A cycle is cut anywhere. The rewrite refuses it later, unless it passes no tensor.
@@ -65,9 +74,7 @@ class module_bufferizer {
   }
 
   LogicalResult analyse(FunctionOpInterface function) {
-    // The plan knows what a loop's results may alias, and needs no copies to make that simple.
-    bufferization::OneShotBufferizationOptions own = options_;
-    own.enforceAliasingInvariants = false;
+    const bufferization::OneShotBufferizationOptions own = without_loop_copies();
     planned_state state(function, own);
     try {
       function_plan made = adapter(state, summaries_).run(function);

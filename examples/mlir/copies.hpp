@@ -4,6 +4,7 @@
 #include "function_summary.hpp"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace hoplite_mlir {
 
@@ -21,6 +22,20 @@ inline Value copy_of(Value source, bool needs_contents, OpBuilder builder, Locat
                                                            ValueRange(), source);
   if (!needs_contents) made->setAttr(no_contents, builder.getUnitAttr());
   return made;
+}
+
+/// The operation beneath which a copy of `value` is best made, if there is one. MLIR can't allocate a tensor of unknown
+/// rank, and it copies a strided tensor to reshape it, which a dense copy spares.
+inline Operation* view_to_repeat(Value value) {
+  Operation* maker = value.getDefiningOp();
+  if (isa_and_present<tensor::CastOp>(maker) && isa<UnrankedTensorType>(value.getType())) return maker;
+  const bool may_copy = isa_and_present<tensor::CollapseShapeOp, tensor::ReshapeOp>(maker);
+  return may_copy && value.hasOneUse() && isa<RankedTensorType>(maker->getOperand(0).getType()) ? maker : nullptr;
+}
+
+inline bool can_copy(Value value) {
+  Operation* view = view_to_repeat(value);
+  return view != nullptr ? can_copy(view->getOperand(0)) : isa<RankedTensorType>(value.getType());
 }
 
 }  // namespace hoplite_mlir

@@ -34,7 +34,7 @@ class rewriter {
   /// Throws `unmodelled` if the plan can't be followed. Nothing has changed by then.
   void check() const {
     for (const copy& each : made_.plan.copies) {
-      if (isa<UnrankedTensorType>(source_of(each).getType()))
+      if (!can_copy(source_of(each)))
         throw unmodelled(made_.operations.at(each.before.index), "would need a copy of a tensor of unknown rank");
     }
     std::string objection;
@@ -73,6 +73,9 @@ class rewriter {
     if (only_annotates) return annotate();
     for (const node_id each : made_.plan.redundant)
       drop(cast<SubsetInsertionOpInterface>(made_.operations.at(each.index)));
+    for (Operation* each : repeated_) {
+      if (each->use_empty()) each->erase();
+    }
     return bufferization::insertTensorCopies(function_, state_);
   }
 
@@ -92,13 +95,25 @@ class rewriter {
     Operation* before = made_.operations.at(wanted.before.index);
     if (isa<ParallelCombiningOpInterface, vector::MaskingOpInterface>(before->getParentOp()))
       before = before->getParentOp();
-    const Value made = copy_of(source, wanted.needs_contents, OpBuilder(before), before->getLoc());
+    const Value made = copy_before(before, source, wanted.needs_contents);
     for (const std::uint32_t use : wanted.uses) made_.uses[use]->set(made);
     for (const node_id each : wanted.regions) {
       Operation* owner = made_.operations.lookup(each.index);
-      if (owner != nullptr && owner->getNumRegions() > 0)
-        source.replaceUsesWithIf(made, [&](OpOperand& use) { return owner->isProperAncestor(use.getOwner()); });
+      const auto is_in_regions = [&](OpOperand& use) {
+        return use.getOwner() == owner ? made_.given_to_regions.contains(&use) : owner->isAncestor(use.getOwner());
+      };
+      if (owner != nullptr && owner->getNumRegions() > 0) source.replaceUsesWithIf(made, is_in_regions);
     }
+  }
+
+  Value copy_before(Operation* before, Value source, bool needs_contents) {
+    Operation* view = view_to_repeat(source);
+    if (view == nullptr) return copy_of(source, needs_contents, OpBuilder(before), before->getLoc());
+    repeated_.insert(view);
+    const Value beneath = copy_before(before, view->getOperand(0), needs_contents);
+    Operation* again = OpBuilder(before).clone(*view);
+    again->setOperand(0, beneath);
+    return again->getResult(0);
   }
 
   /// A cast takes its place, so that an operation that is not bufferized still gets the tensor only from there on.
@@ -132,6 +147,7 @@ class rewriter {
   const planned_state& state_;
   const function_plan& made_;
   OpBuilder builder_;
+  SetVector<Operation*> repeated_;
 };
 
 }  // namespace hoplite_mlir

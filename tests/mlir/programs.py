@@ -140,6 +140,7 @@ class Function:
         plain = [self.update_any] * 3 + [self.update_part] * 3 + [self.slice, self.slice, self.store, self.load]
         plain += [self.transfer, self.update_two, self.fill_empty, self.select, self.call, self.lookup]
         nested = [self.branch, self.branch, self.loop, self.loop, self.while_loop, self.parallel_loop]
+        nested += [self.update_part_in_region, self.hand_on_old_part]
         for _ in range(length):
             self.dice.choice(plain + nested * (self.depth < 2))()
 
@@ -217,6 +218,45 @@ class Function:
             self.values[at.shape].append(piece)
         self.values[WHOLE].append(self.paste(piece, whole, at if self.dice.random() < 0.8 else beside))
 
+    def through_region(self, shape: str) -> str:
+        self.dice.choice([self.branch, self.loop, self.loop, self.while_loop])([shape])
+        return self.values[shape][-1]
+
+    def update_part_in_region(self) -> None:
+        whole, at = self.pick(WHOLE), self.window(self.dice.choice([HALF, TILE]))
+        self.values[at.shape].append(self.cut(whole, at))
+        self.values[WHOLE].append(self.paste(self.through_region(at.shape), whole, at))
+
+    def hand_on_old_part(self) -> None:
+        """The part must be saved, and what the region returns may lie in that copy."""
+        whole, at = self.pick(WHOLE), self.window(self.dice.choice([HALF, TILE]))
+        whole = self.update(WHOLE, whole, whole)
+        old = self.cut(whole, at)
+        self.values[WHOLE].append(self.update(WHOLE, whole, whole))
+        self.load()
+        self.values[WHOLE].pop()
+        self.values[at.shape].append(old)
+        way = self.dice.choice([self.through_region, self.through_region, self.peek, self.narrow])
+        result, to = way(at.shape), self.window(TILE if way == self.narrow else at.shape)
+        self.values[WHOLE].append(self.paste(self.fill(to.shape, result), self.pick(WHOLE), to))
+        self.values[at.shape].append(old)
+
+    def peek(self, shape: str) -> str:
+        """A call that reads its operand, and returns it."""
+        given, total = self.values[shape][-1], self.values["scalar"][-1]
+        text = f"func.call @peek{shape}({given}, {total}) : ({tensor(shape)}, i32) -> ({tensor(shape)}, i32)"
+        names = self.define_all(2, text, lambda s: [s[given], wrapped(s[total] + s[given][0][0])])
+        self.offer([shape, "scalar"], names)
+        return names[0]
+
+    def narrow(self, shape: str) -> str:
+        """Both ways of a branch yield the same tile of an outer tensor."""
+        given, total = self.values[shape][-1], self.values["scalar"][-1]
+        way = f"{{ %tile = tensor.extract_slice {given}[0, 0] [2, 2] [1, 1] : {tensor(shape)} to {tensor(TILE)} "
+        way += f"scf.yield %tile, {total} : {tensor(TILE)}, i32 }}"
+        text = f"scf.if %go -> ({tensor(TILE)}, i32) {way} else {way}"
+        return self.define_all(2, text, lambda s: [part(s[given], 0, 0, 2, 2), s[total]])[0]
+
     def update_two(self) -> None:
         shape = self.any_shape()
         source, first, second = (self.pick(shape) for _ in range(3))
@@ -261,7 +301,13 @@ class Function:
         self.values[WHOLE].append(made)
 
     def fill_empty(self) -> None:
-        self.values[WHOLE].append(self.fill(WHOLE, "%empty"))
+        shape = self.any_shape()
+        empty = (
+            "%empty"
+            if shape == WHOLE
+            else self.define(f"tensor.empty() : {tensor(shape)}", lambda _: counting(shape, 0))
+        )
+        self.values[shape].append(self.fill(shape, empty))
 
     def select(self) -> None:
         shape = self.any_shape()
@@ -292,8 +338,8 @@ class Function:
             made.yielded = [self.pick(shape) for shape in yields]
         return made
 
-    def branch(self) -> None:
-        shapes, is_switch = self.some_shapes(), self.dice.random() < 0.3
+    def branch(self, shapes: Sequence[str] = ()) -> None:
+        shapes, is_switch = shapes or self.some_shapes(), self.dice.random() < 0.3
         ways = [self.body([], [], shapes) for _ in range(3 if is_switch else 2)]
         texts = [f"{{\n{way.text()}\nscf.yield {', '.join(way.yielded)} : {types(shapes)}\n}}" for way in ways]
         if is_switch:
@@ -303,8 +349,9 @@ class Function:
         names = self.define_all(len(shapes), text, lambda s: ways[s["%at"] if is_switch else not s["%go"]](s, []))
         self.offer(shapes, names)
 
-    def loop(self) -> None:
-        shapes, counter, end = self.some_shapes(), self.new_name(), self.dice.choice(["%trips", "%trips", "%c2"])
+    def loop(self, shapes: Sequence[str] = ()) -> None:
+        shapes = shapes or self.some_shapes()
+        counter, end = self.new_name(), self.dice.choice(["%trips", "%trips", "%c2"])
         starts = [self.pick(shape) for shape in shapes]
         body = self.body(shapes, [self.new_name() for _ in shapes], shapes, counter)
 
@@ -319,8 +366,8 @@ class Function:
         text += f" {{\n{body.text()}\nscf.yield {', '.join(body.yielded)} : {types(shapes)}\n}}"
         self.offer(shapes, self.define_all(len(shapes), text, model))
 
-    def while_loop(self) -> None:
-        shapes = self.some_shapes()
+    def while_loop(self, shapes: Sequence[str] = ()) -> None:
+        shapes = shapes or self.some_shapes()
         passed = shapes if self.dice.random() < 0.6 else self.some_shapes()
         starts = [self.pick(shape) for shape in shapes]
         first, second, test, following = (self.new_name() for _ in range(4))
@@ -420,8 +467,21 @@ class Program:
         return [spelled(each) for settings in RUNS for each in self.function(self.arguments, *settings)]
 
 
+def peek_function(shape: str) -> str:
+    head = f"func.func private @peek{shape}(%t: {tensor(shape)}, %x: i32) -> ({tensor(shape)}, i32) {{"
+    body = [f"%y = tensor.extract %t[%c0, %c0] : {tensor(shape)}", "%z = arith.addi %x, %y : i32"]
+    return "\n".join([head, PRELUDE[0], *body, f"return %t, %z : {tensor(shape)}, i32", "}"])
+
+
 def module(programs: Sequence[Program]) -> str:
-    lines = ["func.func @main() {", *PRELUDE, "%True = arith.constant true", "%False = arith.constant false"]
+    lines = [
+        peek_function(HALF),
+        peek_function(TILE),
+        "func.func @main() {",
+        *PRELUDE,
+        "%True = arith.constant true",
+        "%False = arith.constant false",
+    ]
     for each in programs:
         lines += [
             f"call @print{each.seed}(%c{at}, %c{trips}, %{go}) : (index, index, i1) -> ()" for at, trips, go in RUNS

@@ -104,3 +104,39 @@ func.func @f(%t: tensor<8xf32>, %v: f32, %j: index) -> tensor<8xf32> {
   }
   return %r : tensor<8xf32>
 }
+// -----
+// A loop's result is either the tile that it started from, or new. So it is stored back without a detour.
+// CHECK: scf.for
+// CHECK: memref.alloc(
+// CHECK: scf.yield
+// CHECK: memref.copy
+func.func @f(%t: tensor<?x?xf32>, %n: index, %at: index) -> tensor<?x?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %tile = tensor.extract_slice %t[%at, %at] [%n, %n] [1, 1] : tensor<?x?xf32> to tensor<?x?xf32>
+  %last = scf.for %i = %c0 to %n step %c1 iter_args(%x = %tile) -> tensor<?x?xf32> {
+    %room = tensor.empty(%n, %n) : tensor<?x?xf32>
+    %y = linalg.transpose ins(%x : tensor<?x?xf32>) outs(%room : tensor<?x?xf32>) permutation = [1, 0]
+    scf.yield %y : tensor<?x?xf32>
+  }
+  %r = tensor.insert_slice %last into %t[%at, %at] [%n, %n] [1, 1] : tensor<?x?xf32> into tensor<?x?xf32>
+  return %r : tensor<?x?xf32>
+}
+// -----
+// A callee that returns its argument or a tensor that it fills doesn't write the argument, which may be a constant.
+// CHECK: memref.alloc()
+func.func private @either(%t: tensor<4xf32>, %v: f32, %go: i1) -> tensor<4xf32> {
+  %r = scf.if %go -> tensor<4xf32> {
+    scf.yield %t : tensor<4xf32>
+  } else {
+    %room = tensor.empty() : tensor<4xf32>
+    %new = linalg.fill ins(%v : f32) outs(%room : tensor<4xf32>) -> tensor<4xf32>
+    scf.yield %new : tensor<4xf32>
+  }
+  return %r : tensor<4xf32>
+}
+func.func @f(%v: f32, %go: i1) -> tensor<4xf32> {
+  %ones = arith.constant dense<1.0> : tensor<4xf32>
+  %r = call @either(%ones, %v, %go) : (tensor<4xf32>, f32, i1) -> tensor<4xf32>
+  return %r : tensor<4xf32>
+}

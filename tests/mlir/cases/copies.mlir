@@ -267,3 +267,26 @@ func.func @f(%t: tensor<8xf32>, %v: vector<8xf32>, %m: vector<8xi1>) -> (tensor<
   %b = vector.mask %m { vector.transfer_write %v, %t[%c1] : vector<8xf32>, tensor<8xf32> } : vector<8xi1> -> tensor<8xf32>
   return %a, %b : tensor<8xf32>, tensor<8xf32>
 }
+// -----
+// MLIR would copy a strided tensor to flatten it. The copy that the update needs is made first, and serves for both.
+// CHECK: memref.alloc()
+// CHECK: memref.copy
+// CHECK: memref.collapse_shape
+func.func @f(%t: tensor<4x4xf32>, %v: f32, %i: index) -> (tensor<4x4xf32>, tensor<16xf32>) {
+  %flat = tensor.collapse_shape %t [[0, 1]] : tensor<4x4xf32> into tensor<16xf32>
+  %new = tensor.insert %v into %flat[%i] : tensor<16xf32>
+  return %t, %new : tensor<4x4xf32>, tensor<16xf32>
+}
+// -----
+// A tensor of unknown rank is copied where its rank is still known.
+// CHECK: memref.alloc()
+// CHECK: memref.copy
+// CHECK: call @printMemrefF32
+// UNLIKE ONE-SHOT
+func.func private @printMemrefF32(tensor<*xf32>)
+func.func @f() {
+  %ones = arith.constant dense<1.0> : tensor<4xf32>
+  %any = tensor.cast %ones : tensor<4xf32> to tensor<*xf32>
+  call @printMemrefF32(%any) : (tensor<*xf32>) -> ()
+  return
+}

@@ -48,3 +48,22 @@ func.func @f(%t: tensor<4xf32>, %v: f32, %i: index) -> (tensor<4xf32>, tensor<4x
   %new = tensor.insert %v into %t[%i] : tensor<4xf32>
   return %view, %new : tensor<4xf32>, tensor<4xf32>
 }
+// -----
+// A saved row goes to an unseen region through its operation's operand.
+// UNLIKE ONE-SHOT
+// CHECK: %[[COPY:.*]] = memref.alloc()
+// CHECK: memref.copy
+// CHECK: memref.store
+// CHECK: memref.load %[[COPY]]
+func.func @f(%t: tensor<8x4xindex>, %i: index) -> index {
+  %old = "toy.row"(%t, %i) : (tensor<8x4xindex>, index) -> tensor<4xindex>
+  %new = tensor.insert %i into %t[%i, %i] : tensor<8x4xindex>
+  %c0 = arith.constant 0 : index
+  %j = tensor.extract %new[%c0, %i] : tensor<8x4xindex>
+  %r = "toy.scope"(%old) ({
+  ^bb0(%inner: tensor<4xindex>):
+    %x = tensor.extract %inner[%j] : tensor<4xindex>
+    "toy.yield"(%x) : (index) -> ()
+  }) : (tensor<4xindex>) -> index
+  return %r : index
+}

@@ -101,3 +101,29 @@ func.func @f(%t: tensor<8xf32> {bufferization.writable = false}, %u: tensor<8xf3
   %r = bufferization.materialize_in_destination %u in %t : (tensor<8xf32>, tensor<8xf32>) -> tensor<8xf32>
   return %r : tensor<8xf32>
 }
+// -----
+// A loop without analysis copies before each write, and not for its yield.
+// OPTIONS: no-analysis-func-filter=f
+// CHECK-COUNT-2: {{memref.alloc\(\).*[[:space:]].*memref.copy}}
+func.func @f(%t: tensor<8xf32>, %v: f32, %n: index) -> tensor<8xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%x = %t) -> tensor<8xf32> {
+    %y = tensor.insert %v into %x[%i] : tensor<8xf32>
+    scf.yield %y : tensor<8xf32>
+  }
+  return %r : tensor<8xf32>
+}
+// -----
+// A loop without analysis copies before each write, and not for its yield.
+// OPTIONS: copy-before-write
+// CHECK-COUNT-2: {{memref.alloc\(\).*[[:space:]].*memref.copy}}
+func.func @f(%t: tensor<8xf32>, %v: f32, %n: index) -> tensor<8xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%x = %t) -> tensor<8xf32> {
+    %y = tensor.insert %v into %x[%i] : tensor<8xf32>
+    scf.yield %y : tensor<8xf32>
+  }
+  return %r : tensor<8xf32>
+}

@@ -111,3 +111,72 @@ func.func @main() {
   vector.print %x : i32
   return
 }
+// -----
+// The old half is saved, and the loop and the branch hand that copy on. Neither result may then be written in place.
+// PRINTS: ( 1, 2 )
+// PRINTS: ( 9, 2 )
+// PRINTS: ( 9, 9 )
+func.func @f(%t: tensor<4xi32>, %go: i1) -> (tensor<2xi32>, tensor<2xi32>, tensor<2xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %nine = arith.constant 9 : i32
+  %old = tensor.extract_slice %t[0] [2] [1] : tensor<4xi32> to tensor<2xi32>
+  %new = tensor.insert %nine into %t[%c1] : tensor<4xi32>
+  %x = tensor.extract %new[%c1] : tensor<4xi32>
+  %n = arith.index_cast %x : i32 to index
+  %looped = scf.for %i = %c0 to %n step %c1 iter_args(%same = %old) -> tensor<2xi32> {
+    scf.yield %same : tensor<2xi32>
+  }
+  %chosen, %y = scf.if %go -> (tensor<2xi32>, i32) {
+    scf.yield %old, %x : tensor<2xi32>, i32
+  } else {
+    scf.yield %old, %nine : tensor<2xi32>, i32
+  }
+  %a = tensor.insert %x into %looped[%c0] : tensor<2xi32>
+  %b = linalg.fill ins(%y : i32) outs(%chosen : tensor<2xi32>) -> tensor<2xi32>
+  return %old, %a, %b : tensor<2xi32>, tensor<2xi32>, tensor<2xi32>
+}
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %z = arith.constant 0 : i32
+  %go = arith.constant true
+  %t = arith.constant dense<[1, 2, 3, 4]> : tensor<4xi32>
+  %r:3 = call @f(%t, %go) : (tensor<4xi32>, i1) -> (tensor<2xi32>, tensor<2xi32>, tensor<2xi32>)
+  %v0 = vector.transfer_read %r#0[%c0], %z {in_bounds = [true]} : tensor<2xi32>, vector<2xi32>
+  %v1 = vector.transfer_read %r#1[%c0], %z {in_bounds = [true]} : tensor<2xi32>, vector<2xi32>
+  %v2 = vector.transfer_read %r#2[%c0], %z {in_bounds = [true]} : tensor<2xi32>, vector<2xi32>
+  vector.print %v0 : vector<2xi32>
+  vector.print %v1 : vector<2xi32>
+  vector.print %v2 : vector<2xi32>
+  return
+}
+// -----
+// Two results lie in one saved copy, so the caller may not write one while it needs the other.
+// PRINTS: ( 1, 2 )
+// PRINTS: ( 7, 2 )
+func.func @f(%t: tensor<4xi32>) -> (tensor<2xi32>, tensor<2xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %nine = arith.constant 9 : i32
+  %old = tensor.extract_slice %t[0] [2] [1] : tensor<4xi32> to tensor<2xi32>
+  %new = tensor.insert %nine into %t[%c1] : tensor<4xi32>
+  %x = tensor.extract %new[%c1] : tensor<4xi32>
+  %n = arith.index_cast %x : i32 to index
+  %looped = scf.for %i = %c0 to %n step %c1 iter_args(%same = %old) -> tensor<2xi32> {
+    scf.yield %same : tensor<2xi32>
+  }
+  return %old, %looped : tensor<2xi32>, tensor<2xi32>
+}
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %seven = arith.constant 7 : i32
+  %t = arith.constant dense<[1, 2, 3, 4]> : tensor<4xi32>
+  %r:2 = call @f(%t) : (tensor<4xi32>) -> (tensor<2xi32>, tensor<2xi32>)
+  %new = tensor.insert %seven into %r#1[%c0] : tensor<2xi32>
+  %v1 = vector.transfer_read %new[%c0], %seven {in_bounds = [true]} : tensor<2xi32>, vector<2xi32>
+  %x = vector.extract %v1[0] : i32 from vector<2xi32>
+  %v0 = vector.transfer_read %r#0[%c0], %x {in_bounds = [true]} : tensor<2xi32>, vector<2xi32>
+  vector.print %v0 : vector<2xi32>
+  vector.print %v1 : vector<2xi32>
+  return
+}

@@ -80,6 +80,16 @@ class buffers {
     const auto found = savers_.empty() ? savers_.end() : savers_.find(value.index);
     return found == savers_.end() ? node_id{} : found->second;
   }
+  /// The saved value in whose copy this one may lie, if there is one. Without layouts, a call that is handed the copy
+  /// may return it as what is described as a view of the value.
+  node_id saved_ancestor(node_id value) const {
+    if (savers_.empty()) return {};
+    while (!is_saved(value)) {
+      if (facts_.ir.has_layouts() || facts_.aliases[value].link == link_kind::root) return {};
+      value = facts_.aliases[value].parent;
+    }
+    return value;
+  }
   void note_saved(node_id value, node_id writer) { savers_.emplace(value.index, writer); }
 
   /// The value's real layout.

@@ -153,10 +153,13 @@ class committer {
     }
     const bool may_alias = made.takes_base() || is_traded || (!sources.empty() && !is_copied_carry) ||
                            (result == call && version.is_aliased && !ir_.type(call).is_tensor());
+    const bool is_borrowed = !is_copied_carry && std::any_of(sources.begin(), sources.end(), [&](node_id source) {
+      return is_copy_for_others(source);
+    });
     placement fresh = maker != nullptr && !made.takes_base() ? fresh_placement(*maker, made) : placement{};
     fresh.allocation = memory_.allocate({.root = result,
                                          .group = is_copied_carry ? group_id{} : facts_.group(state_.body, result),
-                                         .is_external = aliases_[result].is_external,
+                                         .is_external = aliases_[result].is_external || is_borrowed,
                                          .may_alias = may_alias});
     for (candidate_id each = version.made_by; each; each = facts_.candidates[each].other_maker)
       join_bases(fresh.allocation, facts_.candidates[each]);
@@ -170,6 +173,21 @@ class committer {
       }
     }
     place(result, fresh, call);
+  }
+
+  /// The reads of a saved value hold up no write, so a result that may lie in its copy is read-only while any remain.
+  ///
+  ///     old = slice(x)     # is saved from a write to x
+  ///     r = loop(old)      # may be that copy
+  ///     return update(r), old
+  bool is_copy_for_others(node_id source) const {
+    const node_id value = memory_.saved_ancestor(source);
+    if (value != source) return static_cast<bool>(value);
+    for (read_id at = facts_.version(value).first_read; at; at = facts_.reads[at].next) {
+      const read& each = facts_.reads[at];
+      if (each.value == value && (!each.node || !state_.order.is_done(each.node))) return true;
+    }
+    return false;
   }
 
   /// The one in whose base the result surely lies, or else may lie, if there is one.

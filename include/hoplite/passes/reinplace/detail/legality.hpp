@@ -222,7 +222,7 @@ class legality : body_view {
 
   /// The base is still in its place, and no earlier part of a concatenation has replaced an operand.
   bool holds_what_is_named(const write& proposed) const {
-    if (!proposed.store) return !memory_.is_saved(proposed.base);
+    if (!proposed.store) return !memory_.saved_ancestor(proposed.base);
     const auto is_replaced = [&](const read& operand) {
       const allocation_id at = memory_.of(operand.value).allocation;
       return memory_.may_share(at, proposed.allocation) &&

@@ -76,7 +76,7 @@ class profit : body_view {
   /// Whether copying operands, of so many bytes with this one, costs less than giving up the base.
   bool prefers_copying_operands(const write& proposed, node_id operand, const sym& bytes) const {
     if (proposed.of->is_wished()) return true;
-    if (!ir_.has_layouts()) return is_likely_less(operand, bytes, bytes_at_stake(proposed));
+    if (!ir_.has_layouts()) return is_likely_less(*proposed.of, operand, bytes, bytes_at_stake(proposed));
     if (proposed.of->source) return costs_no_more(bytes, bytes_at_stake(proposed), stores_result(proposed));
     // A result with a destination would cost a second copy of the base.
     const bool has_destination = state_.has_destination(*proposed.of);
@@ -105,7 +105,7 @@ class profit : body_view {
     const reinplace_candidate copy{of.call, ir_.ops().find(role::clone), view};
     const bool wins_a_tie = of.source && provably_equal(bytes, stake) && has_elements(*facts_.parts_of(of)[0]);
     const bool is_smaller =
-        ir_.has_layouts() ? provably_less(bytes, stake) || wins_a_tie : is_likely_less(view, bytes, stake);
+        ir_.has_layouts() ? provably_less(bytes, stake) || wins_a_tie : is_likely_less(of, view, bytes, stake);
     if (!is_smaller && !of.is_wished()) return false;
     // A host that rewrites by itself has agreed to copies, and needs no operator for them.
     if (!ir_.has_layouts()) return state_.may_hand_copy_to(of.call, view);
@@ -143,10 +143,11 @@ class profit : body_view {
 
   bool may_write_operands() const { return state_.params.write_in_subgraphs || state_.body == ir_.entry(); }
 
-  /// Symbols seldom prove that a slice is smaller than its tensor, though it can't be larger.
-  bool is_likely_less(node_id copied, const sym& bytes, const sym& stake) const {
-    const bool is_slice = !same_sizes(*facts_.layout(copied), *facts_.layout(aliases_.root(copied)));
-    return is_slice ? !provably_less_equal(stake, bytes) : provably_less(bytes, stake);
+  /// Symbols seldom prove that a slice or a scatter's source is smaller than the whole, though it can't be larger.
+  bool is_likely_less(const candidate& of, node_id copied, const sym& bytes, const sym& stake) const {
+    const node_id whole = copied == of.source ? of.base : aliases_.root(copied);
+    return !same_sizes(*facts_.layout(copied), *facts_.layout(whole)) ? !provably_less_equal(stake, bytes)
+                                                                      : provably_less(bytes, stake);
   }
 
   static bool costs_no_more(const sym& bytes, const sym& stake, bool wins_a_tie) {

@@ -21,7 +21,7 @@ inline reinplace_decision decision_on(const body_state& state, const candidate& 
   entry.cause = made.why_not.cause;
   entry.read = made.why_not.reader;
   entry.reason = explain(ir, entry.cause, each.call, each.base, entry.read).reason;
-  if (entry.cause == copy_cause::later_read && !entry.read && state.memory.is_saved(each.base))
+  if (entry.cause == copy_cause::later_read && !entry.read && state.memory.saved_ancestor(each.base))
     entry.reason = concat(ir.name(each.call), " updates ", ir.name(each.base), ", whose memory another call has taken");
   return entry;
 }

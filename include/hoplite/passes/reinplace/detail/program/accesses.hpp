@@ -27,6 +27,7 @@ class access_builder : public recorder {
     notes(made).is_constant = is_constant;
     notes(made).is_undefined = is_undefined;
     notes(made).is_writable = !is_constant;
+    notes(made).lies.oldest = made;
     return start_frame(made);
   }
 
@@ -76,6 +77,12 @@ class access_builder : public recorder {
     const givens uses{use_of(kept, base), source != nullptr ? use_of(*source, local(source->tensor)) : given{marker}};
     const node_id made = add(at, opcode::insert, {base, uses[1].value, marker, waits(at)}, type(base), as_span(uses));
     note_update(made, uses[0]);
+    if (source != nullptr) {
+      const node_id model = whereabouts_of(source->tensor).model;
+      const node_id sliced = notes(model).viewed;
+      said_.uses[uses[1].stands_for].is_there_or_apart =
+          sliced && graph_.original(sliced) == graph_.original(base) && type(model) == place;
+    }
     said_.links.back().inserted = source != nullptr ? source->tensor : node_id{};
     said_.links.back().place = marker;
     return made;
@@ -130,11 +137,15 @@ class access_builder : public recorder {
     inherit(view, base);
     notes(view).viewed = base;
     notes(view).is_undefined = notes(base).is_undefined;
+    const whereabouts lies = whereabouts_of(base);
+    notes(view).lies = {type(view) == type(base) ? lies.model : view, lies.oldest};
     return view;
   }
 
   node_id note_update(node_id result, const given& base) {
     inherit(result, base.value.node());
+    const whereabouts lies = whereabouts_of(base.value.node());
+    notes(result).lies = lies;
     note_link({result, {base.value.node()}, true, base.stands_for});
     return result;
   }

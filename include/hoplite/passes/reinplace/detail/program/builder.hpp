@@ -134,7 +134,17 @@ class program_builder : public access_builder {
     const node_id result = add_result(call, position, has_model ? type(model) : row_major(named(sizes)));
     has_model ? inherit(result, model) : void(start_frame(result));
     note_link({result, choices, true});
+    const whereabouts lies = whereabouts_of_one(choices);
+    notes(result).lies = lies;
     return result;
+  }
+
+  whereabouts whereabouts_of_one(const small_vector<node_id, 2>& choices) {
+    whereabouts all = whereabouts_of(choices[0]);
+    for (const node_id each : choices)
+      all = {std::min(all.model, whereabouts_of(each).model), std::min(all.oldest, whereabouts_of(each).oldest)};
+    const auto agrees = [&](node_id each) { return lies_at_or_after(each, all.model); };
+    return {std::all_of(choices.begin(), choices.end(), agrees) ? all.model : node_id{}, all.oldest};
   }
 
   /// Sizes may change from trip to trip, so a carry has none but those that the host vouches for.
@@ -172,7 +182,10 @@ class program_builder : public access_builder {
       const node_id result =
           add_result(made.operation, i, keeps_sizes ? type(start) : row_major(named(carries[i].sizes)));
       keeps_sizes ? inherit(result, start) : void(start_frame(result));
+      if (const whereabouts lies = whereabouts_of(named_start); lies_at_or_after(yielded[i], arguments[i]))
+        notes(result).lies = lies;
       note_link({arguments[i], {yielded[i]}});
+      note_link({arguments[i], {named_start}, false, starts[i].stands_for});
       note_link({result, {yielded[i]}});
       note_link({result, {named_start}, true, starts[i].stands_for, {graph_.original(yielded[i]), arguments[i]}});
       made.values.push_back(result);

@@ -22,6 +22,14 @@ struct use {
   bool is_written = false;
   bool is_required = false;
   bool is_carry = false;
+  bool is_there_or_apart =
+      false;  ///< an insertion's source lies in the very part that it replaces, or not in the whole
+};
+
+/// What holds of a tensor's memory under every plan.
+struct whereabouts {
+  node_id model{};     ///< it lies exactly where that tensor does, or else in memory that is allocated after that one
+  node_id oldest{0U};  ///< its memory is not allocated before this node
 };
 
 /// `tensor` may lie in the memory of each source, unless the use that it comes `through` gets a copy.
@@ -43,6 +51,7 @@ struct node_notes {
   node_id unshaped{};  ///< it has the elements of that tensor of its frame, and had its sizes before any reshape
   node_id token{};     ///< of an operation whose value is a tuple: a scalar to wait for
   use_id slices{};     ///< of a slice: its base
+  whereabouts lies{};
   std::uint32_t use_count = 0;
   bool is_undefined = false;
   bool is_read = false;

@@ -6,6 +6,7 @@
 
 #include <hoplite/analysis/detail/disjoint_sets.hpp>
 #include <hoplite/passes/reinplace/detail/program/description.hpp>
+#include <hoplite/passes/reinplace/detail/program/reasons.hpp>
 #include <hoplite/passes/reinplace/tensor_program.hpp>
 
 namespace hoplite::detail::bufferizing {
@@ -28,7 +29,7 @@ class plan_reader {
       // A loop that is not given its carry to write only reads it.
       if (said_.notes[each.candidate.node].operation && own.is_carry ? each.verdict == reuse::on_copy
                                                                      : each.verdict != reuse::in_place) {
-        add_written_copy(taken, each.reason, each.read);
+        add_written_copy(taken, reason_for(said_, each), each.read);
       } else if (each.changes_nothing && own.is_written) {
         fates_[taken] = fate::idle;
       }
@@ -44,15 +45,17 @@ class plan_reader {
   enum class fate : std::uint8_t {
     in_place,
     copied,
+    saved,     ///< it reads a copy, which other uses may share
     on_whole,  ///< it updates a part of a copy
     idle       ///< an insertion finds its source in place
   };
 
   struct tensor_facts {
-    bool is_writable = false;   ///< surely
-    bool may_be_copy = false;   ///< it, or a tensor that it is made from, is a view that the host may copy
-    bool is_written = false;    ///< of the tensor that names a group: some member is
-    bool has_constant = false;  ///< likewise
+    bool is_writable = false;            ///< surely
+    bool may_be_copy = false;            ///< it, or a tensor that it is made from, is a view that the host may copy
+    bool is_written = false;             ///< itself, or through a tensor that may lie in it
+    bool has_constant = false;           ///< of the tensor that names a group: some member is one
+    small_vector<node_id, 2> sources{};  ///< it may lie in these
   };
 
   use_id use_at(call_operand where) const {
@@ -66,13 +69,14 @@ class plan_reader {
     for (const call_operand reader : wanted.readers) {
       const use_id taken = use_at(reader);
       if (!taken && !is_capture(reader)) continue;
+      if (taken && said_.uses[taken].is_there_or_apart && wanted.cause == copy_cause::own_argument) continue;
       const node_id tensor = taken ? said_.uses[taken].tensor : graph.original(wanted.value);
       const auto [entry, is_new] = read_copies_.try_emplace({tensor, wanted.before}, plan_.copies.size());
       if (is_new) plan_.copies.push_back({tensor, wanted.before, {}, false, true, wanted.reason, {}, reader.node});
       buffer_plan::copy& made = plan_.copies[entry->second];
       if (taken) {
         made.uses.push_back(said_.uses[taken].tag);
-        fates_[taken] = fate::copied;
+        fates_[taken] = fate::saved;
       }
       if (reader.node && !(taken && said_.uses[taken].is_carry)) made.regions.push_back(reader.node);
       if (!taken) tensors_[tensor].may_be_copy = true;
@@ -138,17 +142,23 @@ class plan_reader {
   bool is_in_place(const link& step) const { return is_update(step) && fates_[step.through] == fate::in_place; }
 
   void follow_links() {
-    for (node_id node{0U}; node.index < said_.notes.size(); ++node.index) {
+    for (node_id node{0U}; node != said_.notes.next_id(); ++node.index) {
       plan_.buffers.push_back(node);
       tensors_[node] = {said_.notes[node].is_writable, said_.notes[node].may_be_copy || tensors_[node].may_be_copy};
     }
     for (const link& each : said_.links) follow(each);
-    for (node_id node{0U}; node.index < said_.notes.size(); ++node.index) {
+    for (node_id node{0U}; node != said_.notes.next_id(); ++node.index) {
       if (said_.notes[node].is_constant) group_of(node).has_constant = true;
     }
-    for (use_id each{0U}; each.index < said_.uses.size(); ++each.index) {
-      if (said_.uses[each].is_written && fates_[each] == fate::in_place)
-        group_of(said_.uses[each].tensor).is_written = true;
+    std::vector<node_id> written;
+    for (use_id each{0U}; each != said_.uses.next_id(); ++each.index) {
+      if (said_.uses[each].is_written && fates_[each] == fate::in_place) written.push_back(said_.uses[each].tensor);
+    }
+    while (!written.empty()) {
+      tensor_facts& next = tensors_[written.back()];
+      written.pop_back();
+      if (!std::exchange(next.is_written, true))
+        written.insert(written.end(), next.sources.begin(), next.sources.end());
     }
   }
 
@@ -159,9 +169,11 @@ class plan_reader {
     own.is_writable = from.through && said_.uses[from.through].is_written && its != fate::idle;
     if (its == fate::copied || its == fate::on_whole || from.sources.empty()) return;
     const auto is_same = [&](node_id a, node_id b) { return !a || plan_.buffers[a.index] == plan_.buffers[b.index]; };
-    bool is_whole = from.is_whole && is_same(from.if_same.first, from.if_same.second);
+    bool is_whole = from.is_whole && its != fate::saved && is_same(from.if_same.first, from.if_same.second);
     for (const node_id source : from.sources) {
+      // All that share a saved copy stay in the group of the tensor that it is a copy of.
       sets_.join(from.tensor.index, source.index);
+      if (its != fate::saved) own.sources.push_back(source);
       is_whole = is_whole && is_same(source, from.sources[0]);
       own.may_be_copy = own.may_be_copy || tensors_[source].may_be_copy;
     }
@@ -186,9 +198,8 @@ class plan_reader {
 
   void describe_boundary() {
     const auto describe = [&](node_id tensor) {
-      const tensor_facts& group = group_of(tensor);
-      return buffer_plan::boundary{sets_.find(tensor.index), said_.notes[tensor].is_read, group.is_written,
-                                   group.has_constant};
+      return buffer_plan::boundary{sets_.find(tensor.index), said_.notes[tensor].is_read, tensors_[tensor].is_written,
+                                   group_of(tensor).has_constant};
     };
     std::map<node_id, std::uint32_t> positions;
     for (const node_id each : said_.arguments) {
@@ -197,7 +208,7 @@ class plan_reader {
     }
     for (const use_id each : said_.returned) {
       const node_id tensor = said_.uses[each].tensor;
-      const bool is_apart = fates_[each] == fate::copied;
+      const bool is_apart = fates_[each] == fate::saved;
       plan_.results.push_back(describe(tensor));
       const auto argument = positions.find(plan_.buffers[tensor.index]);
       const bool is_argument = !is_apart && argument != positions.end() && has_sizes_of(tensor, argument->first);

@@ -48,7 +48,8 @@ class recorder {
     if (!notes(seen).frame) {
       const node_id outer = graph_.original(seen);
       const bool is_undefined = notes(outer).is_undefined;
-      notes(seen) = {.frame = seen, .viewed = outer, .is_undefined = is_undefined};
+      const whereabouts lies = whereabouts_of(outer);
+      notes(seen) = {.frame = seen, .viewed = outer, .lies = lies, .is_undefined = is_undefined};
     }
     return seen;
   }
@@ -58,6 +59,17 @@ class recorder {
     const node_notes from = notes(model);
     notes(tensor).frame = from.frame;
     notes(tensor).unshaped = from.unshaped;
+  }
+
+  whereabouts whereabouts_of(node_id tensor) {
+    const whereabouts known = notes(tensor).lies;
+    return {known.model ? known.model : tensor, known.oldest};
+  }
+
+  /// Whether the tensor lies exactly where `model` does, or in newer memory.
+  bool lies_at_or_after(node_id tensor, node_id model) {
+    const whereabouts its = whereabouts_of(tensor);
+    return its.model == model || model < its.oldest;
   }
 
   void note_read(node_id tensor) {
