@@ -74,7 +74,8 @@ class access_builder : public recorder {
            place.rank());
     const node_id marker = add_helper(opcode::fresh, {argument::list({})}, place);
     const operand kept{into.tensor, into.tag, !same_layout(place, type(base)), true, false, into.must_be_in_place};
-    const givens uses{use_of(kept, base), source != nullptr ? use_of(*source, local(source->tensor)) : given{marker}};
+    givens uses{use_of(kept, base), {marker}};
+    if (source != nullptr) uses[1] = use_of(*source, local(source->tensor));
     const node_id made = add(at, opcode::insert, {base, uses[1].value, marker, waits(at)}, type(base), as_span(uses));
     note_update(made, uses[0]);
     if (source != nullptr) {
