@@ -96,17 +96,18 @@ def time_chains() -> None:
 
 
 def count_random(count: int) -> None:
-    """Counts the elements that are copied when the programs run. One-Shot crashes on some with calls."""
+    """Counts the elements that are copied when the programs run. One-Shot, or its output, crashes on some with calls."""
     totals: Counter[str] = Counter()
     for program in map(Program, range(count)):
         copied = []
-        for passes in ONE_SHOT, HOPLITE:
-            done = opt(f"{passes},{CLEAN}", module([program]))
-            if done.returncode != 0:
-                totals[f"{passes[:7]} fails"] += 1
+        for name, passes in ("One-Shot", ONE_SHOT), ("hoplite", HOPLITE):
+            try:
+                buffers = output_of(opt(f"{passes},{CLEAN}", module([program])))
+                printed = run(re.sub(r"memref\.copy .*", announced, buffers))
+            except RuntimeError:
+                totals[f"{name} crashes"] += 1
                 continue
-            printed = run(re.sub(r"memref\.copy .*", announced, done.stdout))
-            totals[f"{passes[:7]} is wrong"] += [each for each in printed if "copies" not in each] != program.expected()
+            totals[f"{name} is wrong"] += [each for each in printed if "copies" not in each] != program.expected()
             copied.append(sum(int(each.split()[1]) for each in printed if "copies" in each))
         if len(copied) == 2:
             totals.update(
