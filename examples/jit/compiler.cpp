@@ -35,7 +35,7 @@ struct backend_base {
   bool reinplaces;
 
   /// Raise the number whenever planning, the printed code or the artifact changes.
-  std::string version() const { return reinplaces ? "1" : "1, pure"; }
+  std::string version() const { return reinplaces ? "2" : "2, pure"; }
   std::string target() const { return on.target(); }
 
   lowered_program<graph> lower(const graph& captured, compile_context& context, const options&) const {

@@ -81,7 +81,7 @@ std::vector<std::string> instances_of(const kernel& code, std::size_t number) {
   const std::string index = code.wide ? ", cuda::std::int64_t" : ", cuda::std::int32_t";
   if (code.use == kernel::scan) {
     const std::string scan = "gpu::scan_kernel" + head + index + ", gpu::scan_method::";
-    return {scan + "along>", scan + "along_packed>", scan + "across>"};
+    return {scan + "along>", scan + "across>"};
   }
   const std::string map = "gpu::map_kernel" + head + type_list(code.inputs) + index;
   std::vector<std::string> names{map + ", false>", map + ", true>"};

@@ -10,7 +10,7 @@ namespace jit {
 
 struct cuda_module {
   std::string cubin;
-  /// For each kernel. A map has its plain and packed forms and, for `foreach`, that too. A scan has one per method.
+  /// For each kernel. A map has its plain and packed forms, and perhaps `foreach`. A scan has `along` and `across`.
   std::vector<std::vector<std::string>> entry_points;
 };
 

@@ -198,7 +198,9 @@ class cuda_kernel final : public loaded_kernel {
   void scan(const operands& call) override {
     const untyped_list tensors(call.begin(), call.end());
     const std::size_t bytes = gpu::scan_scratch_bytes(tensors, 0);
-    const auto entry = [&](gpu::scan_variant variant) { return entries_[static_cast<std::size_t>(variant.method)]; };
+    const auto entry = [&](gpu::scan_variant variant) {
+      return entries_[variant.method == gpu::scan_method::across ? 1 : 0];
+    };
     gpu::launch_scan(entry, &no_scalars_, tensors, 0, {owner_.allocate(bytes).get(), bytes}, options_);
   }
 

@@ -286,6 +286,28 @@ graph main(x: <f64[2, 2][2, 1]>, w: <f64[2][1]>):
   s.expect(optimizer_step, {{0.5, 0, -1.5, -4}, {0.5, 0, -1.5}});
 }
 
+TEST_CASE("a scan runs along one long line, and across many", "[both]") {
+  const hoplite::module source = graph_of(R"(
+# range: s1 1 1000
+graph main(x: <i64[s0, s1][s1, 1]>):
+    combine = self.combine
+    scan = hop.associative_scan(combine, [x], ())
+    sums: <i64[s0, s1][s1, 1]> = scan[0]
+    return (sums,)
+    graph combine(a: <i64[s1][1]>, b: <i64[s1][1]>):
+        sum: <i64[s1][1]> = aten.add.Tensor(a, b)
+        return [sum]
+)");
+  session s;
+  for (const std::int64_t lines : {1, 3, 301}) {
+    const symbol_values sizes{{"s0", 100'000 / lines}, {"s1", lines}};
+    const auto inputs = s.counting(source, sizes);
+    numbers wanted = s.read(inputs[0]);
+    for (auto at = wanted.begin() + lines; at != wanted.end(); ++at) *at += at[-lines];
+    CHECK((s.read(s.compile(source, sizes).call(inputs)[0]) == wanted));
+  }
+}
+
 TEST_CASE("Every mode gives the same result, cold and warm", "[both]") {
   session s;
   const hoplite::module source = graph_of(sigmoid_over_ten);
@@ -439,6 +461,7 @@ TEST_CASE("NVRTC compiles every function, and each kind of kernel") {
   all.results = {1};
   const jit::cuda_module built = jit::compile_cuda(kernels, "sm_80");
   CHECK(built.cubin.starts_with("\177ELF"));
+  CHECK(built.entry_points[0].size() == 2);  // `along` and `across`: no launch asks for a third.
   CHECK_THAT(built.entry_points[0].back(), mentions("scan_kernel"));
   CHECK_THAT(built.entry_points[1].back(), mentions("foreach_kernel"));
 }
