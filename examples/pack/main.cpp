@@ -25,6 +25,9 @@ std::string read_all(const std::string& path) {
 status run(const std::string& path, const hoplite::pack_params& params) {
   const packer::table problem = packer::read_table(read_all(path), path);
   if (problem.had_offsets) std::cerr << "pack: warning: the offsets in " << path << " are replaced\n";
+  if (problem.first_never_live)
+    std::cerr << "pack: warning: " << path << ':' << *problem.first_never_live
+              << ": lower equals upper, so the buffer is never live and may overlap any other\n";
   const hoplite::pack_result packed = hoplite::pack(problem.buffers, params);
   if (packed.outcome != hoplite::pack_outcome::fits) {
     const bool is_proven = packed.outcome == hoplite::pack_outcome::impossible;

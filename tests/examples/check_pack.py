@@ -42,10 +42,26 @@ class Pack(unittest.TestCase):
             text.replace("\n", "\r"),
             "My buffers\n\n" + text.replace(",", ";").replace("lower", "Lower") + "\n;;;\n",
             text.replace(",", " \t").replace("b1", '"b1"'),
+            'Columns: id, lower, upper, size\n"A title\n' + text.replace("b2", '# layer 2, "attention\nb2'),
+            text.replace("b1", "# id, size, lower, upper\nb1"),
             wanted,
         ):
             self.assertEqual(run(variant).stdout, wanted)
         self.assertEqual(run(HEADER + '"a,""b",0,1,2.0').stdout.split()[1], '"a,""b",0,1,2.0,0')
+
+    def test_other_columns_come_back_as_they_were(self):
+        notes = ['5" wide', "was\n0,1,8", 'a "b", c', "#1"]
+        text = 'Note,lower,upper,size,alignment,"Seen\nby"\n5" wide,0,1,3,4\n"was\n0,1,8",0,1,3,4\n'
+        text += '"a ""b"", c",0,1,3,4\n#1,0,1,3,4\n'
+        rows = list(csv.DictReader(run(text).stdout.splitlines(keepends=True)))
+        self.assertEqual([(row["Note"], row["Seen\nby"]) for row in rows], [(note, "") for note in notes])
+        self.assertEqual({row["offset"] for row in rows}, {"0", "4", "8", "12"})
+        self.refused(1, "-:8: the row has no value for size", text + "#2,0,1\n")
+
+    def test_an_empty_lifetime_is_a_warning(self):
+        done = run(HEADER + "a,0,4,8\nb,2,2,8\n")
+        self.assertEqual(done.returncode, 0)
+        self.assertIn("warning: -:3: lower equals upper", done.stderr)
 
     def test_no_fit_says_whether_that_is_proven(self):
         self.refused(3, "impossible", SAMPLE.read_text(), "--capacity", "11")
@@ -56,7 +72,10 @@ class Pack(unittest.TestCase):
     def test_bad_input(self):
         self.refused(1, "-:3: the lifetime ends at 2, before it starts at 5", HEADER + "a,0,1,1\nb,5,2,1\n")
         self.refused(1, "-:2: size overflows 64 bits", HEADER + f"a,0,1,{2**63}\n")
-        self.refused(1, "the sizes overflow", HEADER + f"a,0,1,{2**63 - 1}\n" * 2)
+        self.refused(1, "-:2: the sizes overflow", HEADER + f"a,0,1,{2**63 - 1}\n" * 2)
+        self.refused(1, "-:3: the sizes overflow", HEADER + f"a,0,1,{2**61}\n" * 2)
+        for rows in ('0,1,1,"a\n0,1,1,b\n', '0,1,1,"a\n0,1,1,"b"\n'):
+            self.refused(1, "-:2: a cell starts with a quote", "lower,upper,size,id\n" + rows)
         self.refused(1, "-:2: size must be a whole number", HEADER + "a,0,1,4.096\n")
         self.refused(1, "-:2: the row has 5 cells", HEADER + "a,0,1,4,096\n")
         self.refused(1, "columns lower, upper and size", "id,size\n")
