@@ -85,6 +85,21 @@ TEST_CASE("The stored graphs' plans are right, and those of the static models ar
   CHECK(moved > 5);
 }
 
+TEST_CASE("A symbolic plan is tight in the corners of its ranges") {
+  const module m = hoplite_test::read_file(std::filesystem::path(HOPLITE_TEST_DATA) / "graphs/hf_bert_sym.fun.fx");
+  const memory_plan plan = plan_memory(m.graph, m.ops, {.inputs = m.inputs});
+  const symbol_ranges symbols = symbols_of(m.graph, plan);
+  REQUIRE(symbols.size() == 3);
+  for (unsigned corner = 0; corner < 8; ++corner) {
+    shape_env sizes;
+    unsigned place = 0;
+    for (const auto& [name, range] : symbols)
+      sizes.set_hint(sym::symbol(name, range), (corner >> place++) % 2 == 0 ? range.low : range.high);
+    const arena_size arena = lay_out(plan, sizes).arenas.at(0);
+    CHECK(arena.bytes - arena.bound <= arena.bound / 100);
+  }
+}
+
 TEST_CASE("The plans of random programs are right") {
   const std::uint64_t first = setting("HOPLITE_FIRST_SEED", 1);
   module m{hoplite_test::program_ops()};

@@ -97,7 +97,7 @@ inline void add_stackings(memory_plan& plan, std::span<const shape_env> hints, c
 }
 
 /// The host's hints, each completed with 4,096 or what is nearest in range; then points at which all symbols are
-/// alike; then points drawn evenly on a logarithmic scale.
+/// alike; then corners of the ranges, which a draw seldom comes near; then points drawn evenly on a logarithmic scale.
 inline std::vector<shape_env> all_hints(const std::map<std::string, interval, std::less<>>& symbols,
                                         const memory_params& params) {
   std::vector<shape_env> hints;
@@ -112,6 +112,11 @@ inline std::vector<shape_env> all_hints(const std::map<std::string, interval, st
   if (symbols.empty()) return {hints.empty() ? shape_env{} : hints[0]};
   for (const std::int64_t size : {4096, 1, 4, 16, 64, 256, 1024, 1 << 16}) add({}, [&](interval) { return size; });
   std::minstd_rand random;
+  // The two in which all symbols are alike are there already. Symbols after the fourth take either end at random.
+  for (unsigned corner = 1; corner + 1 < 1U << std::min<std::size_t>(symbols.size(), 4); ++corner) {
+    unsigned place = 0;
+    add({}, [&](interval) { return (place < 4 ? corner >> place++ : random()) % 2 == 0 ? 1 : 1 << 16; });
+  }
   const auto draw = [&](interval range) {
     const auto octaves = static_cast<unsigned>(
         std::bit_width(static_cast<std::uint64_t>(std::clamp<std::int64_t>(range.high, 1, 1 << 14))));
