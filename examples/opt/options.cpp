@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <charconv>
 #include <hoplite/support/version.hpp>
 
 namespace opt {
@@ -18,6 +19,14 @@ Examples:
   TORCH_LOGS=aot_graphs python model.py 2>&1 | hoplite-opt --graph 1 --reinplace --dot | dot -Tsvg > graph.svg
 
 Exit status: 0 on success, 1 for bad input or a failed check, 2 for a bad command line.)";
+
+/// CLI11's own conversion reads 010 as octal, and rounds what overflows. Other text is left to it.
+std::string in_decimal(const std::string& text) {
+  std::int64_t number = 0;
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (problem == std::errc::result_out_of_range) throw CLI::ValidationError(text + " overflows 64 bits");
+  return problem == std::errc{} && end == text.data() + text.size() ? std::to_string(number) : text;
+}
 
 /// Returns the order of these flags through `chosen.steps`.
 void add_steps(CLI::App& app, options& chosen) {
@@ -66,10 +75,12 @@ void add_memory_options(CLI::App& app, options& chosen) {
   app.add_flag("--arena-outputs", chosen.arena_outputs, "Put the outputs in the arena too")->needs(plan);
   app.add_option("--alignment", chosen.alignment, "Of offsets and sizes, in bytes; 64 by default")
       ->option_text("N")
+      ->transform(in_decimal)
       ->check(CLI::Range(1, 1 << 30))
       ->needs(plan);
   app.add_option("--symbol", chosen.symbols, "Report the plan at this value of a symbol; may be repeated")
       ->option_text("NAME N")
+      ->transform(in_decimal)
       ->allow_extra_args(false)
       ->needs(plan);
   app.add_flag("--svg", chosen.svg, "Print a picture of addresses over time")->needs(plan)->excludes("--dot");
@@ -99,6 +110,7 @@ std::variant<options, early_exit> parse_options(int count, const char* const* wo
   app.add_option("FILE", chosen.input, "Graph text or a PyTorch log; standard input if absent or -")->type_name("");
   app.add_option("--graph", chosen.graph, "Take the Nth graph of a log")
       ->option_text("N")
+      ->transform(in_decimal)
       ->check(CLI::Range(1, 1'000'000));
   app.add_option("-o,--output", chosen.output, "Write the graph here")->option_text("OUT");
   app.add_flag("--report")

@@ -260,6 +260,9 @@ class Arena(Case):
         small, large = (self.report(symbolic, "--plan-memory", "--symbol", "s52", n)["arena"] for n in ("512", "8192"))
         self.assertEqual((small["symbols"], 16 * small["bytes"]), ({"s52": 512}, large["bytes"]))
         self.refused("outside its range", symbolic, "--plan-memory", "--symbol", "s52", "8193")
+        padded = self.report(symbolic, "--plan-memory", "--symbol", "s52", "0512", "--alignment", "064")
+        self.assertEqual(padded["arena"], small)
+        self.refused("overflows 64 bits", symbolic, "--plan-memory", "--symbol", "s52", "9" * 20, status=2)
         self.refused("has the symbol 's9'", symbolic, "--plan-memory", "--symbol", "s9", "1")
         left_out = self.report(DATA / "graphs/slice_data_dependent.fun.fx", "--plan-memory")["arena"]["left_out"]
         self.assertIn({"node": "index", "subgraph": None, "cause": "data_dependent"}, left_out)
