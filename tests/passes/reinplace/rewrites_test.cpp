@@ -65,6 +65,43 @@ TEST_CASE("an old view is saved, if that is the smaller copy") {
   CHECK(result.kept_copies.at(0).cause == copy_cause::later_read);
 }
 
+TEST_CASE("saved columns don't each take the memory of the whole tensor") {
+  const std::string update =
+      "a = aten.select.int(x, 1, 0); b = aten.select.int(x, 1, 1); " + new_row + "s = aten.sum.default(r); ";
+  SECTION("they are packed for readers that cannot tell") {
+    scenario s =
+        on_a_cache(update + "c = aten.addcmul.default(s, a, b); return (r, c)", "# donated: x\n", BOTH_GRAPH_TYPES);
+    CHECK(bytes_kept(s.reinplace()) == 64);
+    CHECK(s.count("contiguous_format") == 2);
+    CHECK(s.count("new_empty_strided(") == 0);
+  }
+  SECTION("an output keeps its strides") {
+    scenario s = on_a_cache(update + "c = aten.mul.Tensor(s, a); return (c, b)");
+    s.reinplace();
+    CHECK(s.count("contiguous_format") == 1);
+    CHECK(s.count("new_empty_strided(") == 1);
+  }
+  SECTION("so does an operand whose order of dimensions shows in a result") {
+    scenario s = on_a_cache("h = aten.slice.Tensor(x, 1, 0, 2); old = aten.t.default(h); " + new_row +
+                            "s = aten.sum.default(r); c = aten.mul.Tensor(s, old); return (r, c)");
+    CHECK(bytes_kept(s.reinplace()) == 64);
+    CHECK(s.count("new_empty_strided(") == 1);
+  }
+  SECTION("of those that keep their gaps, one is alive at a time") {
+    const std::string header = "# donated: x\n# op: m::mix(Tensor a, Tensor b) -> Tensor\n";
+    const auto mix = [](const std::string& name, const std::string& operands) {
+      return name + ": \"f32[4][1]cpu\" = torch.ops.m.mix.default(" + operands + "); ";
+    };
+    const std::string both = update + mix("c", "s, a") + mix("d", "c, b") + "return (r, d)";
+    CHECK(bytes_kept(on_a_cache(both, header).reinplace()) == 128);
+    CHECK(bytes_kept(on_a_cache(both, header).reinplace({.lower_peak = false})) == 64);
+    const std::string in_turn = "a = aten.select.int(x, 1, 0); " + new_row + mix("c", "r, a") +
+                                "b = aten.select.int(r, 1, 1); q = aten.select_scatter.default(r, c, 0, 2); " +
+                                mix("d", "q, b") + "return (q, d)";
+    CHECK(bytes_kept(on_a_cache(in_turn, header).reinplace()) == 64);
+  }
+}
+
 TEST_CASE("a concatenation's parts are computed in their places") {
   const auto on = BOTH_GRAPH_TYPES;
   SECTION("in the tensor that they came from") {

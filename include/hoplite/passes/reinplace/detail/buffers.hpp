@@ -31,6 +31,7 @@ struct allocation {
   bool may_alias = false;
   bool has_foreign_writes = false;  ///< the program writes a version that moved in
   bool saved_a_copy = false;
+  node_id saved_with_gaps{};  ///< the latest view of it whose copy has gaps
 };
 
 /// Kept with the allocation that names the buffer.

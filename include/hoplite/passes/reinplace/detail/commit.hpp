@@ -85,6 +85,7 @@ class committer {
   void save(const saved_view& view, node_id writer) {
     state_.order.add_edge(view.value, writer);
     memory_.note_saved(view.value, writer);
+    if (view.has_gaps) memory_[memory_.of(view.value).allocation].saved_with_gaps = view.value;
     if (view.is_output) memory_.buffer_of(memory_.of(view.value).allocation).escapes = {};
   }
 

@@ -93,10 +93,31 @@ class decider : body_view {
           !facts_.may_go_on(of.call, saved.size(), facts_.limits.saved_views)) {
         return saved.resize(before);
       }
-      saved.push_back({found.needed, found.reader, is_returned(found.needed)});
+      saved_view view{found.needed, found.reader, is_returned(found.needed)};
+      if (facts_.adds_nodes && ir_.has_layouts() && !is_dense(*type)) {
+        view.is_packed = legality_.may_pack(proposed, view.value);
+        view.has_gaps = !view.is_packed;
+      }
+      if (view.has_gaps && state_.params.lower_peak && holds_copy_with_gaps(proposed)) {
+        bytes += storage_extent(*type) * element_size(type->dtype) - byte_count(*type);
+        if (!provably_less(bytes, profit_.bytes_at_stake(proposed))) return saved.resize(before);
+      }
+      saved.push_back(view);
     }
     draft_[of].why_not = {};
     take(proposed);
+  }
+
+  /// One such copy spans no more than the tensor that it is from. The gaps of any further one count as its bytes.
+  bool holds_copy_with_gaps(const write& proposed) const {
+    const std::vector<saved_view>& saved = draft_.given.saved;
+    if (std::any_of(saved.begin(), saved.end(), [](const saved_view& each) { return each.has_gaps; })) return true;
+    const node_id earlier = memory_[proposed.allocation].saved_with_gaps;
+    for (read_id at = earlier ? facts_.version(earlier).first_read : read_id{}; at; at = facts_.reads[at].next) {
+      const read& each = facts_.reads[at];
+      if (each.value == earlier && (!each.node || !state_.order.is_done(each.node))) return true;
+    }
+    return false;
   }
 
   bool is_returned(node_id value) const {

@@ -59,6 +59,8 @@ struct saved_view {
   node_id value{};
   node_id reader{};  ///< one of those; none for an output
   bool is_output = false;
+  bool is_packed = false;  ///< the copy is contiguous, where the value has gaps
+  bool has_gaps = false;   ///< the copy keeps them, and so takes more memory than it has bytes
 };
 
 /// Another operand of the call, which may lie in the base that its subgraphs get to write. They are told so.

@@ -180,6 +180,11 @@ class legality : body_view {
     return save_check(state_, proposed).allows(value) && (!facts_.version(value).escapes || !outputs.has_others);
   }
 
+  /// Layout, for those readers: they accept a copy without the value's gaps.
+  bool may_pack(const write& proposed, node_id value) const {
+    return save_check(state_, proposed).allows_packing(value);
+  }
+
   /// Reads, for an operand that overlaps what a subgraph writes. If the call only hands it to the one subgraph that
   /// runs, once, then that subgraph's own plan keeps its reads and the write apart.
   ///

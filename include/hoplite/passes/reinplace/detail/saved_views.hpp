@@ -9,7 +9,8 @@
 
 namespace hoplite::detail::reinplacing {
 
-/// The copy has the value's strides and starts its own storage. It is made just before the writing call.
+/// The copy has the value's strides unless it is packed, and starts its own storage. It is made just before the writing
+/// call.
 class save_check : body_view {
  public:
   save_check(const body_state& state, const write& proposed) : body_view(state), write_(proposed) {}
@@ -18,7 +19,36 @@ class save_check : body_view {
     return can_be_copied(value) && is_unchanged(value) && can_be_made_first(value) && suits_readers(value);
   }
 
+  /// Of a value that may be saved: whether its readers' results keep their layouts if the copy is contiguous.
+  bool allows_packing(node_id value) const {
+    if (!facts_.has_roles({role::clone})) return false;
+    const tensor_type& type = *facts_.layout(value);
+    const value_type packed = contiguous(type.dtype, type.sizes, type.device);
+    for (read_id at = facts_.version(value).first_read; at; at = facts_.reads[at].next) {
+      const read& each = facts_.reads[at];
+      if (gets_copy(each, value) && (!each.node || !accepts(each, packed))) return false;
+    }
+    return true;
+  }
+
  private:
+  bool gets_copy(const read& by, node_id value) const {
+    return by.value == value && (!by.node || (by.node != write_.call && !state_.order.is_done(by.node)));
+  }
+
+  /// A wrapped kernel may depend on its operands' strides, and so may an operator without a shape rule.
+  bool accepts(const read& by, const value_type& packed) const {
+    const op_info& op = *ir_.op(by.node);
+    const tensor_type* result = facts_.layout(by.node);
+    if (result == nullptr || op.takes_code || op.def.addresses_storage ||
+        (by.claim && facts_.candidates_of(by.node).size() > 1))
+      return false;
+    const auto type_of = [&](node_id each) -> const value_type& { return each == by.value ? packed : ir_.type(each); };
+    const value_type inferred = infer(op, ir_.arguments(by.node), type_of, &ir_.type(by.node)).type;
+    return inferred.is_tensor() && same_layout(inferred.tensor(), *result) &&
+           (inferred.tensor().strides == result->strides || !facts_.demands[by.node].unit_strides);
+  }
+
   bool can_be_copied(node_id value) const {
     const tensor_type* type = facts_.layout(value);
     if (type == nullptr || !facts_.copies_operands || state_.contents.flight || facts_.is_exposed[value]) return false;
@@ -64,8 +94,7 @@ class save_check : body_view {
       if (!facts_.may_go_on(write_.call, looked++, facts_.limits.reads_looked_at)) return false;
       if (!each.node) {
         (each.value == value ? is_returned : returns_another) = true;
-      } else if (each.value == value && each.node != write_.call && !state_.order.is_done(each.node) &&
-                 !only_reads(each)) {
+      } else if (gets_copy(each, value) && !only_reads(each)) {
         return false;
       }
     }

@@ -77,9 +77,7 @@ class copier {
     if (to_.facts[call].is_lowered || is_dense(type)) {
       copy = copy_elements(value, plan_.keep(type));
     } else {
-      type.strides = contiguous_strides(type.sizes);
-      const argument format = argument::named("torch.contiguous_format").spelled(spelling::keyword);
-      copy = noted(value, put({}, role::clone, "clone", {to_.name(value), format}, plan_.keep(type)));
+      copy = copy_packed(value);
     }
     if (to_.facts.aliases.flow(call) != nullptr) {
       report_copy(to_, copy, &type, copy_cause::escapes, call, value, {});
@@ -92,7 +90,7 @@ class copier {
   void save(const saved_view& view, node_id call) {
     tensor_type type = plan_.type(to_.name(view.value)).tensor();
     type.offset = 0;
-    const node_id copy = copy_elements(view.value, plan_.keep(type));
+    const node_id copy = view.is_packed ? copy_packed(view.value) : copy_elements(view.value, plan_.keep(type));
     const std::string writer = to_.ir.name(call);
     const std::string value = to_.ir.name(view.value);
     explanation why = explain(copy_cause::later_read, writer, value, view.reader ? to_.ir.name(view.reader) : "");
@@ -161,6 +159,14 @@ class copier {
     if (type.offset == 0 && is_dense(type)) return noted(value, put({}, role::clone, "clone", {source}, wanted));
     const node_id room = type.offset == 0 ? blank(source, wanted) : blank_at_offset(source, wanted);
     return noted(value, put({}, role::copy_into, "copy_into", {room, source}, wanted));
+  }
+
+  node_id copy_packed(node_id value) {
+    tensor_type type = plan_.type(to_.name(value)).tensor();
+    type.offset = 0;
+    type.strides = contiguous_strides(type.sizes);
+    const argument format = argument::named("torch.contiguous_format").spelled(spelling::keyword);
+    return noted(value, put({}, role::clone, "clone", {to_.name(value), format}, plan_.keep(type)));
   }
 
   /// Copies a run of the storage, for a base whose elements repeat.
