@@ -52,6 +52,13 @@ TEST_CASE("an old view is saved, if that is the smaller copy") {
       {old_row + new_row + "s = aten.add.Tensor(r, old); return (s,)", 16},
       {old_row + new_row + "q = aten.select_scatter.default(r, old, 0, 2); return (q,)", 16},
       {"old = aten.select.int(x, 1, 0); " + new_row + "return (r, old)", 32},
+      // Another user of the storage needs its offset. In the next, the view's own reader does.
+      {"bits = aten.view.dtype(x, torch.int32); old = aten.select.int(bits, 0, 7); " + new_row +
+           "s = aten.add.Tensor(r, old); return (s,)",
+       16},
+      {old_row + new_row +
+           "s = aten.sum.default(r); p = aten.as_strided_scatter.default(old, s, [], [], 29); return (r, p)",
+       128},
       // It is not written, but the outputs must not share a storage.
       {"old = aten.select.int(x, 0, 2); " + new_row + "return (r, old)", 16},
       // These two must go on sharing one.

@@ -77,6 +77,20 @@ TEST_CASE("a loop updates its carries in place where it can") {
   }
 }
 
+TEST_CASE("an old view is saved from a subgraph that updates its base") {
+  const std::string head = "c = aten.cos.default(x); old = aten.select.int(c, 0, 1)";
+  const std::string reads = "s = aten.sum.default(r); u = aten.mul.Tensor(s, old); return (u,)";
+  const std::string text = GENERATE_COPY(
+      loop(head, "(n, c), (y, i, z)", "r = w[1]; " + reads, "p = put(a); return (m, p)"),
+      program(head + "; g = self.g; w = hop.invoke_subgraph(g, 'g', c, i, z); r = w[0]; " + reads +
+              R"(; def g(a: "f32[4][1]cpu", i: "i64[2][1]cpu", z: "f32[][]cpu"); p = put(a); return (p,))"));
+  scenario s(text, BOTH_GRAPH_TYPES);
+  const reinplace_result result = s.reinplace();
+  REQUIRE(result.kept_copies.size() == 1);
+  CHECK(result.kept_copies[0].bytes == 4);
+  CHECK(s.count("aten.index_put_(") == 1);
+}
+
 TEST_CASE("carries trade their memory where the loop's declaration allows it") {
   const std::string fresh = "c = aten.cos.default(x); d = aten.cos.default(y)";
   const std::string both = "r = w[1]; s = w[2]; return (r, s)";

@@ -83,9 +83,7 @@ class save_check : body_view {
 
   bool suits_readers(node_id value) const {
     const node_facts& version = facts_.version(value);
-    if ((version.is_aliased && ir_.has_layouts()) ||
-        (facts_.demands[value].offset && memory_.region_of(value).offset() != 0))
-      return false;
+    const bool loses_offset = facts_.demands[value].offset && memory_.region_of(value).offset() != 0;
     bool is_returned = false;
     bool returns_another = false;
     std::size_t looked = 0;
@@ -94,13 +92,21 @@ class save_check : body_view {
       if (!facts_.may_go_on(write_.call, looked++, facts_.limits.reads_looked_at)) return false;
       if (!each.node) {
         (each.value == value ? is_returned : returns_another) = true;
-      } else if (gets_copy(each, value) && !only_reads(each)) {
+      } else if (gets_copy(each, value) && (!only_reads(each) || (loses_offset && may_see_offset(each.node)))) {
         return false;
       }
     }
     // An output keeps what it shares: with other outputs, with the caller's memory, or with a subgraph's operands.
+    if (is_returned && version.is_aliased && ir_.has_layouts()) return false;
     const bool is_apart = !returns_another && !memory_.buffer_of(write_.allocation).has_external;
     return !is_returned || (state_.body == ir_.entry() && (is_apart || facts_.outputs_may_share));
+  }
+
+  /// The demand for an offset is noted for a whole storage, but only the copy's own readers could miss it.
+  bool may_see_offset(node_id reader) const {
+    const op_info& op = *ir_.op(reader);
+    return op.takes_code || op.role == role::kernel_functional || op.def.addresses_storage ||
+           (facts_[reader].candidates.count == 0 && (op.def.keeps_layout || op.view));
   }
 
   /// Whether nothing that the reader returns is, or is laid out as, the memory that it is given.
