@@ -142,6 +142,33 @@ TEST_CASE("a loop writes a capture whose contents no trip needs") {
   CHECK(s.count("aten.copy_(b, a)") == 1 - copies);
 }
 
+TEST_CASE("scratch may be stored part by part, if each trip reads only what it has stored") {
+  const std::string low = "h = aten.slice.Tensor(a, 0, 0, 2); f = aten.slice_scatter.default(b, h, 0, 0, 2); ";
+  const auto [reads, copies] = GENERATE(table<std::string, std::size_t>({
+      {"k = aten.slice.Tensor(f, 0, 1, 2); s = aten.sum.default(k)", 0},
+      {"k = aten.slice_scatter.default(f, h, 0, 2, 4); s = aten.sum.default(k)", 0},
+      {"k = aten.slice.Tensor(f, 0, 1, 3); s = aten.sum.default(k)", 1},
+      {"k = aten.slice_scatter.default(f, h, 0, 1, 3); s = aten.sum.default(k)", 1},
+      {"k = aten.slice.Tensor(f, 0, 0, 2); e = aten.as_strided.default(k, [4], [1]); s = aten.sum.default(e)", 1},
+  }));
+  scenario s(loop("c = aten.cos.default(y)", "(n, x), (c, i, z)", "r = w[1]; return (r,)",
+                  low + reads + "; p = aten.add.Tensor(a, s); return (m, p)"),
+             BOTH_GRAPH_TYPES);
+  const reinplace_result result = s.reinplace();
+  REQUIRE(result.kept_copies.size() == copies);
+  if (copies > 0) CHECK_THAT(result.kept_copies[0].reason, !mentions("the caller still owns"));
+}
+
+TEST_CASE("a loop leaves in place the part of its carry that a concatenation passes on") {
+  scenario s(loop("c = aten.cos.default(x)", "(n, c), (y, i, z)", "r = w[1]; return (r,)",
+                  "h = aten.slice.Tensor(a, 0, 0, 2); k = aten.slice.Tensor(a, 0, 2, 4); e = aten.mul.Tensor(k, z); "
+                  "p = aten.cat.default([h, e]); return (m, p)"),
+             BOTH_GRAPH_TYPES);
+  s.reinplace();
+  CHECK(s.count("aten.cat(") + s.copies() == 0);
+  CHECK(s.count("aten.mul_(") == 1);
+}
+
 TEST_CASE("a branch writes an operand that another overlaps, once it has done with that") {
   const std::string inputs = R"((a: "f32[4][1]cpu", b: "f32[4][1]cpu", i: "i64[2][1]cpu", z: "f32[][]cpu"))";
   const auto [rest, copies] = GENERATE(table<std::string, int>({

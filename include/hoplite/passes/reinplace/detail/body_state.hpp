@@ -24,6 +24,15 @@ struct body_state {
 
   bool has_destination(const candidate& of) const { return static_cast<bool>(destination_of[of].memory); }
 
+  /// Under this very name, by an output or by a call that has not had its turn.
+  bool is_still_read(node_id value) const {
+    for (read_id at = facts.version(value).first_read; at; at = facts.reads[at].next) {
+      const read& each = facts.reads[at];
+      if (each.value == value && (!each.node || !order.is_done(each.node))) return true;
+    }
+    return false;
+  }
+
   bool needs_offset(node_id value) const {
     return facts.demands[value].offset || (facts.demands[value].output_offset && !request.stacks_results);
   }

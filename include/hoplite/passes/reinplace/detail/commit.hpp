@@ -117,7 +117,7 @@ class committer {
     // A collective, like `copy`, writes all of its operand in either form.
     if (each.saves_copy && !each.overwrites && (!aliases_[each.call].has_effect || each.kind != candidate_kind::twin))
       home.saved_a_copy = true;
-    if (each.is_wished()) home.saved_a_copy = true;
+    if (each.is_wished() || each.leaves_a_part) home.saved_a_copy = true;
   }
 
   /// Results are placed when their call runs, not when they are picked, since their memory is at risk from then on.
@@ -183,12 +183,7 @@ class committer {
   ///     return update(r), old
   bool is_copy_for_others(node_id source) const {
     const node_id value = memory_.saved_ancestor(source);
-    if (value != source) return static_cast<bool>(value);
-    for (read_id at = facts_.version(value).first_read; at; at = facts_.reads[at].next) {
-      const read& each = facts_.reads[at];
-      if (each.value == value && (!each.node || !state_.order.is_done(each.node))) return true;
-    }
-    return false;
+    return value && (value != source || state_.is_still_read(value));
   }
 
   /// The one in whose base the result surely lies, or else may lie, if there is one.

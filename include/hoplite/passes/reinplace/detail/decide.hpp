@@ -113,11 +113,7 @@ class decider : body_view {
     const std::vector<saved_view>& saved = draft_.given.saved;
     if (std::any_of(saved.begin(), saved.end(), [](const saved_view& each) { return each.has_gaps; })) return true;
     const node_id earlier = memory_[proposed.allocation].saved_with_gaps;
-    for (read_id at = earlier ? facts_.version(earlier).first_read : read_id{}; at; at = facts_.reads[at].next) {
-      const read& each = facts_.reads[at];
-      if (each.value == earlier && (!each.node || !state_.order.is_done(each.node))) return true;
-    }
-    return false;
+    return earlier && state_.is_still_read(earlier);
   }
 
   bool is_returned(node_id value) const {

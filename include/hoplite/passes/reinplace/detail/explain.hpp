@@ -69,6 +69,14 @@ inline explanation explain_copied_output(const std::string& view) {
 inline explanation explain(const ir_index& ir, copy_cause cause, node_id call, node_id base, node_id reader) {
   explanation said = explain(cause, ir.name(call), ir.name(base), reader ? ir.name(reader) : "");
   said.read = reader;
+  const std::span<const node_id> top = ir.values(ir.entry());
+  const bool is_in_subgraph = ir.position(call) >= top.size() || top[ir.position(call)] != call;
+  if (cause == copy_cause::read_only && is_in_subgraph) {
+    said.reason = concat(ir.name(call), " updates ", ir.name(base), ", which the call of this subgraph can't give up");
+    said.remedy =
+        "donate the operand or copy the result back to it, and let no later node or trip need its old value; "
+        "return a carry's update in the carry's own place";
+  }
   return said;
 }
 

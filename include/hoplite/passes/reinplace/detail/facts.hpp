@@ -59,6 +59,7 @@ struct candidate {
   bool overwrites = false;         ///< the base's contents don't matter
   bool overreaches = false;        ///< more of the storage matters than the base
   bool keeps_layout = false;       ///< the pure result has the base's strides and offset
+  bool leaves_a_part = false;      ///< of a join: some part is in the base already, and so needs no copy
   bool is_spare = false;           ///< it is there only to save an allocation, and gives way to everything
   wish wished = wish::none;
   std::uint32_t operand = no_operand;  ///< where `item` is among the values that the call is given

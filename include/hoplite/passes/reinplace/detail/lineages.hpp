@@ -1,7 +1,7 @@
 // Follows chains of updates back to where they start, and finds what a body could do with its inputs.
 #pragma once
 
-#include <hoplite/passes/reinplace/detail/facts.hpp>
+#include <hoplite/passes/reinplace/detail/scratch.hpp>
 
 namespace hoplite::detail::reinplacing {
 
@@ -32,21 +32,15 @@ inline void find_offers(graph_facts& facts, body_id body) {
     return is_free ? &offers[ir.position(root)] : nullptr;
   };
   for (const candidate& each : facts.candidates[facts.bodies[body].candidates]) {
-    input_offer* offer = each.saves_copy || each.is_wished() ? offer_for(each.base) : nullptr;
+    input_offer* offer = each.saves_copy || each.leaves_a_part || each.is_wished() ? offer_for(each.base) : nullptr;
     if (offer == nullptr) continue;
     offer->saves_copy = true;
     if (ir.position(facts.aliases.root(each.base)) < offers.size())
       offer->wished = std::max(offer->wished, each.wished);
   }
   for (std::size_t i = 0; i < offers.size() && !facts.bodies[body].flight; ++i) {
-    const node_facts& input = facts[ir.inputs(body)[i]];
-    offers[i].is_scratch = !input.is_aliased && !input.is_written &&
-                           !facts.aliases[ir.inputs(body)[i]].may_overlap_input &&
-                           !facts.has_unknown_aliases(ir.inputs(body)[i]);
-    for (read_id at = input.first_read; at && offers[i].is_scratch; at = facts.reads[at].next) {
-      const candidate_id claim = facts.reads[at].claim;
-      offers[i].is_scratch = claim && facts.candidates[claim].overwrites && !facts.candidates[claim].overreaches;
-    }
+    const node_id input = ir.inputs(body)[i];
+    offers[i].is_scratch = !facts.aliases[input].may_overlap_input && scratch_check(facts).needs_no_contents(input);
   }
   const argument_span outputs = elements_of(ir.outputs(body));
   for (std::size_t j = 0; j < outputs.size(); ++j) {

@@ -32,8 +32,12 @@ class out_candidate_finder : candidate_list {
     // The parts must not move into a home that the host won't let them keep.
     if (policy && !policy({node_, ir_.op(node_)->id, home})) return;
     candidate& added = add_target(candidate_kind::join, home, node_);
-    for (std::size_t i = 0; i < joined->size(); ++i)
-      add_part(added, &plan.keep(joined->place_in(*facts_.layout(home), i))->tensor());
+    for (std::size_t i = 0; i < joined->size(); ++i) {
+      const tensor_type* place = &plan.keep(joined->place_in(*facts_.layout(home), i))->tensor();
+      add_part(added, place);
+      if (aliases_.root(joined->part(i)) == aliases_.root(home) && !is_empty(*place))
+        added.leaves_a_part = added.leaves_a_part || region{place}.coincides({facts_.layout(joined->part(i))});
+    }
   }
 
   ///     t = exp(y)
