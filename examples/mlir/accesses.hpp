@@ -13,17 +13,6 @@ namespace hoplite_mlir {
 using hoplite::node_id;
 using hoplite::tensor_program;
 
-/// A plan, and the ways from its names to MLIR's.
-struct function_plan {
-  hoplite::buffer_plan plan;
-  DenseMap<Value, node_id> tensors;
-  DenseMap<std::uint32_t, Value> values;
-  DenseMap<std::uint32_t, Operation*> operations;
-  std::vector<OpOperand*> uses;           ///< by tag
-  DenseSet<OpOperand*> given_to_regions;  ///< a branch's operands, which are described as uses in its regions
-  bool has_effect = false;
-};
-
 class access_adapter {
  public:
   access_adapter(const bufferization::OneShotAnalysisState& state, function_summaries& callees)
@@ -102,7 +91,7 @@ class access_adapter {
   /// `captured` are the outer tensors that its regions read. `exposed` gets those whose buffers it hands out.
   node_id describe_access(Operation* op, const site& at, ArrayRef<OpOperand*> captured,
                           SmallVectorImpl<node_id>& exposed) {
-    if (const function_summary* callee = callee_of(op)) return describe_call(op, at, *callee);
+    if (const function_summary* callee = callee_of(op)) return describe_call(op, at, *callee, exposed);
     const SmallVector<OpOperand*> uses = tensor_operands(op);
     SmallVector<operand> operands = map_to_vector(uses, [&](OpOperand* each) { return access_to(*each); });
     if (const node_id made = captured.empty() && !at.is_fixed ? describe_subset(op, at, operands) : node_id{}) {
@@ -114,7 +103,7 @@ class access_adapter {
     for (OpOperand* each : captured) operands.push_back({tensor(each->get()), tag(each)});
     const tensor_program::results made = program_.operation(at, operands);
     for (const Value each : tensors_in(op->getResults())) define(each, describe_result(each, uses, made));
-    if (any_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>)) append_range(exposed, made.values);
+    if (returns_memref(op)) append_range(exposed, made.values);
     if (auto size = dyn_cast<ShapedDimOpInterface>(op);
         size && isa<RankedTensorType>(size.getShapedValue().getType())) {
       const hoplite::dims& sizes = program_.sizes(operands[0].tensor);
@@ -196,11 +185,13 @@ class access_adapter {
     return made_.values.contains(tensor.index) ? program_.reshape(at, tensor, program_.sizes(tensor)) : tensor;
   }
 
-  node_id describe_call(Operation* op, const site& at, const function_summary& callee) {
+  node_id describe_call(Operation* op, const site& at, const function_summary& callee,
+                        SmallVectorImpl<node_id>& exposed) {
     SmallVector<operand> operands;
     for (const auto [use, does] : zip_equal(tensor_operands(op), callee.arguments))
       operands.push_back({tensor(use->get()), tag(use), does.is_read, does.is_written});
     const tensor_program::results made = program_.operation(at, operands);
+    if (returns_memref(op) && callee.exposes_buffers) append_range(exposed, made.values);
     DenseMap<std::uint32_t, tensors> groups;
     for (const auto [does, value] : zip(callee.arguments, made.values)) groups[does.group].push_back(value);
 

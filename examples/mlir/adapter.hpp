@@ -28,6 +28,7 @@ class adapter : access_adapter {
     for (OpOperand* each : tensor_operands(&body.back())) returned.push_back({tensor(each->get()), tag(each)});
     made_.plan = program_.plan(returned);
     made_.has_effect = any_of(body, [&](Operation& op) { return has_effect_.contains(&op); });
+    made_.exposes_buffers = exposes_buffers_.contains(function);
     return std::move(made_);
   }
 
@@ -43,6 +44,9 @@ class adapter : access_adapter {
     if (callee != nullptr ? callee->has_effect : effects ? !effects.hasNoEffect() : !is_harmless)
       has_effect_.insert(op);
     if (has_effect_.contains(op)) has_effect_.insert(op->getParentOp());
+    const bool may_expose = returns_memref(op) && op->getNumRegions() == 0 && any_of(op->getOperands(), is_tensor);
+    if (callee != nullptr && callee->exposes_buffers && returns_memref(op)) exposes_buffers_.insert(op);
+    if (exposes_buffers_.contains(op) || (callee == nullptr && may_expose)) exposes_buffers_.insert(op->getParentOp());
     if (holds_tensors_.contains(op) || bufferization::hasTensorSemantics(op)) holds_tensors_.insert(op->getParentOp());
   }
 
@@ -81,6 +85,15 @@ class adapter : access_adapter {
         kind == control::unknown ? describe_access(op, at, captured, exposed) : describe_control(op, kind, at);
     made_.operations[made.index] = op;
     ids_[op] = made;
+    if (returns_memref(op) && exposes_buffers_.contains(op)) expose_tensors_of(op, exposed);
+  }
+
+  /// A memref that leaves a region or a callee may be the buffer of any tensor that it sees.
+  void expose_tensors_of(Operation* op, SmallVectorImpl<node_id>& exposed) const {
+    const auto expose = [&](Value each) { is_tensor(each) ? exposed.push_back(tensor(each)) : void(); };
+    llvm::for_each(op->getResults(), expose);
+    if (op->getNumRegions() > 0) llvm::for_each(op->getOperands(), expose);
+    visitUsedValuesDefinedAbove(op->getRegions(), [&](OpOperand* use) { expose(use->get()); });
   }
 
   void wait_for(Value value, SmallVectorImpl<node_id>& after) const {
@@ -176,7 +189,8 @@ class adapter : access_adapter {
   Operation* unrestricted_ = nullptr;
   DenseMap<Operation*, node_id> ids_;
   DenseSet<Operation*> has_effect_;
-  DenseSet<Operation*> holds_tensors_;  ///< in its regions
+  DenseSet<Operation*> holds_tensors_;    ///< in its regions
+  DenseSet<Operation*> exposes_buffers_;  ///< its regions or its callee get a tensor's buffer as a memref
 };
 
 }  // namespace hoplite_mlir

@@ -35,6 +35,7 @@ class module_bufferizer {
         return failure();
     }
     if (options_.testAnalysisOnly) return success();
+    if (options_.bufferizeFunctionBoundaries && options_.inferFunctionResultLayout) pin_types_of_calls();
     return options_.bufferizeFunctionBoundaries ? bufferization::bufferizeModuleOp(module_, without_loop_copies())
                                                 : bufferization::bufferizeOp(module_, options_);
   }
@@ -55,6 +56,18 @@ class module_bufferizer {
   LogicalResult run_one_shot(const bufferization::OneShotBufferizationOptions& options) {
     return options.bufferizeFunctionBoundaries ? bufferization::runOneShotModuleBufferize(module_, options)
                                                : bufferization::runOneShotBufferize(module_, options);
+  }
+
+  /// When MLIR infers a result's layout it may drop a cast of the sizes too, and leave the callers' uses ill-typed.
+  void pin_types_of_calls() {
+    module_.walk([&](func::CallOp call) {
+      OpBuilder builder(call->getBlock(), std::next(call->getIterator()));
+      for (Value result : tensors_in(call.getResults())) {
+        auto same = builder.create<tensor::CastOp>(call.getLoc(), result.getType(), result);
+        options_.isOpAllowed(call) && options_.isOpAllowed(same) ? result.replaceAllUsesExcept(same, same)
+                                                                 : same.erase();
+      }
+    });
   }
 
   /// A cycle is cut anywhere. The rewrite refuses it later, unless it passes no tensor.
@@ -82,7 +95,8 @@ class module_bufferizer {
       rewriter follower(function, state);
       follower.check();
       if (reports_copies_) follower.report();
-      summaries_.set(function, {made.plan.arguments, made.plan.results, made.plan.returned_arguments, made.has_effect});
+      summaries_.set(function, {made.plan.arguments, made.plan.results, made.plan.returned_arguments, made.has_effect,
+                                made.exposes_buffers});
       return follower.run();
     } catch (const unmodelled& found) {
       fall_back(found.where, found.what());

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 
 namespace hoplite_mlir {
 
@@ -24,12 +25,18 @@ inline Value copy_of(Value source, bool needs_contents, OpBuilder builder, Locat
   return made;
 }
 
+inline bool is_never_written(Value tensor) {
+  return matchPattern(tensor, m_Constant()) || (tensor.getDefiningOp<tensor::FromElementsOp>() && tensor.hasOneUse());
+}
+
 /// The operation beneath which a copy of `value` is best made, if there is one. MLIR can't allocate a tensor of unknown
 /// rank, and it copies a strided tensor to reshape it, which a dense copy spares.
 inline Operation* view_to_repeat(Value value) {
   Operation* maker = value.getDefiningOp();
   if (isa_and_present<tensor::CastOp>(maker) && isa<UnrankedTensorType>(value.getType())) return maker;
-  const bool may_copy = isa_and_present<tensor::CollapseShapeOp, tensor::ReshapeOp>(maker);
+  auto reshape = dyn_cast_if_present<tensor::ReshapeOp>(maker);
+  const bool may_copy =
+      reshape ? is_never_written(reshape.getShape()) : isa_and_present<tensor::CollapseShapeOp>(maker);
   return may_copy && value.hasOneUse() && isa<RankedTensorType>(maker->getOperand(0).getType()) ? maker : nullptr;
 }
 

@@ -1,4 +1,4 @@
-// What callers know of a function, whichever analysis has seen it.
+// What is known of a function: its plan, and what callers are told, whichever analysis has seen it.
 #pragma once
 
 #include <hoplite/passes/reinplace/tensor_program.hpp>
@@ -13,6 +13,7 @@ using llvm::enumerate, llvm::all_of, llvm::any_of, llvm::none_of, llvm::find, ll
     llvm::zip, llvm::zip_equal;
 
 inline bool is_tensor(Value value) { return isa<TensorType>(value.getType()); }
+inline bool returns_memref(Operation* op) { return any_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>); }
 inline SmallVector<Value> tensors_in(ValueRange values) {
   return to_vector(llvm::make_filter_range(values, is_tensor));
 }
@@ -25,6 +26,7 @@ struct function_summary {
   std::vector<boundary> results;
   std::vector<std::optional<std::uint32_t>> returned_arguments;
   bool has_effect = true;
+  bool exposes_buffers = true;  ///< a memref that it returns may be a tensor's
 };
 
 class function_summaries {
@@ -56,6 +58,18 @@ class function_summaries {
  private:
   SymbolTableCollection symbols_;
   std::unordered_map<Operation*, function_summary> known_;
+};
+
+/// A plan, and the ways from its names to MLIR's.
+struct function_plan {
+  hoplite::buffer_plan plan;
+  DenseMap<Value, hoplite::node_id> tensors;
+  DenseMap<std::uint32_t, Value> values;
+  DenseMap<std::uint32_t, Operation*> operations;
+  std::vector<OpOperand*> uses;           ///< by tag
+  DenseSet<OpOperand*> given_to_regions;  ///< a branch's operands, which are described as uses in its regions
+  bool has_effect = false;
+  bool exposes_buffers = false;
 };
 
 /// The function goes to One-Shot Analysis, for this reason.

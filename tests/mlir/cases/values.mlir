@@ -180,3 +180,96 @@ func.func @main() {
   vector.print %v1 : vector<2xi32>
   return
 }
+// -----
+// One value is yielded twice, so two carries and two results share a buffer.
+// PRINTS: ( 19, 20 )
+// PRINTS: ( 9, 20 )
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %nine = arith.constant 9 : i32
+  %t = arith.constant dense<[1, 2]> : tensor<2xi32>
+  %r:2 = scf.for %i = %c0 to %c2 step %c1 iter_args(%x = %t, %y = %t) -> (tensor<2xi32>, tensor<2xi32>) {
+    %nines = linalg.fill ins(%nine : i32) outs(%x : tensor<2xi32>) -> tensor<2xi32>
+    %sum = linalg.add ins(%nines, %y : tensor<2xi32>, tensor<2xi32>) outs(%nines : tensor<2xi32>) -> tensor<2xi32>
+    scf.yield %sum, %sum : tensor<2xi32>, tensor<2xi32>
+  }
+  %new = tensor.insert %nine into %r#0[%c0] : tensor<2xi32>
+  %v0 = vector.transfer_read %new[%c0], %nine {in_bounds = [true]} : tensor<2xi32>, vector<2xi32>
+  %pad = vector.extract %v0[0] : i32 from vector<2xi32>
+  %v1 = vector.transfer_read %r#1[%c0], %pad {in_bounds = [true]} : tensor<2xi32>, vector<2xi32>
+  vector.print %v1 : vector<2xi32>
+  vector.print %v0 : vector<2xi32>
+  return
+}
+// -----
+// A reshape reads its sizes where it stands, though its copy is made after they have changed.
+// PRINTS: 1
+// PRINTS: 2
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %t = arith.constant dense<[1, 2, 3, 4]> : tensor<4xindex>
+  %sizes = tensor.from_elements %c2, %c2 : tensor<2xindex>
+  %square = tensor.reshape %t(%sizes) : (tensor<4xindex>, tensor<2xindex>) -> tensor<?x?xindex>
+  %others = tensor.insert %c1 into %sizes[%c1] : tensor<2xindex>
+  %one = tensor.extract %others[%c1] : tensor<2xindex>
+  vector.print %one : index
+  %new = tensor.insert %one into %square[%c0, %c0] : tensor<?x?xindex>
+  %width = tensor.dim %new, %c1 : tensor<?x?xindex>
+  vector.print %width : index
+  return
+}
+// -----
+// MLIR drops the callee's cast, and the caller copies what it returns.
+// PRINTS: 9
+func.func @forget_size(%t: tensor<2xi32>) -> tensor<?xi32> {
+  %r = tensor.cast %t : tensor<2xi32> to tensor<?xi32>
+  return %r : tensor<?xi32>
+}
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %nine = arith.constant 9 : i32
+  %t = arith.constant dense<[1, 2]> : tensor<2xi32>
+  %r = call @forget_size(%t) : (tensor<2xi32>) -> tensor<?xi32>
+  %new = tensor.insert %nine into %r[%c0] : tensor<?xi32>
+  %x = tensor.extract %new[%c0] : tensor<?xi32>
+  vector.print %x : i32
+  return
+}
+// -----
+// A tensor's buffer leaves a callee, and another's a region, as a memref. Later updates must not show there.
+// PRINTS: 9
+// PRINTS: 9
+// PRINTS: 1
+// PRINTS: 1
+!buffer = memref<2xi32, strided<[?], offset: ?>>
+func.func @buffer_of(%t: tensor<2xi32>) -> !buffer {
+  %m = bufferization.to_memref %t read_only : !buffer
+  return %m : !buffer
+}
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %nine = arith.constant 9 : i32
+  %ones = arith.constant dense<1> : tensor<2xi32>
+  %t = bufferization.alloc_tensor() copy(%ones) : tensor<2xi32>
+  %u = bufferization.alloc_tensor() copy(%ones) : tensor<2xi32>
+  %called = call @buffer_of(%t) : (tensor<2xi32>) -> !buffer
+  %yielded = scf.execute_region -> !buffer {
+    %m = bufferization.to_memref %u read_only : !buffer
+    scf.yield %m : !buffer
+  }
+  %new_t = tensor.insert %nine into %t[%c0] : tensor<2xi32>
+  %new_u = tensor.insert %nine into %u[%c0] : tensor<2xi32>
+  %a = tensor.extract %new_t[%c0] : tensor<2xi32>
+  %b = tensor.extract %new_u[%c0] : tensor<2xi32>
+  vector.print %a : i32
+  vector.print %b : i32
+  %c = memref.load %called[%c0] : !buffer
+  %d = memref.load %yielded[%c0] : !buffer
+  vector.print %c : i32
+  vector.print %d : i32
+  return
+}

@@ -166,7 +166,7 @@ TEST_CASE("a loop leaves in place the part of its carry that a concatenation pas
              BOTH_GRAPH_TYPES);
   s.reinplace();
   CHECK(s.count("aten.cat(") + s.copies() == 0);
-  CHECK(s.count("aten.mul_(") == 1);
+  CHECK(s.count("aten.mul_.Tensor(") == 1);
 }
 
 TEST_CASE("a branch writes an operand that another overlaps, once it has done with that") {

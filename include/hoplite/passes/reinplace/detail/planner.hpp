@@ -159,6 +159,7 @@ class planner {
       donation_result& result = results[i];
       result.saved_a_copy = memory[home].saved_a_copy;
       result.is_used = memory.buffer_of(home).is_reused;
+      std::size_t holders = 0;
       for (const auto* each = std::lower_bound(by_buffer.begin(), by_buffer.end(), first);
            each != by_buffer.end() && each->first == first.first && result.is_sound; ++each) {
         const node_id output = outputs[each->second].node();
@@ -167,7 +168,10 @@ class planner {
             result.lands || (slot_id(each->second) == given.output && memory.of(output).allocation == home && is_whole);
         result.is_sound =
             (is_whole || !ir_.has_layouts()) && given.output && outputs[each->second] == outputs[given.output.index];
+        ++holders;
       }
+      // A result that has a sibling floats: its caller must go on to ask what the two share.
+      result.lands = result.lands && (holders == 1 || ir_.has_layouts());
     }
     return results;
   }
