@@ -15,7 +15,8 @@ struct graph_cost {
   /// a new tensor, and a `copy_` over a whole input or attribute.
   std::int64_t copies = 0;
   std::int64_t bytes_copied = 0;
-  /// The most bytes alive at once besides the inputs, if each buffer is freed after its last use.
+  /// The most bytes alive at once besides the inputs, if each buffer is freed after its last use. A tensor with gaps
+  /// counts its elements, not its span.
   std::int64_t peak_bytes = 0;
   /// False if some sizes are symbolic or unknown. The byte counts leave those tensors out.
   bool all_sizes_known = true;
