@@ -96,7 +96,7 @@ def time_chains() -> None:
 
 
 def count_random(count: int) -> None:
-    """Counts the elements that are copied when the programs run. One-Shot, or its output, crashes on some with calls."""
+    """Counts the elements that are copied when the programs run. With One-Shot, some that have calls crash."""
     totals: Counter[str] = Counter()
     for program in map(Program, range(count)):
         copied = []

@@ -439,7 +439,7 @@ inline constexpr std::array<op_row, 2769> other_aten_ops{{
 {.schema = "aten::_indices_copy(Tensor self) -> Tensor"},
 {.schema = "aten::_indices_copy.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)", .overwrites = "out", .rule = rules::written},
 {.schema = "aten::_int_mm(Tensor self, Tensor mat2) -> Tensor", .out = "aten::_int_mm.out", .rule = rules::int_mm},
-{.schema = "aten::_int_mm.out(Tensor self, Tensor mat2, *, Tensor(a!) out) -> Tensor(a!)", .overwrites = "out", .rule = rules::out<rules::int_mm>, .proven = {swept::contiguous_apart, unproven, unproven}},
+{.schema = "aten::_int_mm.out(Tensor self, Tensor mat2, *, Tensor(a!) out) -> Tensor(a!)", .overwrites = "out", .rule = rules::out<rules::int_mm>, .proven = {swept::all_contiguous_apart, unproven, unproven}},
 {.schema = "aten::_is_all_true(Tensor self) -> Tensor"},
 {.schema = "aten::_is_any_true(Tensor self) -> Tensor"},
 {.schema = "aten::_is_zerotensor(Tensor self) -> bool"},
