@@ -84,6 +84,17 @@ hoplite_join_tests(core_test shape ops ir dialects config)
 hoplite_join_tests(text_test text)
 hoplite_join_tests(analysis_test analysis)
 
+# Its one unit takes long, so it starts before the examples'.
+if(TARGET hoplite::cuda AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.2)
+  add_subdirectory(cuda)
+else()
+  hoplite_skip(tests/cuda "it needs nvcc 12.2 or later")
+endif()
+
+# The releases' programs only pin the public surface, which takes no sanitizer.
+if(HOPLITE_SANITIZE)
+  list(FILTER ungrouped EXCLUDE REGEX "^release/")
+endif()
 list(FILTER ungrouped EXCLUDE REGEX "^examples/")
 add_subdirectory(examples)
 
@@ -109,11 +120,6 @@ add_test(NAME compile_fail
          COMMAND_EXPAND_LISTS)
 set_tests_properties(structure compile_fail PROPERTIES LABELS source)
 
-if(TARGET hoplite::cuda AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.2)
-  add_subdirectory(cuda)
-else()
-  hoplite_skip(tests/cuda "it needs nvcc 12.2 or later")
-endif()
 hoplite_add_part(bench)
 if(TARGET hoplite-mlir)
   add_subdirectory(mlir)

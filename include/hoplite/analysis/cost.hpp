@@ -99,7 +99,8 @@ class estimator {
       for_each_value(index_.arguments(node), [&](node_id used) { buffer_of(used).last = at; });
       const node_id shared = shared_with(node);
       owners_[node.index] = shared ? owners_[shared.index] : node;
-      if (!shared) buffers_[at] = {is_attribute(node) ? amount{} : bytes_of(node), birth_of(node), at};
+      if (!shared) buffers_[at] = {{}, birth_of(node), at};
+      if (!shared && !is_attribute(node)) buffers_[at].bytes = bytes_of(node);
       inside[at] = count_copies(node, cost.copies, copied);
     }
     count_unnamed_copies(body, inside);

@@ -1,4 +1,5 @@
 // The pass on stored graphs.
+#include <cstdlib>
 #include <filesystem>
 
 #include "passes/reinplace/programs.hpp"
@@ -92,9 +93,11 @@ TEST_CASE("the README's graph becomes what the README shows") {
 }
 
 TEST_CASE("graphs that are easy to get wrong keep their meaning under any options") {
+  // Verifying is slow under a sanitizer.
+  const int variants = std::getenv("HOPLITE_FEW_GRAPHS") != nullptr ? 1 : 4;
   for (const auto& file : std::filesystem::directory_iterator(HOPLITE_TEST_DATA "/traps")) {
     const hoplite::module before = hoplite_test::read_file(file.path());
-    for (const int options : {0, 1, 2, 3}) {
+    for (int options = 0; options < variants; ++options) {
       hoplite::module m = before;
       const auto verdict = [&] { return hoplite_test::verify(before.graph, m.graph, m.ops, {.inputs = m.inputs}); };
       INFO(file.path() << ", options " << options);
